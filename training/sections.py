@@ -1,0 +1,14 @@
+"""The container of the compiled-in tables: each section is its length and its little-endian bytes."""
+
+from pathlib import Path
+
+import numpy as np
+
+MODELS = Path(__file__).parent.parent / "models"
+
+
+def write(name: str, sections: list[np.ndarray | list[str]]) -> None:
+    with (MODELS / name).open("wb") as file:
+        for section in sections:
+            content = "\n".join(section).encode() if isinstance(section, list) else section.tobytes()
+            file.write(len(content).to_bytes(4, "little") + content)
