@@ -1,0 +1,116 @@
+//! Finds the word that a misspelling most likely stands for.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use super::{Entry, Term, commonest};
+
+/// Writers rarely misspell their way from a word rarer than this.
+const CANDIDATES: usize = 30_000;
+const LENGTHS: std::ops::RangeInclusive<usize> = 3..=20;
+/// What one edit costs, in the units of [`Entry::surprisal`].
+const EDIT_COST: f32 = 4.5;
+const SOUNDS_ALIKE_BONUS: f32 = 3.0;
+
+/// The likeliest intended word within `most_edits`, for a lower-case word that is not spelled right.
+pub fn correct(word: &str, most_edits: usize) -> Option<Entry> {
+    if !LENGTHS.contains(&word.len()) || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return None;
+    }
+    let own_sound = sound(word);
+    let most_edits = most_edits.min(word.len() / 3);
+    let cost = |entry: Entry| {
+        let candidate = entry.text();
+        let sounds_alike = sound(candidate) == own_sound;
+        let edits = strsim::osa_distance(word, candidate);
+        let new_initial = candidate.as_bytes()[0] != word.as_bytes()[0];
+        let cost = entry.surprisal() + EDIT_COST * (edits as f32 + 0.5 * f32::from(new_initial));
+        let plausible = edits <= most_edits && (edits == 1 || sounds_alike || word.len() > 6);
+        plausible.then_some((cost - SOUNDS_ALIKE_BONUS * f32::from(sounds_alike), entry))
+    };
+    keys(word)
+        .filter_map(|key| INDEX.starts.get(&key))
+        .flat_map(|&(start, end)| &INDEX.entries[start as usize..end as usize])
+        .filter(|entry| entry.text().len().abs_diff(word.len()) <= most_edits)
+        .filter_map(|&entry| cost(entry))
+        .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
+        .map(|(_, entry)| entry)
+}
+
+/// Two words share a key if they sound alike, or if dropping at most a letter from each makes them equal.
+fn keys(word: &str) -> impl Iterator<Item = u32> {
+    let bytes = word.as_bytes();
+    let shortened = (0..bytes.len()).map(move |gap| {
+        let mut buffer = [0; *LENGTHS.end()];
+        buffer[..gap].copy_from_slice(&bytes[..gap]);
+        buffer[gap..bytes.len() - 1].copy_from_slice(&bytes[gap + 1..]);
+        Term::of_bytes(&buffer[..bytes.len() - 1])
+    });
+    shortened.chain([Term::of(word), sound(word)]).map(|term| term.0 as u32)
+}
+
+/// The consonants as they sound, without doubles.
+fn sound(word: &str) -> Term {
+    let bytes = word.as_bytes();
+    let (mut skeleton, mut last) = (0u64, 0);
+    for (at, &letter) in bytes.iter().enumerate() {
+        let heard = match (letter, bytes.get(at + 1)) {
+            (b'a' | b'e' | b'i' | b'o' | b'u' | b'y', _) if at == 0 => b'a',
+            (b'a' | b'e' | b'i' | b'o' | b'u' | b'y' | b'h', _) if at > 0 => continue,
+            (b'c', Some(b'e' | b'i' | b'y')) | (b'z', _) => b's',
+            (b't', Some(b'i')) if matches!(bytes.get(at + 2), Some(b'o' | b'a')) => b's',
+            (b'c' | b'q', _) => b'k',
+            (b'p', Some(b'h')) => b'f',
+            _ => letter,
+        };
+        if heard != last {
+            skeleton = skeleton.rotate_left(5) ^ u64::from(heard - b'a' + 1);
+        }
+        last = heard;
+    }
+    Term::of("sound").then(Term(skeleton))
+}
+
+struct Index {
+    starts: HashMap<u32, (u32, u32)>,
+    entries: Vec<Entry>,
+}
+
+static INDEX: LazyLock<Index> = LazyLock::new(|| {
+    let is_target = |entry: &Entry| {
+        let word = entry.text();
+        entry.is_spelled_right() && word.len() <= *LENGTHS.end() && word.bytes().all(|byte| byte.is_ascii_lowercase())
+    };
+    let targets = commonest(CANDIDATES).filter(is_target);
+    let mut pairs: Vec<(u32, Entry)> =
+        targets.flat_map(|entry| keys(entry.text()).map(move |key| (key, entry))).collect();
+    pairs.sort_unstable();
+    pairs.dedup();
+    let mut end = 0;
+    let groups = pairs.chunk_by(|a, b| a.0 == b.0).map(|group| {
+        end += group.len() as u32;
+        (group[0].0, (end - group.len() as u32, end))
+    });
+    Index { starts: groups.collect(), entries: pairs.iter().map(|pair| pair.1).collect() }
+});
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_intended_word() {
+        for (typed, meant) in [
+            ("becuase", Some("because")),
+            ("responsability", Some("responsibility")),
+            ("goverment", Some("government")),
+            ("peaple", Some("people")),
+            ("teh", Some("the")),
+            ("neccesary", Some("necessary")),
+            ("xqzvkwj", None),
+        ] {
+            assert_eq!(correct(typed, 2).map(Entry::text), meant, "{typed}");
+        }
+    }
+}
