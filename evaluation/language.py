@@ -1,0 +1,107 @@
+"""Native-language models: both recipes, calibration, the bundled model, adaptation, and native or not."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from harness import Harness, Record, fold, read_lines
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+
+FEWEST = 20
+TARGETS = {"fce": (52.2, 50.0), "lang8": (72.0, 70.0)}
+
+
+def corpus_path(harness: Harness, name: str) -> Path:
+    return harness.data / ("research" if name in TARGETS else "l1") / f"{name}.jsonl"
+
+
+def corpus(harness: Harness, name: str) -> list[Record]:
+    essays = read_lines(corpus_path(harness, name))
+    counts = Counter(essay["l1"] for essay in essays)
+    return [essay for essay in essays if counts[essay["l1"]] >= FEWEST]
+
+
+def cross_validate(harness: Harness, essays: list[Record], *options: str | Path) -> list[tuple[Record, Record]]:
+    """Each essay with its prediction by a model of the other four folds."""
+    pairs: list[tuple[Record, Record]] = []
+    prompts = options[options.index("--prompts") :][:2] if "--prompts" in options else ()
+    for k in range(5):
+        known, model = harness.save("train.jsonl", (e for e in essays if fold(e) != k)), harness.path("model.nli")
+        harness.run("nli", "train", known, "--out", model, *options)
+        held_out = [essay for essay in essays if fold(essay) == k]
+        pairs += zip(held_out, harness.results(held_out, "nli", "predict", "--model", model, *prompts), strict=True)
+    return pairs
+
+
+def likeliest(prediction: Record) -> str:
+    return str(next(iter(prediction["probabilities"])))
+
+
+def calibration_error(pairs: list[tuple[Record, Record]]) -> float:
+    confidence = np.array([max(p["probabilities"].values()) for _, p in pairs])
+    right = np.array([likeliest(p) == essay["l1"] for essay, p in pairs])
+    return float(np.abs(np.bincount(np.minimum(confidence * 10, 9).astype(int), confidence - right)).sum() / len(pairs))
+
+
+def recipes(harness: Harness) -> None:
+    runs = {"paper": ["--recipe", "paper", "--keep-names"], "best": ["--keep-names"], "best, names filtered": []}
+    for name in ("fce", "lang8", "medical"):
+        for title, options in runs.items():
+            pairs = cross_validate(harness, corpus(harness, name), *options)
+            truth, guess = [essay["l1"] for essay, _ in pairs], [likeliest(p) for _, p in pairs]
+            floors = TARGETS.get(name, (None, None)) if title == "best" else (None, None)
+            answered = [p["language"] == essay["l1"] for essay, p in pairs if p["language"]]
+            harness.report(f"{name}, {title}: accuracy", 100 * float(np.mean(np.equal(truth, guess))), floors[0])
+            harness.report(f"{name}, {title}: mean recall", 100 * balanced_accuracy_score(truth, guess), floors[1])
+            harness.report(f"{name}, {title}: calibration error", calibration_error(pairs), ceiling=0.05)
+            harness.report(f"{name}, {title}: answered, %", 100 * len(answered) / len(pairs))
+            harness.report(f"{name}, {title}: accuracy when it answers", 100 * float(np.mean(answered)))
+
+
+def bundled(harness: Harness) -> None:
+    for name in ("fce", "lang8", "acl"):
+        essays = corpus(harness, name)
+        pairs = list(zip(essays, harness.results(essays, "nli", "predict"), strict=True))
+        wrong = np.mean([p["language"] not in (None, essay["l1"]) for essay, p in pairs])
+        harness.report(f"default on {name}: names a wrong language, %", 100 * float(wrong), ceiling=10.0 if name in TARGETS else None)
+        harness.report(f"default on {name}: answers, %", 100 * float(np.mean([bool(p["language"]) for _, p in pairs])))
+        harness.report(f"default on {name}: likeliest is right, %", 100 * float(np.mean([likeliest(p) == e["l1"] for e, p in pairs])))
+    own = read_lines(corpus_path(harness, "medical")) + read_lines(corpus_path(harness, "humanities"))
+    known, model = harness.save("train.jsonl", (e for e in own if fold(e) != 0)), harness.path("model.nli")
+    harness.run("nli", "train", known, "--out", model, "--min-essays", "16", "--max-features", "60000")
+    held_out = [essay for essay in own if fold(essay) == 0]
+    pairs = list(zip(held_out, harness.results(held_out, "nli", "predict", "--model", model), strict=True))
+    answered = [p["language"] == essay["l1"] for essay, p in pairs if p["language"]]
+    harness.report("default's recipe on a held-out fifth of its data: answers, %", 100 * len(answered) / len(pairs), 50.0)
+    harness.report("default's recipe on a held-out fifth of its data: right then, %", 100 * float(np.mean(answered)))
+
+
+def adaptation(harness: Harness) -> None:
+    source, targets = corpus_path(harness, "fce"), [corpus_path(harness, name) for name in ("lang8", "medical", "acl")]
+    print(harness.run("nli", "experiment", "--source", source, "--target", *targets))
+
+
+def served_msda(harness: Harness) -> None:
+    """A card's cross-validation uses the exact encoder, and `predict` the compact one in the file."""
+    essays, source = corpus(harness, "lang8"), corpus_path(harness, "fce")
+    model, exact, served = harness.path("model.nli"), [], []
+    for k in range(3):
+        known = harness.save("train.jsonl", (e for e in essays if fold(e, 3) != k))
+        held_out = [essay for essay in essays if fold(essay, 3) == k]
+        options = ["--recipe", "paper", "--adapt", "msda", "--out", model, "--test", harness.save("test.jsonl", held_out)]
+        tested = json.loads(harness.run("nli", "train", source, "--target", known, *options))
+        exact.append(tested["exact"])
+        served.append(tested["served"])
+    harness.report("mSDA, FCE to Lang-8: exact accuracy", 100 * float(np.mean(exact)))
+    harness.report("mSDA, FCE to Lang-8: served less exact", 100 * float(np.mean(served) - np.mean(exact)), -0.5)
+    harness.report("mSDA, FCE to Lang-8: file, MB", model.stat().st_size / 1e6, ceiling=100)
+
+
+def native_or_not(harness: Harness) -> None:
+    essays = [e for e in harness.essays("persuade") if e["prompt"] in ("venus", "facs") and e.get("group")]
+    runs: dict[str, list[str | Path]] = {"text": [], "text and similarity": ["--prompts", harness.prompts("persuade")]}
+    for title, options in runs.items():
+        pairs = cross_validate(harness, essays, "--label", "group", *options)
+        truth, odds = [e["group"] == "non-native" for e, _ in pairs], [p["probabilities"]["non-native"] for _, p in pairs]
+        harness.report(f"native or not, {title}: AUC", roc_auc_score(truth, odds), 0.828)

@@ -1,0 +1,42 @@
+"""Reproduces the accuracy figures of the docs, and fails if one is past its bound. docs/accuracy.md describes DATA."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import language
+import parsing
+import scores
+import sources
+import study
+from harness import Harness
+
+QUICK = {"parsing": parsing.evaluate, "pairs": sources.pairs, "reuse": sources.reuse, "advisories": sources.advisories}
+SLOW = {
+    "recipes": language.recipes,
+    "bundled": language.bundled,
+    "adaptation": language.adaptation,
+    "served-msda": language.served_msda,
+    "native-or-not": language.native_or_not,
+    "study": study.evaluate,
+    "agreement": scores.agreement,
+    "curve": scores.curve,
+    "gaming": scores.gaming,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", help=f"quick, or some of: {', '.join(QUICK | SLOW)} (default: all)")
+    parser.add_argument("--split", choices=["dev", "test"], default="test", help="make design choices on dev only")
+    arguments = parser.parse_args()
+    harness = Harness(arguments.data, arguments.split)
+    for name in QUICK if arguments.parts == ["quick"] else arguments.parts or QUICK | SLOW:
+        (QUICK | SLOW)[name](harness)
+    if harness.failures:
+        sys.exit("past their bounds: " + "; ".join(harness.failures))
+
+
+if __name__ == "__main__":
+    main()

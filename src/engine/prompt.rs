@@ -1,0 +1,124 @@
+//! A writing task with its source passages.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::input::{check_name, check_text};
+use super::{Invalid, Limits, Score};
+use crate::similarity::{Similarity, Sources};
+use crate::text::{Document, Format};
+
+/// A prompt as its author writes it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PromptSpec {
+    pub title: Option<String>,
+    /// The question. An essay that repeats its wording is not copying.
+    pub instructions: Option<String>,
+    #[serde(default)]
+    pub sources: Vec<Passage>,
+    /// The two sources whose AMC difference is reported; the first two, unless given.
+    pub contrast: Option<[String; 2]>,
+    pub score_min: Option<Score>,
+    pub score_max: Option<Score>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Passage {
+    #[schema(example = "reading")]
+    pub name: String,
+    #[schema(example = "A group spreads the risk of a decision among its members.")]
+    pub text: String,
+}
+
+impl PromptSpec {
+    pub fn check(&self, limits: &Limits) -> Result<(), Invalid> {
+        for (field, text) in [("title", &self.title), ("instructions", &self.instructions)] {
+            let given = text.as_deref().filter(|text| !text.trim().is_empty());
+            given.map_or(Ok(()), |text| check_text(field, text, limits.source_chars, "source_chars"))?;
+        }
+        if self.sources.len() > limits.sources {
+            return Err(Invalid::new(
+                "sources",
+                format!("has more than the limit of {} (limits.sources)", limits.sources),
+            ));
+        }
+        for (at, Passage { name, text }) in self.sources.iter().enumerate() {
+            let [name_field, text_field] = ["name", "text"].map(|part| format!("sources[{at}].{part}"));
+            check_name(&name_field, name)?;
+            check_text(&text_field, text, limits.source_chars, "source_chars")?;
+            if name == Similarity::COMBINED || self.position(name) != Some(at) {
+                return Err(Invalid::new(name_field, format!("is `{name}`, which is taken")));
+            }
+            if !text.contains(|c: char| c.is_ascii_alphanumeric())
+                && Document::new(text, Format::Text).words().next().is_none()
+            {
+                return Err(Invalid::new(text_field, "has no words"));
+            }
+        }
+        if self.contrast.is_some() && self.contrast_positions().is_none_or(|[first, second]| first == second) {
+            return Err(Invalid::new("contrast", "must name two different sources of this prompt"));
+        }
+        match (self.score_min, self.score_max) {
+            (Some(_), None) => Err(Invalid::new("score_max", "is needed with `score_min`")),
+            (None, Some(_)) => Err(Invalid::new("score_min", "is needed with `score_max`")),
+            (Some(lowest), Some(highest)) if lowest >= highest => {
+                Err(Invalid::new("score_max", "must be above `score_min`"))
+            }
+            (Some(lowest), Some(highest)) => lowest.check("score_min", None).and(highest.check("score_max", None)),
+            (None, None) => Ok(()),
+        }
+    }
+
+    pub fn scale(&self) -> Option<[f64; 2]> {
+        Some([self.score_min?.0, self.score_max?.0])
+    }
+
+    /// Whether every essay would get the same result under both. Only the title never matters.
+    pub fn scores_like(&self, other: &Self) -> bool {
+        Self { title: other.title.clone(), ..self.clone() } == *other
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.sources.iter().position(|source| source.name == name)
+    }
+
+    fn contrast_positions(&self) -> Option<[usize; 2]> {
+        let [first, second] = self.contrast.as_ref()?;
+        Some([self.position(first)?, self.position(second)?])
+    }
+}
+
+/// One version of a prompt, with its sources analysed.
+pub struct Prompt {
+    pub version: i32,
+    pub scale: Option<[f64; 2]>,
+    /// Identifies the sources, question and scale, whatever the version's number.
+    pub fingerprint: String,
+    pub(super) sources: Option<Sources>,
+}
+
+impl Prompt {
+    pub fn new(spec: &PromptSpec, version: i32) -> Self {
+        let passages: Vec<_> = spec.sources.iter().map(|source| (source.name.as_str(), source.text.as_str())).collect();
+        let question = spec.instructions.as_deref().unwrap_or("");
+        Self {
+            version,
+            scale: spec.scale(),
+            fingerprint: crate::learn::fingerprint(
+                serde_json::json!([passages, question, spec.scale()]).to_string().as_bytes(),
+            ),
+            sources: (!passages.is_empty()).then(|| Sources::new(&passages, question, spec.contrast_positions())),
+        }
+    }
+
+    pub fn has_sources(&self) -> bool {
+        self.sources.is_some()
+    }
+
+    /// The heap that this holds, roughly.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.sources.as_ref().map_or(0, Sources::bytes)
+    }
+}

@@ -1,0 +1,25 @@
+//! How a model is fitted, calibrated and saved. The same seed gives the same bytes on any number of threads.
+
+mod bags;
+mod calibration;
+mod file;
+mod folds;
+mod linear;
+mod msda;
+mod trees;
+
+pub use bags::{Bags, Feature, Space, Standardiser, Weighting};
+pub use calibration::{calibration_error, fit_temperature, softmax};
+pub use file::{ModelError, ModelKind, fingerprint};
+pub use folds::{assign_folds, shuffled};
+pub use linear::{Loss, Packed, fit_linear, sparse_from_rows};
+pub use msda::{Hidden, Msda, MsdaSettings};
+pub use trees::Forest;
+
+/// Told of each step of long work, for a progress bar.
+pub type Progress<'a> = &'a (dyn Fn(&'static str, usize) + Sync);
+
+/// The place of the first greatest value.
+pub fn argmax(values: &[f32]) -> usize {
+    (0..values.len()).reduce(|best, next| if values[next] > values[best] { next } else { best }).unwrap_or(0)
+}

@@ -1,0 +1,205 @@
+//! A trained model: its stored form, and its predictions.
+
+use std::sync::{Arc, LazyLock};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::features::Extractor;
+use super::register::{self, Register};
+use super::{Card, Recipe};
+use crate::learn::{Hidden, ModelError, ModelKind, Packed, Space, Standardiser, argmax, softmax};
+use crate::syntax::Syntax;
+use crate::text::{Document, Span};
+
+/// What one standard deviation of a measure counts for, beside a text's features of length 1.
+pub(super) const MEASURE_WEIGHT: f32 = 0.03;
+const FEWEST_WORDS: usize = 40;
+const LEAST_PROBABILITY: f64 = 0.3;
+const LEAST_LEAD: f64 = 0.1;
+const EVIDENCE_SPANS: usize = 10;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct NativeLanguage {
+    pub model: String,
+    pub version: String,
+    /// Null when the model abstains.
+    pub language: Option<String>,
+    pub abstained: Option<Abstention>,
+    /// Likeliest first. They sum to 1, and mean little when the model abstains.
+    pub probabilities: IndexMap<String, f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Abstention {
+    TooShort,
+    NotEnglish,
+    UnlikeTrainingText,
+    Unsure,
+}
+
+/// Words that spoke for the likeliest language against the next.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct LanguageEvidence {
+    pub start: u32,
+    pub end: u32,
+    /// In log-odds.
+    pub weight: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Stored {
+    /// JSON, so that a later release can add to it.
+    pub card: String,
+    pub labels: Vec<String>,
+    pub recipe: Recipe,
+    pub keep_names: bool,
+    pub classifier: Classifier,
+    pub register: Register,
+    pub anchors: Vec<Anchor>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Classifier {
+    pub space: Space,
+    pub standardiser: Standardiser,
+    /// A row for each feature of the space, then for each measure.
+    pub weights: Packed,
+    pub bias: Vec<f32>,
+    pub hidden: Option<Hidden>,
+}
+
+/// What held-out texts of one length showed.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Anchor {
+    pub words: f32,
+    pub sharpness: f32,
+    pub least_typicality: f32,
+}
+
+impl Anchor {
+    /// Interpolates between anchors that ascend by length.
+    pub fn at(anchors: &[Self], words: usize) -> Self {
+        let words = words as f32;
+        let next = anchors.partition_point(|anchor| anchor.words < words);
+        let (shorter, longer) = (anchors[next.saturating_sub(1)], anchors[next.min(anchors.len() - 1)]);
+        let share =
+            if longer.words > shorter.words { (words - shorter.words) / (longer.words - shorter.words) } else { 0.0 };
+        let between = |a: f32, b: f32| a + share * (b - a);
+        Self {
+            words,
+            sharpness: between(shorter.sharpness, longer.sharpness),
+            least_typicality: between(shorter.least_typicality, longer.least_typicality),
+        }
+    }
+}
+
+pub struct Model {
+    pub name: String,
+    /// The start of the file's checksum.
+    pub version: String,
+    pub card: Card,
+    stored: Stored,
+}
+
+impl Model {
+    pub const BUNDLED_NAME: &str = "default";
+    pub const BUNDLED_FILE: &[u8] = include_bytes!("../../models/default.nli");
+
+    pub fn open(name: &str, file: &[u8]) -> Result<Self, ModelError> {
+        let (stored, version): (Stored, _) = ModelKind::NativeLanguage.open(file)?;
+        let card = serde_json::from_str(&stored.card).map_err(|_| ModelError::Damaged("its card cannot be read"))?;
+        let (Classifier { space, standardiser, weights, bias, hidden }, classes) =
+            (&stored.classifier, stored.labels.len());
+        let is_sound = classes >= 2
+            && stored.labels.is_sorted_by(|a, b| a < b)
+            && !stored.labels.iter().any(|label| label.contains('\0'))
+            && space.is_sound()
+            && weights.has_shape(space.len() + standardiser.len(), classes)
+            && bias.len() == classes
+            && bias.iter().all(|bias| bias.abs() < 1e6)
+            && hidden.as_ref().is_none_or(Hidden::is_sound)
+            && !stored.anchors.is_empty()
+            && stored
+                .anchors
+                .iter()
+                .all(|anchor| (0.0..=1e3).contains(&anchor.sharpness) && (0.0..1e9).contains(&anchor.words));
+        is_sound
+            .then(|| Self { name: name.to_owned(), version, card, stored })
+            .ok_or(ModelError::Damaged("its parts do not fit together"))
+    }
+
+    /// The model that ships with the binary. It knows academic prose only.
+    pub fn bundled() -> Arc<Self> {
+        static MODEL: LazyLock<Arc<Model>> = LazyLock::new(|| {
+            Arc::new(Model::open(Model::BUNDLED_NAME, Model::BUNDLED_FILE).expect("the bundled model is sound"))
+        });
+        MODEL.clone()
+    }
+
+    /// The likeliest label, whether or not the model would abstain.
+    pub fn likeliest(&self, sample: &super::Sample) -> String {
+        let (document, syntax) = (Document::new(&sample.text, sample.format), std::cell::OnceCell::new());
+        let (prediction, _) =
+            self.predict(&document, || syntax.get_or_init(|| Syntax::new(&document)), &sample.measures);
+        prediction.probabilities.into_keys().next().unwrap_or_default()
+    }
+
+    /// `measures` are those that it was trained with, or empty.
+    pub fn predict<'s>(
+        &self,
+        document: &Document,
+        syntax: impl FnOnce() -> &'s Syntax,
+        measures: &[f32],
+    ) -> (NativeLanguage, Vec<LanguageEvidence>) {
+        let Stored { labels, recipe, keep_names, classifier, register, anchors, .. } = &self.stored;
+        let mut found = Vec::new();
+        Extractor::new(document, *recipe, *keep_names).extract(syntax, &mut found);
+        let (mut vector, tokens) = classifier.space.vector(&classifier.space.locate(&found));
+        vector.extend(
+            (classifier.space.len() as u32..)
+                .zip(classifier.standardiser.apply(measures).map(|value| value * MEASURE_WEIGHT)),
+        );
+        let mut margins = classifier.bias.clone();
+        classifier.weights.accumulate(vector.iter().copied(), &mut margins);
+        classifier.hidden.as_ref().inspect(|hidden| hidden.add_margins(&vector, &mut margins));
+
+        let ranks = register::ranks(document);
+        let anchor = Anchor::at(anchors, ranks.len());
+        let mut ranked: Vec<_> = softmax(&margins, anchor.sharpness).into_iter().enumerate().collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let median_words = anchors.last().map_or(0.0, |anchor| anchor.words);
+        let abstained = match () {
+            () if ranks.len() < FEWEST_WORDS.min((median_words / 2.0) as usize).max(1) => Some(Abstention::TooShort),
+            () if register.typicality(&ranks) < anchor.least_typicality => Some(Abstention::UnlikeTrainingText),
+            () if ranked[0].1 < LEAST_PROBABILITY || ranked[0].1 - ranked[1].1 < LEAST_LEAD => Some(Abstention::Unsure),
+            () => None,
+        };
+        let prediction = NativeLanguage {
+            model: self.name.clone(),
+            version: self.version.clone(),
+            language: abstained.is_none().then(|| labels[ranked[0].0].clone()),
+            abstained,
+            probabilities: ranked.iter().map(|&(class, probability)| (labels[class].clone(), probability)).collect(),
+        };
+        let mut support = vec![0.0; document.tokens.len()];
+        for (&(column, value), token) in vector.iter().zip(tokens) {
+            let weight = |class: usize| classifier.weights.get(column as usize, class);
+            support[token as usize] += anchor.sharpness * value * (weight(ranked[0].0) - weight(ranked[1].0));
+        }
+        (prediction, strongest_spans(document, support))
+    }
+}
+
+/// A feature is credited to the token at which it ends, so each span takes in the token before.
+fn strongest_spans(document: &Document, mut support: Vec<f32>) -> Vec<LanguageEvidence> {
+    let next = || {
+        let token = argmax(&support);
+        let weight = Some(std::mem::take(support.get_mut(token)?)).filter(|weight| *weight > 0.0)?;
+        let Span { start, end } = document.tokens[token.saturating_sub(1)].span.through(document.tokens[token].span);
+        Some(LanguageEvidence { start, end, weight })
+    };
+    std::iter::from_fn(next).take(EVIDENCE_SPANS).collect()
+}

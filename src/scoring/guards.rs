@@ -1,0 +1,153 @@
+//! Keeps a model that learned from honest essays from rewarding ones that are not.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Reading;
+use crate::lexicon::Term;
+use crate::stats;
+
+/// Why a person should read an essay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Concern {
+    Copied,
+    Repetitive,
+    Scrambled,
+    NotEnglish,
+    OffTopic,
+    /// Far shorter or longer than the training essays.
+    UnusualLength,
+}
+
+impl Concern {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Copied => "most of it is taken from the sources or the question",
+            Self::Repetitive => "it repeats itself",
+            Self::Scrambled => "its word order is not that of sentences",
+            Self::NotEnglish => "much of it is not English",
+            Self::OffTopic => "its subject is unlike that of the scored essays",
+            Self::UnusualLength => "it is far shorter or longer than the scored essays",
+        }
+    }
+}
+
+/// What the training essays had in common.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Guards {
+    /// The mean of their subject matter, of length 1, in order of fingerprint.
+    centre: Vec<(Term, f32)>,
+    /// The median cosine of a training essay to the centre of the others.
+    usual_closeness: f64,
+    /// As a share of what is usual for its length, the closeness under which an essay is off the topic.
+    least_closeness: f64,
+    /// Among the shortest, the median, and among the longest.
+    usual_words: [f64; 3],
+}
+
+/// What the guards look at in one essay.
+pub struct Traits {
+    subject_matter: Vec<(Term, f32)>,
+    borrowed: f64,
+    /// Of the source that it conveys most fully.
+    coverage: f64,
+    repeated: f64,
+    fluency: f64,
+    english: f64,
+    words: f64,
+}
+
+impl Traits {
+    pub fn new(reading: &Reading) -> Self {
+        let mut subject_matter = reading.subject_matter();
+        let norm = subject_matter.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
+        subject_matter.iter_mut().for_each(|(_, weight)| *weight /= norm);
+        let combined = reading.comparison.map(|comparison| &comparison.similarity.combined);
+        let borrowed = combined
+            .iter()
+            .flat_map(|measures| [measures.copied, measures.quoted, measures.question_wording])
+            .flatten()
+            .sum();
+        let sources = reading.comparison.iter().flat_map(|comparison| comparison.similarity.sources.values());
+        let coverage = sources.filter_map(|measures| measures.coverage).fold(0.0, f64::max);
+        let crate::text::Signals { words, english, fluency, repeated, .. } = *reading.signals;
+        Self { subject_matter, borrowed, coverage, repeated, fluency, english, words: words as f64 }
+    }
+}
+
+impl Guards {
+    pub fn new(essays: &[&Traits]) -> Self {
+        let mut sums = BTreeMap::<Term, f32>::new();
+        essays
+            .iter()
+            .flat_map(|essay| &essay.subject_matter)
+            .for_each(|&(term, weight)| *sums.entry(term).or_default() += weight);
+        let squared_norm = sums.values().map(|sum| sum * sum).sum::<f32>();
+        let closeness = |essay: &&Traits| {
+            let product: f32 = essay.subject_matter.iter().map(|(term, weight)| weight * sums[term]).sum();
+            f64::from((product - 1.0).max(0.0) / (squared_norm - 2.0 * product + 1.0).max(1e-6).sqrt())
+        };
+        let words: Vec<_> = essays.iter().map(|essay| essay.words).collect();
+        let (cosines, median) = (essays.iter().map(closeness).collect::<Vec<_>>(), |values: &[f64]| {
+            stats::quantile(values, 0.5).unwrap_or(0.0)
+        });
+        let mut guards = Self {
+            usual_closeness: median(&cosines),
+            least_closeness: 0.0,
+            centre: sums.iter().map(|(&term, sum)| (term, sum / squared_norm.sqrt())).collect(),
+            usual_words: [0.01, 0.5, 0.99].map(|share| stats::quantile(&words, share).unwrap_or(0.0)),
+        };
+        // Answers to some prompts vary far more than to others. The median gap ignores training essays that are themselves astray.
+        let gaps: Vec<_> = cosines
+            .iter()
+            .zip(&words)
+            .map(|(&cosine, &words)| (1.0 - guards.relative_closeness(cosine, words)).abs())
+            .collect();
+        guards.least_closeness = (1.0 - {
+            let z: f64 = crate::t!("OZ", 4);
+            z
+        } * median(&gaps))
+        .clamp(0.25, 0.7);
+        guards
+    }
+
+    /// An essay on the topic comes nearer to the centre as it grows: quickly at first, then slowly.
+    fn relative_closeness(&self, cosine: f64, words: f64) -> f64 {
+        let length = words / self.usual_words[1];
+        let expected = self.usual_closeness * length.powf(if length < 1.0 { 0.5 } else { 0.25 }).min(1.25);
+        if expected > 0.0 { cosine / expected } else { 1.0 }
+    }
+
+    /// The share of its points above the lowest score that the essay keeps, and what is wrong with it.
+    pub fn judge(&self, essay: &Traits) -> (f64, Vec<Concern>) {
+        let in_centre =
+            |term: &Term| self.centre.binary_search_by_key(term, |known| known.0).map_or(0.0, |at| self.centre[at].1);
+        let closeness =
+            f64::from(essay.subject_matter.iter().map(|(term, weight)| weight * in_centre(term)).sum::<f32>());
+        let [shortest, median, longest] = self.usual_words;
+        let length = essay.words / median;
+        // In a short essay a low closeness may be chance, and there are few points to gain.
+        let off_topic = if length < 0.75 { [-0.6, 1.0, 2.0] } else { [-1.0, -0.95, -0.75] }
+            .map(|share| share * self.least_closeness);
+        // Raters have shown the model what a short copied answer is worth, but not what a pasted source is.
+        let pasted = if length > 1.25 || essay.coverage > 0.8 { essay.borrowed } else { essay.borrowed.min(0.8) };
+        // Each with the value at which it is flagged, that at which credit starts to fall, and that at which none is left.
+        let checks = [
+            (Concern::Copied, pasted, [0.6, 0.8, 0.95]),
+            (Concern::Repetitive, essay.repeated, [0.3, 0.35, 0.6]),
+            (Concern::Scrambled, -essay.fluency, [-0.05, 0.0, 0.15]),
+            (Concern::NotEnglish, -essay.english, [-0.5, -0.5, -0.3]),
+            (Concern::OffTopic, -self.relative_closeness(closeness, essay.words), off_topic),
+        ];
+        let credit = checks
+            .iter()
+            .map(|(_, value, [_, full, none])| ((none - value) / (none - full)).clamp(0.0, 1.0))
+            .fold(1.0, f64::min);
+        let is_unusual = !(shortest / 2.0..=longest * 1.5).contains(&essay.words);
+        let concerns = checks.iter().filter(|(_, value, [flagged, ..])| value > flagged).map(|check| check.0);
+        (credit, concerns.chain(is_unusual.then_some(Concern::UnusualLength)).collect())
+    }
+}

@@ -1,0 +1,181 @@
+//! A fitted score model: its stored form, and its predictions.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::features::Factor;
+use super::guards::{Concern, Guards, Traits};
+use super::{Reading, Validation};
+use crate::learn::{Forest, ModelError, ModelKind, Space, Standardiser};
+
+/// What one standard deviation of a quality counts for, beside the wording's length of about 1.
+const QUALITY_WEIGHT: f32 = 0.03;
+/// The trees' share of a prediction; the ridge regression has the rest.
+const FOREST_SHARE: f32 = 0.3;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct PredictedScore {
+    /// On the prompt's scale.
+    #[serde(serialize_with = "whole_if_possible")]
+    pub value: f64,
+    /// Before rounding.
+    pub raw: f64,
+    /// The version of the scorer.
+    pub scorer: i32,
+    /// Whether a person should read this essay.
+    pub needs_review: bool,
+    pub concerns: Vec<Concern>,
+}
+
+fn whole_if_possible<S: serde::Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    if value.fract() == 0.0 { serializer.serialize_i64(*value as i64) } else { serializer.serialize_f64(*value) }
+}
+
+/// How far one group of features moved the raw score from the average essay's, in points.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Contribution {
+    pub factor: Factor,
+    pub points: f32,
+}
+
+/// Scorers by the id of their prompt.
+#[derive(Default, Serialize, Deserialize)]
+pub struct ScorerFile(pub BTreeMap<String, Scorer>);
+
+impl ScorerFile {
+    pub fn open(file: &[u8]) -> Result<Self, ModelError> {
+        let (scorers, _): (Self, _) = ModelKind::Scorer.open(file)?;
+        scorers
+            .0
+            .values()
+            .all(Scorer::is_sound)
+            .then_some(scorers)
+            .ok_or(ModelError::Damaged("its parts do not fit together"))
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        ModelKind::Scorer.seal(self)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Scorer {
+    pub version: i32,
+    /// The fingerprint of the prompt that it was fitted on.
+    pub prompt: String,
+    /// JSON, so that a later release can add to it.
+    pub(super) validation: String,
+    pub(super) with_similarity: bool,
+    pub(super) regression: Regression,
+    pub(super) scale: Scale,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Regression {
+    pub space: Space,
+    pub standardiser: Standardiser,
+    /// For each feature of the space, then each quality.
+    pub weights: Vec<f32>,
+    /// The mean human score, and the mean of what the wording adds to it.
+    pub mean: f32,
+    pub mean_wording: f32,
+    pub forest: Forest,
+    pub guards: Guards,
+}
+
+impl Regression {
+    /// The distance from the mean score, as the wording's part and each quality's.
+    pub fn explain(&self, wording: &[(u32, f32)], qualities: &[f32]) -> (f32, Vec<f32>) {
+        let standard: Vec<_> = self.standardiser.apply(qualities).collect();
+        let mut parts = vec![0.0; standard.len()];
+        self.forest.predict(&standard, &mut parts);
+        for ((part, value), weight) in parts.iter_mut().zip(&standard).zip(&self.weights[self.space.len()..]) {
+            *part = forest_share() * *part + (1.0 - forest_share()) * quality_weight() * value * weight;
+        }
+        let from_wording = wording_scale(&standard)
+            * wording.iter().map(|&(column, value)| value * self.weights[column as usize]).sum::<f32>();
+        ((1.0 - forest_share()) * (from_wording - self.mean_wording), parts)
+    }
+}
+/// A longer essay's wording counts for more, as each good point adds to a grade. The first quality is the length.
+pub(super) fn wording_scale(standard: &[f32]) -> f32 {
+    let x: f32 = crate::t!("LP", 0);
+    (x * standard.first().unwrap_or(&0.0)).exp()
+}
+pub(super) fn forest_share() -> f32 {
+    crate::t!("FS", FOREST_SHARE)
+}
+pub(super) fn quality_weight() -> f32 {
+    crate::t!("QWT", QUALITY_WEIGHT)
+}
+
+/// Turns a regression's cautious estimates into scores with the raters' spread.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Scale {
+    pub range: [f64; 2],
+    pub step: f64,
+    pub stretch: f64,
+    pub shift: f64,
+}
+
+impl Scale {
+    /// The raw score, before and after credit is withheld, and the rounded one.
+    pub fn place(&self, mean: f32, distance: f32, credit: f64) -> [f64; 3] {
+        let [lowest, highest] = self.range;
+        // As RSMTool trims: just short of what would round off the scale.
+        let margin = 0.4998 * self.step;
+        let earned = (f64::from(mean) + self.shift + self.stretch * f64::from(distance))
+            .clamp(lowest - margin, highest + margin);
+        let raw = lowest - margin + credit * (earned - lowest + margin);
+        [
+            earned,
+            (raw * 1e4).round() / 1e4,
+            (lowest + ((raw - lowest) / self.step).round() * self.step).clamp(lowest, highest),
+        ]
+    }
+}
+
+impl Scorer {
+    pub fn validation(&self) -> Validation {
+        serde_json::from_str(&self.validation).expect("checked when the file was opened")
+    }
+
+    pub fn predict(&self, reading: &Reading) -> (PredictedScore, Vec<Contribution>) {
+        let Regression { space, mean, guards, .. } = &self.regression;
+        let mut found = Vec::new();
+        reading.wording(&mut found);
+        let (factors, qualities): (Vec<_>, Vec<_>) = reading.qualities(self.with_similarity).into_iter().unzip();
+        let (from_wording, parts) = self.regression.explain(&space.vector(&space.locate(&found)).0, &qualities);
+        let (credit, concerns) = guards.judge(&Traits::new(reading));
+        let [earned, raw, value] = self.scale.place(*mean, from_wording + parts.iter().sum::<f32>(), credit);
+
+        let mut contributions = vec![Contribution { factor: Factor::Content, points: from_wording }];
+        for (factor, points) in factors.into_iter().zip(parts) {
+            match contributions.last_mut().filter(|last| last.factor == factor) {
+                Some(last) => last.points += points,
+                None => contributions.push(Contribution { factor, points }),
+            }
+        }
+        contributions.iter_mut().for_each(|contribution| contribution.points *= self.scale.stretch as f32);
+        contributions
+            .extend((credit < 1.0).then_some(Contribution { factor: Factor::Concerns, points: (raw - earned) as f32 }));
+        contributions.sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
+        (
+            PredictedScore { value, raw, scorer: self.version, needs_review: !concerns.is_empty(), concerns },
+            contributions,
+        )
+    }
+
+    fn is_sound(&self) -> bool {
+        let (Regression { space, standardiser, weights, forest, .. }, Scale { range, step, .. }) =
+            (&self.regression, self.scale);
+        space.is_sound()
+            && weights.len() == space.len() + standardiser.len()
+            && forest.is_sound(standardiser.len())
+            && (-1e6..=range[1]).contains(&range[0])
+            && (1e-6..=1e6).contains(&step)
+            && serde_json::from_str::<Validation>(&self.validation).is_ok()
+    }
+}
