@@ -1,0 +1,145 @@
+//! The commands for operators: `keys`, `reporting-role`, `demo`, `database` and `health`.
+
+use anyhow::{Context, ensure};
+
+use super::output::{json_line, write_all};
+use super::serve::stop_on_signal;
+use crate::engine::check_name;
+use crate::service::Service;
+use crate::settings::Settings;
+use crate::store::{Cluster, Scope, Store, Tenant, choose_tls_provider};
+
+#[derive(clap::Subcommand)]
+pub enum Admin {
+    /// Create, list and revoke API keys
+    #[command(subcommand)]
+    Keys(Keys),
+    /// Create a database role that reads one tenant through the `reporting` views, and print its password
+    ReportingRole {
+        role: String,
+        #[arg(long, value_name = "NAME")]
+        tenant: String,
+        /// Grant only the view of means, in which small cells are suppressed
+        #[arg(long)]
+        means_only: bool,
+    },
+    /// Add the sample prompt, its model-written essays and a scorer
+    Demo {
+        #[arg(long, default_value = "default", value_name = "NAME")]
+        tenant: String,
+        /// Remove them instead
+        #[arg(long)]
+        remove: bool,
+    },
+    /// Print the URL of the embedded database; unless the service is running it, run it until interrupted
+    Database,
+    /// Succeed if the service at the configured address is ready
+    Health,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Keys {
+    /// Print a new key; it cannot be shown again
+    Create {
+        /// Made if it is new
+        #[arg(long, value_name = "NAME")]
+        tenant: String,
+        #[arg(long, value_enum, default_value = "admin")]
+        scope: Scope,
+        /// A note on what the key is for
+        #[arg(long, value_name = "TEXT")]
+        label: Option<String>,
+    },
+    /// Print each key's id, tenant and scope
+    List {
+        #[arg(long, value_name = "NAME")]
+        tenant: Option<String>,
+    },
+    /// Revoke a key, given its id or the key itself
+    Revoke { key: String },
+}
+
+impl Admin {
+    pub async fn run(self, settings: Settings) -> anyhow::Result<()> {
+        let open = async || Store::from_settings(&settings, true).await;
+        match self {
+            Self::Keys(command) => {
+                let (store, _cluster) = open().await?;
+                command.run(&store).await
+            }
+            Self::ReportingRole { role, tenant, means_only } => {
+                let (store, _cluster) = open().await?;
+                let password = store
+                    .create_reporting_role(
+                        named(&store, &tenant).await?,
+                        &role,
+                        settings.server.smallest_cell,
+                        means_only,
+                    )
+                    .await?;
+                print_line(&password)
+            }
+            Self::Demo { tenant, remove } => {
+                let (store, _cluster) = open().await?;
+                let (tenant, service) = (named(&store, &tenant).await?, Service::new(settings.clone(), store)?);
+                if remove {
+                    Ok(service.remove_samples(tenant).await?)
+                } else {
+                    print_line(service.add_samples(tenant).await?)
+                }
+            }
+            Self::Database => {
+                let stopping = stop_on_signal()?;
+                let cluster = Cluster::start(&settings.data_dir, &settings.database, true).await?;
+                print_line(&cluster.url())?;
+                if cluster.is_ours() {
+                    stopping.cancelled().await;
+                }
+                Ok(())
+            }
+            Self::Health => {
+                choose_tls_provider();
+                let address = settings.listen.replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:");
+                let client = reqwest::Client::builder()
+                    .no_proxy()
+                    .tls_certs_only([])
+                    .timeout(std::time::Duration::from_secs(5))
+                    .build()?;
+                client
+                    .get(format!("http://{address}/health/ready"))
+                    .send()
+                    .await?
+                    .error_for_status()
+                    .context("the service is not ready")
+                    .map(drop)
+            }
+        }
+    }
+}
+
+impl Keys {
+    async fn run(self, store: &Store) -> anyhow::Result<()> {
+        match self {
+            Self::Create { tenant, scope, label } => {
+                print_line(&store.create_key(named(store, &tenant).await?, scope, label.as_deref()).await?)
+            }
+            Self::List { tenant } => write_all(
+                None,
+                &store.list_keys(tenant.as_deref()).await?.iter().flat_map(json_line).collect::<Vec<_>>(),
+            ),
+            Self::Revoke { key } => {
+                ensure!(store.revoke_key(&key).await?, "there is no such key; `essaylens keys list` shows their ids");
+                Ok(())
+            }
+        }
+    }
+}
+
+async fn named(store: &Store, tenant: &str) -> anyhow::Result<Tenant> {
+    check_name("--tenant", tenant)?;
+    Ok(store.ensure_tenant(tenant).await?)
+}
+
+fn print_line(line: &str) -> anyhow::Result<()> {
+    write_all(None, format!("{line}\n").as_bytes())
+}

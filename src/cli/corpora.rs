@@ -1,0 +1,84 @@
+//! `corpus acl`, `convert` and `background`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
+use super::input::{Reading, read_file};
+use super::output::{Output, json_line, write_all};
+use crate::corpus::{essay_from_paper, files_in, to_text};
+use crate::engine::{Essay, Limits};
+use crate::similarity::count_tuple_features;
+use crate::syntax::Syntax;
+use crate::text::Document;
+
+#[derive(clap::Subcommand)]
+pub enum CorpusCommand {
+    /// Build a corpus from papers in plain text, labelled by their authors' e-mail domains
+    Acl {
+        /// Text files, or folders of them
+        #[arg(required = true)]
+        papers: Vec<PathBuf>,
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Print any corpus as JSON Lines, to see how it is read
+    Convert {
+        corpus: PathBuf,
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Count the tuple features of a corpus, for rebuilding the idf table of AMC
+    #[command(hide = true)]
+    Background {
+        corpus: PathBuf,
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        reading: Reading,
+    },
+}
+
+impl CorpusCommand {
+    pub fn run(self, limits: &Limits) -> anyhow::Result<()> {
+        match self {
+            Self::Acl { papers, out } => label_papers(&papers, out.as_deref()),
+            Self::Convert { corpus, out, reading } => {
+                let mut output = Output::new(out.as_deref())?;
+                reading.each(&corpus, limits, |essay| Ok(essay_line(&essay)), |line| output.write(&line))?;
+                output.finish()
+            }
+            Self::Background { corpus, out, reading } => {
+                let parse =
+                    |essay: Essay| Ok(Syntax::new(&Document::new(&essay.text, essay.format.unwrap_or_default())));
+                write_all(
+                    out.as_deref(),
+                    count_tuple_features(reading.collect(&[corpus], limits, parse)?.into_iter()).as_bytes(),
+                )
+            }
+        }
+    }
+}
+
+fn label_papers(paths: &[PathBuf], out: Option<&Path>) -> anyhow::Result<()> {
+    let (mut output, mut kept) = (Output::new(out)?, 0);
+    for path in paths {
+        for file in files_in(path).with_context(|| format!("cannot read {}", path.display()))? {
+            let text = to_text(&read_file(&file)?).with_context(|| file.display().to_string())?;
+            match essay_from_paper(&file.file_stem().unwrap_or_default().to_string_lossy(), &text) {
+                Ok(essay) => output.write(&essay_line(&essay)).map(|()| kept += 1)?,
+                Err(reason) => eprintln!("left out {}: it {reason}", file.display()),
+            }
+        }
+    }
+    ensure!(kept > 0, "no paper could be labelled");
+    output.finish()
+}
+
+fn essay_line(essay: &Essay) -> Vec<u8> {
+    let mut fields = serde_json::json!(essay);
+    fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    json_line(&fields)
+}

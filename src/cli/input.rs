@@ -1,0 +1,142 @@
+//! Reading corpora and prompts for a command.
+
+use std::collections::VecDeque;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::{OnceLock, mpsc};
+
+use anyhow::{Context, anyhow, bail};
+use indexmap::IndexMap;
+
+use super::output::Bar;
+use crate::corpus::{self, Mapping, Reader, Row};
+use crate::engine::{Essay, Invalid, Limits, Prompt, PromptSpec};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading files")]
+pub struct Reading {
+    /// Take a field from a column of another name, as in text=Answer or metadata.school=School
+    #[arg(long = "column", visible_alias = "map", value_name = "FIELD=COLUMN")]
+    columns: Vec<String>,
+    /// The sheet of a workbook that has several tables
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// The prompt of rows that name none
+    #[arg(long, value_name = "ID")]
+    prompt: Option<String>,
+    /// Report each bad row and go on, where the default is to stop at the first
+    #[arg(long)]
+    skip_bad_rows: bool,
+    /// Columns to read as metadata if they are there.
+    #[arg(skip)]
+    pub metadata: Vec<String>,
+}
+
+impl Reading {
+    /// Runs `work` on every core and hands its results to `take` in input order. Memory does not grow with the file.
+    /// An essay without an id gets its row's number.
+    pub fn each<T: Send>(
+        &self,
+        path: &Path,
+        limits: &Limits,
+        work: impl Fn(Essay) -> Result<T, Invalid> + Sync,
+        mut take: impl FnMut(T) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        const CHUNK: usize = 16;
+        let mut mapping = Mapping::new(self.columns.iter().map(String::as_str), self.sheet.clone())
+            .map_err(|cause| anyhow!("--column {cause}"))?;
+        self.metadata.iter().for_each(|key| mapping.keep_as_metadata(key));
+        let process = &|row: Row| {
+            let number = row.number;
+            let essay = row
+                .essay(self.prompt.as_deref(), limits)
+                .map(|essay| Essay { id: essay.id.clone().or(Some(number.to_string())), ..essay });
+            let outcome = essay.and_then(|essay| work(essay).map_err(|invalid| invalid.to_string()));
+            outcome.map_err(|cause| format!("{}, row {number}: {cause}", corpus::display_name(path)))
+        };
+        let bar = Bar::new();
+        let mut deliver = |receiver: mpsc::Receiver<Vec<Result<T, String>>>| {
+            receiver.recv()?.into_iter().try_for_each(|outcome| {
+                bar.step("essays", 0);
+                match outcome {
+                    Ok(result) => return take(result),
+                    Err(fault) if self.skip_bad_rows => eprintln!("essaylens: skipped {fault}"),
+                    Err(fault) => bail!(fault),
+                }
+                Ok(())
+            })
+        };
+        rayon::in_place_scope_fifo(|scope| {
+            let (mut chunk, mut pending, mut delivered) = (Vec::new(), VecDeque::new(), Ok(()));
+            let start = |chunk: Vec<Row>| {
+                let (sender, receiver) = mpsc::sync_channel(1);
+                scope.spawn_fifo(move |_| drop(sender.send(chunk.into_iter().map(process).collect())));
+                receiver
+            };
+            let read = Reader { mapping: &mapping, limits, key: "text" }.read_path(path, &mut |row| {
+                chunk.push(row);
+                if chunk.len() == CHUNK {
+                    pending.push_back(start(std::mem::take(&mut chunk)));
+                }
+                if pending.len() > 4 * rayon::current_num_threads() {
+                    delivered = pending.pop_front().map_or(Ok(()), &mut deliver);
+                }
+                if delivered.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            });
+            delivered?;
+            pending.push_back(start(chunk));
+            pending.into_iter().try_for_each(deliver)?;
+            Ok(read?)
+        })
+    }
+
+    /// What `work` makes of each essay of some corpora.
+    pub fn collect<T: Send>(
+        &self,
+        paths: &[PathBuf],
+        limits: &Limits,
+        work: impl Fn(Essay) -> Result<T, Invalid> + Sync,
+    ) -> anyhow::Result<Vec<T>> {
+        let mut results = Vec::new();
+        for path in paths {
+            self.each(path, limits, &work, |result| {
+                results.push(result);
+                Ok(())
+            })?;
+        }
+        Ok(results)
+    }
+}
+
+/// A prompts file. Each prompt is analysed when an essay first needs it.
+#[derive(Default)]
+pub struct Prompts(pub IndexMap<String, (PromptSpec, OnceLock<Prompt>)>);
+
+impl Prompts {
+    pub fn read(path: &Path, limits: &Limits) -> anyhow::Result<Self> {
+        Ok(Self(
+            corpus::read_prompts(path, limits)?.into_iter().map(|(id, spec)| (id, (spec, OnceLock::new()))).collect(),
+        ))
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Prompt> {
+        self.0.get(id).map(|(spec, prompt)| prompt.get_or_init(|| Prompt::new(spec, 1)))
+    }
+
+    /// The essay's prompt, whose scale its scores must fit.
+    pub fn of(&self, essay: &Essay) -> Result<Option<&Prompt>, Invalid> {
+        let Some(id) = &essay.prompt else { return Ok(None) };
+        let prompt =
+            self.get(id).ok_or_else(|| Invalid::new("prompt", format!("is `{id}`, which the prompts file lacks")))?;
+        essay.check_scores(prompt.scale).map(|()| Some(prompt))
+    }
+
+    /// The same for a command that cannot use an essay without one.
+    pub fn required(&self, essay: &Essay) -> Result<&Prompt, Invalid> {
+        self.of(essay)?.ok_or_else(|| Invalid::new("prompt", "is missing; name one for such rows with --prompt"))
+    }
+}
+
+pub fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}

@@ -1,0 +1,117 @@
+//! The command line: it parses, calls and prints.
+
+mod admin;
+mod corpora;
+mod input;
+mod nli;
+mod output;
+mod score;
+mod scorer;
+mod serve;
+mod study;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::ensure;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::settings::Settings;
+
+/// Shows how an essay uses its sources, what a rater would give it, and which first language shows in it.
+#[derive(Parser)]
+#[command(name = "essaylens", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Serve,
+    /// The folder of the embedded database [default: essaylens in the user's data folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// A settings file, in place of config/essaylens.toml
+    #[arg(long, global = true, env = "ESSAYLENS_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The number of threads for analysis [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<usize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the service; also what a bare `essaylens` does
+    Serve(serve::Serve),
+    /// Analyse a corpus: one result a line, in input order
+    Score(score::Score),
+    /// Print each essay's clauses or dependency trees
+    Parse(score::Parse),
+    /// Train, apply and evaluate native-language models
+    #[command(subcommand)]
+    Nli(nli::Nli),
+    /// Fit score models
+    #[command(subcommand)]
+    Scorer(scorer::ScorerCommand),
+    /// Report whether the similarity measures track the human scores
+    Study(study::StudyCommand),
+    /// Build and convert corpora
+    #[command(subcommand)]
+    Corpus(corpora::CorpusCommand),
+    #[command(flatten)]
+    Admin(admin::Admin),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the program with the process's arguments.
+pub fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.chain().any(is_broken_pipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("essaylens: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn is_broken_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
+    cause.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+}
+
+fn run(arguments: Arguments) -> anyhow::Result<()> {
+    let mut settings = Settings::load(arguments.config.as_deref(), arguments.data_dir.as_deref())?;
+    settings.server.workers = arguments.threads.filter(|threads| *threads > 0).unwrap_or(settings.server.workers);
+    let limits = &settings.limits.clone();
+    if let Some(threads) = arguments.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    }
+    ensure!(
+        arguments.command.is_none() || arguments.serve == serve::Serve::default(),
+        "the options of `serve` go after that word"
+    );
+    match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
+        Command::Serve(command) => block_on(settings.server.workers, command.run(settings)),
+        Command::Admin(command) => block_on(1, command.run(settings)),
+        Command::Score(command) => command.run(limits),
+        Command::Parse(command) => command.run(limits),
+        Command::Nli(command) => command.run(limits),
+        Command::Scorer(command) => command.run(limits),
+        Command::Study(command) => command.run(limits),
+        Command::Corpus(command) => command.run(limits),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "essaylens", &mut script);
+            output::write_all(None, &script)
+        }
+    }
+}
+
+/// The async threads only move bytes, so a few serve many analysis threads.
+fn block_on(workers: usize, work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(workers.div_ceil(3)).enable_all().build()?;
+    let outcome = runtime.block_on(work);
+    // A training in progress is durable, and another replica will take it up.
+    runtime.shutdown_background();
+    outcome
+}

@@ -1,0 +1,162 @@
+//! `score` and `parse`.
+
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+use serde_json::json;
+
+use super::input::{Prompts, Reading, read_file};
+use super::nli::open_model;
+use super::output::{Output, json_line};
+use crate::engine::{Essay, EssayResult, Limits, Task};
+use crate::report::CsvLayout;
+use crate::scoring::ScorerFile;
+use crate::syntax::{Clause, Syntax, to_conllu};
+use crate::text::Document;
+
+#[derive(clap::Args)]
+pub struct Score {
+    /// A file or folder of essays, or - for standard input
+    corpus: PathBuf,
+    /// A JSON array of prompts with their sources
+    #[arg(long, value_name = "FILE")]
+    prompts: Option<PathBuf>,
+    /// Score models from `scorer train`
+    #[arg(long, value_name = "MODEL")]
+    scorer: Option<PathBuf>,
+    /// A native-language model [default: the bundled one]
+    #[arg(long, value_name = "MODEL")]
+    model: Option<PathBuf>,
+    /// Predict no first language
+    #[arg(long, conflicts_with = "model")]
+    no_native_language: bool,
+    /// Add the spans behind the figures
+    #[arg(long, conflicts_with = "csv")]
+    evidence: bool,
+    /// Write CSV for a spreadsheet, as an --out that ends in .csv does
+    #[arg(long)]
+    csv: bool,
+    /// Write to this file in place of standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Score {
+    pub fn run(self, limits: &Limits) -> anyhow::Result<()> {
+        let prompts = self.prompts.as_deref().map(|path| Prompts::read(path, limits)).transpose()?;
+        let open_scorers =
+            |path: &PathBuf| ScorerFile::open(&read_file(path)?).map_err(|error| anyhow!("{} {error}", path.display()));
+        let scorers = self.scorer.as_ref().map(open_scorers).transpose()?.unwrap_or_default();
+        let model = (!self.no_native_language).then(|| open_model(self.model.as_deref())).transpose()?;
+        let is_csv = self.csv
+            || self
+                .out
+                .as_ref()
+                .is_some_and(|out| out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")));
+        let sources = prompts.iter().flat_map(|prompts| prompts.0.values()).flat_map(|(spec, _)| &spec.sources);
+        let layout = is_csv.then(|| CsvLayout::new(sources.map(|source| source.name.clone())));
+        let mut output = Output::new(self.out.as_deref())?;
+        layout.iter().try_for_each(|layout| output.write(&layout.header()))?;
+        let prompts = prompts.unwrap_or_default();
+        let score = |essay: Essay| {
+            let prompt = prompts.of(&essay)?;
+            let scorer = essay.prompt.as_ref().and_then(|id| scorers.0.get(id));
+            let task = Task { prompt, similarity: true, model: model.as_deref(), scorer };
+            let (analysis, evidence) = task.analyse(&essay.text, essay.format.unwrap_or_default());
+            let mut result = EssayResult::new(
+                essay.id.clone().unwrap_or_default(),
+                &essay,
+                prompt.map(|prompt| prompt.version),
+                analysis,
+            );
+            result.evidence = self.evidence.then_some(evidence);
+            Ok(layout.as_ref().map_or_else(|| json_line(&result), |layout| layout.row(&result)))
+        };
+        self.reading.each(&self.corpus, limits, score, |line| output.write(&line))?;
+        output.finish()
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Parse {
+    /// A file or folder of essays, or - for standard input
+    corpus: PathBuf,
+    /// Print Universal Dependencies trees
+    #[arg(long)]
+    conllu: bool,
+    /// Write to this file in place of standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(serde::Serialize)]
+struct HeadWord<'a> {
+    lemma: &'a str,
+    start: u32,
+    end: u32,
+}
+
+#[derive(serde::Serialize)]
+struct Phrase<'a> {
+    preposition: &'a str,
+    #[serde(flatten)]
+    noun: HeadWord<'a>,
+}
+
+#[derive(serde::Serialize)]
+struct Tuple<'a> {
+    verb: HeadWord<'a>,
+    subject: Option<HeadWord<'a>>,
+    object: Option<HeadWord<'a>>,
+    pps: Vec<Phrase<'a>>,
+    passive: bool,
+    negated: bool,
+}
+
+impl Parse {
+    pub fn run(self, limits: &Limits) -> anyhow::Result<()> {
+        let mut output = Output::new(self.out.as_deref())?;
+        let parse = |essay: Essay| {
+            let (id, syntax) = (
+                essay.id.unwrap_or_default(),
+                Syntax::new(&Document::new(&essay.text, essay.format.unwrap_or_default())),
+            );
+            if self.conllu {
+                return Ok(to_conllu(&id, &essay.text, &syntax).into_bytes());
+            }
+            let clauses: Vec<_> = syntax.clauses.iter().map(|clause| tuple(&syntax, clause)).collect();
+            Ok(format!(
+                "{{\"id\":{},\"clauses\":{}}}\n",
+                json!(id),
+                serde_json::to_string(&clauses).expect("tuples are plain data")
+            )
+            .into_bytes())
+        };
+        self.reading.each(&self.corpus, limits, parse, |lines| output.write(&lines))?;
+        output.finish()
+    }
+}
+
+fn tuple<'a>(syntax: &'a Syntax, clause: &Clause) -> Tuple<'a> {
+    let word = |at: usize| HeadWord {
+        lemma: syntax.meaning(at).as_str(),
+        start: syntax.words[at].span.start,
+        end: syntax.words[at].span.end,
+    };
+    Tuple {
+        verb: word(clause.verb),
+        subject: clause.subject.map(word),
+        object: clause.object.map(word),
+        pps: clause
+            .pps
+            .iter()
+            .map(|&(preposition, noun)| Phrase { preposition: word(preposition).lemma, noun: word(noun) })
+            .collect(),
+        passive: clause.passive,
+        negated: clause.negated,
+    }
+}

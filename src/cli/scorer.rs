@@ -1,0 +1,86 @@
+//! `scorer train` and `scorer report`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{anyhow, ensure};
+
+use super::input::{Prompts, Reading, read_file};
+use super::output::{Bar, Output, write_all};
+use crate::engine::{Essay, Limits};
+use crate::scoring::{ScorerFile, ScorerTraining};
+
+#[derive(clap::Subcommand)]
+pub enum ScorerCommand {
+    /// Fit one score model for each prompt, and print their validation reports
+    Train(Train),
+    /// Print the validation reports of a model file
+    Report { model: PathBuf },
+}
+
+#[derive(clap::Args)]
+pub struct Train {
+    /// Essays with a human `score`
+    #[arg(required = true)]
+    corpus: Vec<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    prompts: PathBuf,
+    #[arg(long, value_name = "MODEL")]
+    out: PathBuf,
+    /// Leave out the similarity measures, to see what they add
+    #[arg(long)]
+    without_similarity: bool,
+    /// The same seed gives the same bytes
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl ScorerCommand {
+    pub fn run(self, limits: &Limits) -> anyhow::Result<()> {
+        let scorers = match self {
+            Self::Train(command) => command.run(limits)?,
+            Self::Report { model } => {
+                ScorerFile::open(&read_file(&model)?).map_err(|error| anyhow!("{} {error}", model.display()))?
+            }
+        };
+        let reports: BTreeMap<_, _> = scorers.0.iter().map(|(prompt, scorer)| (prompt, scorer.validation())).collect();
+        write_all(None, (serde_json::to_string_pretty(&reports)? + "\n").as_bytes())
+    }
+}
+
+impl Train {
+    fn run(self, limits: &Limits) -> anyhow::Result<ScorerFile> {
+        let (prompts, mut output) = (Prompts::read(&self.prompts, limits)?, Output::new(Some(&self.out))?);
+        let read = |essay: Essay| {
+            prompts.required(&essay).map(|_| (essay.prompt.clone().unwrap_or_default(), essay.into_rated()))
+        };
+        let mut by_prompt = BTreeMap::<_, Vec<_>>::new();
+        self.reading
+            .collect(&self.corpus, limits, read)?
+            .into_iter()
+            .for_each(|(prompt, rated)| by_prompt.entry(prompt).or_default().push(rated));
+        let mut scorers = ScorerFile::default();
+        for (id, essays) in by_prompt {
+            let (total, bar) = (essays.len(), Bar::new());
+            let rated: Vec<_> = essays.into_iter().flatten().collect();
+            if rated.len() < total {
+                eprintln!("{id}: left out {} essays with no `score`", total - rated.len());
+            }
+            let prompt = prompts.get(&id).expect("each essay's prompt was checked");
+            let training = ScorerTraining {
+                with_similarity: !self.without_similarity,
+                seed: self.seed,
+                ..prompt.scorer_training()
+            };
+            match training.train(&rated, &|stage, total| bar.step(stage, total)) {
+                Ok(scorer) => drop(scorers.0.insert(id, scorer)),
+                Err(shortfall) => eprintln!("{id}: no scorer, because {shortfall}"),
+            }
+        }
+        ensure!(!scorers.0.is_empty(), "no prompt has enough scored essays");
+        output.write(&scorers.to_bytes())?;
+        output.finish().map(|()| scorers)
+    }
+}

@@ -1,0 +1,131 @@
+//! `serve`.
+
+use std::io::IsTerminal;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+use tracing_subscriber::EnvFilter;
+
+use crate::engine::{Passage, Prompt, PromptSpec, Task};
+use crate::http;
+use crate::nli::Model;
+use crate::service::{Service, sample_request};
+use crate::settings::{LogFormat, Settings};
+use crate::store::Store;
+use crate::text::Format;
+
+/// Room for the rush at a deadline; the usual backlog is 128.
+const BACKLOG: u32 = 4096;
+
+#[derive(clap::Args, Default, PartialEq)]
+pub struct Serve {
+    /// The address to listen on [default: 127.0.0.1:8080]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<String>,
+    /// A folder of native-language models [default: models in the data folder]
+    #[arg(long, visible_alias = "models", value_name = "DIR")]
+    models_dir: Option<PathBuf>,
+}
+
+impl Serve {
+    pub async fn run(self, mut settings: Settings) -> anyhow::Result<()> {
+        settings.listen = self.listen.unwrap_or(settings.listen);
+        settings.models_dir = self.models_dir.unwrap_or(settings.models_dir);
+        start_logging(&settings)?;
+        let stopping = stop_on_signal()?;
+        let listener =
+            listen(&settings.listen).await.with_context(|| format!("cannot listen on {}", settings.listen))?;
+        let warming = tokio::task::spawn_blocking(warm_up);
+        let Some(opened) = stopping.run_until_cancelled(Store::from_settings(&settings, false)).await else {
+            return Ok(());
+        };
+        let (store, cluster) = opened?;
+        let (service, address) = (Service::new(settings, store.clone())?, listener.local_addr()?);
+        let router = http::router(service.clone(), address.ip().is_loopback(), stopping.clone())?;
+        warming.await?;
+        if cluster.is_some() && store.claim_first_start().await? && service.settings.server.samples {
+            service.add_samples(store.ensure_tenant("default").await?).await?;
+        }
+        tokio::spawn(store.watch_health());
+        greet(&service, address).await?;
+        tokio::join!(
+            http::serve(listener, router, &service.settings.server, stopping.clone()),
+            service.clone().run_background(stopping)
+        );
+        tracing::info!("stopped");
+        drop(cluster);
+        Ok(())
+    }
+}
+
+/// Builds the lookup tables, which the first essay would otherwise wait for.
+fn warm_up() {
+    let text = "The frist essay is read.";
+    let prompt = Prompt::new(
+        &PromptSpec { sources: vec![Passage { name: String::new(), text: text.to_owned() }], ..PromptSpec::default() },
+        0,
+    );
+    Task { prompt: Some(&prompt), similarity: true, model: Some(&Model::bundled()), scorer: None }
+        .analyse(text, Format::Text);
+}
+
+async fn listen(address: &str) -> anyhow::Result<TcpListener> {
+    let address =
+        tokio::net::lookup_host(address).await?.min_by_key(SocketAddr::is_ipv6).context("the name has no address")?;
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    Ok(socket.listen(BACKLOG)?)
+}
+
+async fn greet(service: &Service, address: SocketAddr) -> anyhow::Result<()> {
+    tracing::info!(%address, "listening on http://{address}");
+    match service.store.identify(None).await? {
+        Some((tenant, ..)) if address.ip().is_loopback() && service.has_samples(tenant).await? => println!(
+            "The dashboard is at http://{address}/ and the API's docs at http://{address}/docs. Score an essay on the sample prompt:\n\n\
+            curl -s http://{address}/v1/essays -H 'Content-Type: application/json' -d '{}'\n",
+            sample_request()
+        ),
+        Some(_) if !address.ip().is_loopback() => tracing::warn!(
+            "the API stays closed until a key exists; make one with `essaylens keys create --tenant default`"
+        ),
+        _ => {}
+    }
+    Ok(())
+}
+
+pub fn stop_on_signal() -> anyhow::Result<CancellationToken> {
+    let (mut terminate, mut interrupt, stopping) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, CancellationToken::new());
+    let trigger = stopping.clone().drop_guard();
+    tokio::spawn(async move {
+        tokio::select! { _ = terminate.recv() => {} _ = interrupt.recv() => {} }
+        tracing::info!("stopping");
+        drop(trigger);
+    });
+    Ok(stopping)
+}
+
+fn start_logging(settings: &Settings) -> anyhow::Result<()> {
+    // These libraries report each job and each notice of Postgres, and hyper's traces could hold a body.
+    let filter = EnvFilter::try_new(format!("{},graphile_worker=warn,sqlx=warn,hyper=warn", settings.log))
+        .context("the setting `log` is not a tracing filter")?;
+    let (logs, on_terminal) = (
+        tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr),
+        std::io::stderr().is_terminal(),
+    );
+    match settings.log_format {
+        LogFormat::Text => logs.with_ansi(on_terminal).init(),
+        LogFormat::Auto if on_terminal => logs.init(),
+        _ => logs.json().flatten_event(true).with_span_list(false).init(),
+    }
+    // A panic's message may quote the text that was being sliced.
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!(place = panic.location().map(ToString::to_string), "panicked")
+    }));
+    Ok(())
+}

@@ -1,0 +1,44 @@
+//! The dashboard's files, compiled in. It is a client of the public API like any other.
+
+use axum::Router;
+use axum::extract::Path;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+
+use crate::service::Error;
+
+/// Only our own scripts may run, so that markup in an essay could do nothing even if it reached the page.
+const POLICY: &str =
+    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+#[derive(rust_embed::Embed)]
+#[folder = "src/dashboard/assets"]
+struct Assets;
+
+pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
+    Router::new()
+        .route("/", get(async || asset("index.html")))
+        .route("/assets/{*path}", get(async |Path(path): Path<String>| asset(&path)))
+}
+
+fn asset(path: &str) -> Response {
+    let Some(file) = Assets::get(path) else {
+        return Error::NotFound("there is no such file".to_owned()).into_response();
+    };
+    let media_type = match path.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/javascript; charset=utf-8",
+    };
+    (
+        [
+            (header::CONTENT_TYPE, media_type),
+            (header::CONTENT_SECURITY_POLICY, POLICY),
+            (header::CACHE_CONTROL, "no-cache"),
+        ],
+        file.data,
+    )
+        .into_response()
+}

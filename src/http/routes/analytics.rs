@@ -1,0 +1,128 @@
+//! Aggregates: trends and summaries.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::{Html, IntoResponse, Response};
+use chrono::{DateTime, Utc};
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::http::App;
+use crate::http::auth::{Caller, STATS};
+use crate::http::extract::{Id, Query, moment};
+use crate::report::study_page;
+use crate::service::{Overview, Priority, Result, Selection, Summary, TrendsQuery};
+use crate::store::{Filter, Scope};
+use crate::study::{Design, Study};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Trends {
+    /// Such as `amc`, `paraphrase` or `amc_difference`; all, unless given.
+    measure: Option<String>,
+    /// A source's name, or `combined`; all, unless given.
+    source: Option<String>,
+    /// `group` (the default), `l1` or a metadata key.
+    group_by: Option<String>,
+    /// Metadata keys to rank beside the measures, separated by commas.
+    covariates: Option<String>,
+    /// Holds a third back for validation.
+    holdout: Option<bool>,
+    /// Chooses that third.
+    seed: Option<u32>,
+    /// The prompt's version; the newest that has essays, unless given.
+    version: Option<i32>,
+    engine: Option<String>,
+    #[serde(default, deserialize_with = "moment")]
+    from: Option<DateTime<Utc>>,
+    #[serde(default, deserialize_with = "moment")]
+    to: Option<DateTime<Utc>>,
+    #[param(inline)]
+    format: Option<ReportFormat>,
+}
+
+#[derive(PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ReportFormat {
+    Json,
+    Html,
+}
+
+/// Test whether the measures track the human score, for each group
+#[utoipa::path(get, path = "/v1/prompts/{id}/trends", tag = "aggregates", params(("id" = String, Path), Trends),
+    responses((status = 200, description = "The study", content((Study = "application/json"), (String = "text/html")))))]
+pub async fn trends(
+    State(app): State<App>,
+    Caller(tenant, identity): Caller<STATS>,
+    Id(prompt): Id,
+    Query(query): Query<Trends>,
+) -> Result<Response> {
+    let Trends { measure, source, version, engine, from, to, .. } = query;
+    let design = Design {
+        group_by: query.group_by.unwrap_or_else(|| "group".to_owned()),
+        covariates: query.covariates.iter().flat_map(|keys| keys.split(',')).map(str::to_owned).collect(),
+        holdout: (query.holdout == Some(true)).then_some(query.seed.unwrap_or(0).into()),
+        names_essays: identity.scope >= Scope::Read,
+        ..Design::default()
+    };
+    let study = app
+        .service
+        .trends(tenant, Selection { prompt, version, engine, from, to }, TrendsQuery { measure, source, design })
+        .await?;
+    let render = move || match query.format {
+        Some(ReportFormat::Html) => (
+            [(header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'")],
+            Html(study_page(&[study])),
+        )
+            .into_response(),
+        _ => Json(study).into_response(),
+    };
+    app.service.workers.run(Priority::Request, render).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct OfVersion {
+    /// The prompt's version; the newest that has essays, unless given.
+    version: Option<i32>,
+    engine: Option<String>,
+    #[serde(default, deserialize_with = "moment")]
+    from: Option<DateTime<Utc>>,
+    #[serde(default, deserialize_with = "moment")]
+    to: Option<DateTime<Utc>>,
+}
+
+/// Summarise one version of a prompt: histograms, means by score, group and day, and the language mix
+#[utoipa::path(get, path = "/v1/prompts/{id}/summary", tag = "aggregates", params(("id" = String, Path), OfVersion), responses((status = 200, description = "The summary", body = Summary)))]
+pub async fn prompt_summary(
+    State(app): State<App>,
+    caller: Caller<STATS>,
+    Id(prompt): Id,
+    Query(query): Query<OfVersion>,
+) -> Result<Json<Summary>> {
+    let OfVersion { version, engine, from, to } = query;
+    Ok(Json(app.service.summary(caller.0, Selection { prompt, version, engine, from, to }).await?))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Period {
+    #[serde(default, deserialize_with = "moment")]
+    from: Option<DateTime<Utc>>,
+    #[serde(default, deserialize_with = "moment")]
+    to: Option<DateTime<Utc>>,
+}
+
+/// Count the tenant's essays by prompt version and by day
+#[utoipa::path(get, path = "/v1/summary", tag = "aggregates", params(Period), responses((status = 200, description = "The counts", body = Overview)))]
+pub async fn overview(
+    State(app): State<App>,
+    caller: Caller<STATS>,
+    Query(Period { from, to }): Query<Period>,
+) -> Result<Json<Overview>> {
+    Ok(Json(app.service.overview(caller.0, &Filter { from, to, ..Filter::default() }).await?))
+}

@@ -1,0 +1,98 @@
+//! One stored essay.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{Page, WithEvidence};
+use crate::engine::EssayResult;
+use crate::http::App;
+use crate::http::auth::{Caller, READ, WRITE};
+use crate::http::body::JsonBody;
+use crate::http::extract::{Id, Nothing, Query};
+use crate::service::{Error, Patch, Result};
+use crate::store::{EarlierResult, Parts};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Wanted {
+    #[param(inline)]
+    include: Option<Include>,
+    /// Adds the spans behind the figures.
+    evidence: Option<bool>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Include {
+    Text,
+}
+
+/// Read an essay's latest result
+#[utoipa::path(get, path = "/v1/essays/{id}", tag = "essays", params(("id" = String, Path), Wanted), responses((status = 200, description = "The result", body = EssayResult)))]
+pub async fn get_essay(
+    State(app): State<App>,
+    caller: Caller<READ>,
+    Id(id): Id,
+    Query(wanted): Query<Wanted>,
+) -> Result<Json<EssayResult>> {
+    let parts = Parts { text: wanted.include.is_some(), evidence: wanted.evidence == Some(true) };
+    let stored = app.service.store.essay(caller.0, &id, parts).await?;
+    Ok(Json(stored.ok_or_else(|| Error::missing("id", "essay", &id))?.into_result()?))
+}
+
+/// Set an essay's scores, group, first language or metadata
+#[utoipa::path(patch, path = "/v1/essays/{id}", tag = "essays", params(("id" = String, Path)),
+    request_body(content((Patch = "application/merge-patch+json"), (Patch = "application/json"))),
+    responses((status = 200, description = "The result as it now is", body = EssayResult)))]
+pub async fn patch_essay(
+    State(app): State<App>,
+    caller: Caller<WRITE>,
+    Id(id): Id,
+    _: Query<Nothing>,
+    body: JsonBody<Map<String, Value>>,
+) -> Result<Json<EssayResult>> {
+    Ok(Json(app.service.patch(caller.0, &id, &body.0).await?))
+}
+
+/// Delete an essay with its earlier results and any queued rows
+#[utoipa::path(delete, path = "/v1/essays/{id}", tag = "essays", params(("id" = String, Path)), responses((status = 204, description = "Gone, now or before")))]
+pub async fn delete_essay(
+    State(app): State<App>,
+    caller: Caller<WRITE>,
+    Id(id): Id,
+    _: Query<Nothing>,
+) -> Result<StatusCode> {
+    app.service
+        .store
+        .delete_essay(caller.0, &id)
+        .await?
+        .then_some(StatusCode::NO_CONTENT)
+        .ok_or_else(|| Error::missing("id", "essay", &id))
+}
+
+/// List the results that rescoring replaced, newest first
+#[utoipa::path(get, path = "/v1/essays/{id}/history", tag = "essays", params(("id" = String, Path), WithEvidence),
+    responses((status = 200, description = "All earlier results", body = Page<EarlierResult>)))]
+pub async fn essay_history(
+    State(app): State<App>,
+    caller: Caller<READ>,
+    Id(id): Id,
+    Query(query): Query<WithEvidence>,
+) -> Result<Json<Page<EarlierResult>>> {
+    let stored = app
+        .service
+        .store
+        .essay(caller.0, &id, Parts::default())
+        .await?
+        .ok_or_else(|| Error::missing("id", "essay", &id))?;
+    Ok(Json(Page {
+        items: app.service.store.earlier_results(&stored, query.evidence == Some(true)).await?,
+        next_cursor: None,
+    }))
+}

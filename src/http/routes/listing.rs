@@ -1,0 +1,183 @@
+//! Many essays: pages, exports, the feed of changes, and all of one author.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use chrono::{DateTime, Utc};
+use futures_util::{StreamExt, stream};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::essays::Include;
+use super::{Page, Paging};
+use crate::engine::{AdvisoryCode, EssayResult, Invalid};
+use crate::http::App;
+use crate::http::auth::{Caller, READ, WRITE};
+use crate::http::extract::{Id, Nothing, Query, moment, page_size, read_cursor, unknown_cursor, write_cursor};
+use crate::report::CsvLayout;
+use crate::service::{AuthorExport, Error, Priority, Result};
+use crate::store::{Change, Filter, Parts, Position, Tenant};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Listing {
+    prompt: Option<String>,
+    prompt_version: Option<i32>,
+    group: Option<String>,
+    author: Option<String>,
+    batch: Option<String>,
+    /// The human score.
+    score: Option<f64>,
+    #[param(inline)]
+    advisory: Option<AdvisoryCode>,
+    /// From this `submitted_at` on. A date alone, or a time without a zone, is in UTC.
+    #[serde(default, deserialize_with = "moment")]
+    from: Option<DateTime<Utc>>,
+    /// Up to, and not including.
+    #[serde(default, deserialize_with = "moment")]
+    to: Option<DateTime<Utc>>,
+    /// 50, unless given.
+    #[param(minimum = 1, maximum = 1000)]
+    limit: Option<usize>,
+    cursor: Option<String>,
+    /// `csv` streams all matches, whatever the limit.
+    #[param(inline)]
+    format: Option<ListFormat>,
+    #[param(inline)]
+    include: Option<Include>,
+}
+
+#[derive(PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ListFormat {
+    Json,
+    Csv,
+}
+
+/// List or export essays, newest first
+#[utoipa::path(get, path = "/v1/essays", tag = "essays", params(Listing),
+    responses((status = 200, description = "A page, or all matches as CSV", content((Page<EssayResult> = "application/json"), (String = "text/csv")))))]
+pub async fn list_essays(
+    State(app): State<App>,
+    caller: Caller<READ>,
+    Query(query): Query<Listing>,
+) -> Result<Response> {
+    let Listing { prompt, prompt_version, group, author, batch, score, from, to, .. } = query;
+    let filter = Filter {
+        prompt,
+        prompt_version,
+        group,
+        author,
+        batch,
+        score,
+        from,
+        to,
+        advisory: query.advisory.map(AdvisoryCode::name),
+        ..Filter::default()
+    };
+    filter.check()?;
+    let (after, limit) = (read_cursor::<Position>(query.cursor.as_deref())?, page_size(query.limit, 50)?);
+    if after.is_some_and(|after| !after.is_sound()) {
+        return Err(unknown_cursor());
+    }
+    if query.format == Some(ListFormat::Csv) {
+        return if query.include.is_some() {
+            Err(Invalid::new("include", "is not offered with CSV").into())
+        } else {
+            export(app, caller.0, filter, after).await
+        };
+    }
+    let parts = Parts { text: query.include.is_some(), evidence: false };
+    let (items, next) = app.service.page(caller.0, (&filter, parts), (after, limit), |result| result).await?;
+    Ok(Json(Page { items, next_cursor: next.as_ref().map(write_cursor) }).into_response())
+}
+
+/// A page at a time, so that a slow reader holds no connection to the database. A failure breaks the stream off, unfinished.
+async fn export(app: App, tenant: Tenant, filter: Filter, after: Option<Position>) -> Result<Response> {
+    let layout = Arc::new(CsvLayout::new(app.service.store.source_names(tenant, &filter).await?));
+    let first = stream::iter([Ok::<_, Error>(layout.header())]);
+    let rows = stream::try_unfold(Some(after), move |after| {
+        let (app, filter, layout) = (app.clone(), filter.clone(), layout.clone());
+        async move {
+            let Some(after) = after else { return Ok(None) };
+            let page =
+                app.service.page(tenant, (&filter, Parts::default()), (after, 500), move |result| layout.row(&result));
+            let (lines, next) = app.service.store.while_up(page).await?;
+            Ok(Some((lines.concat(), next.map(Some))))
+        }
+    });
+    let headers = [
+        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+        (header::CONTENT_DISPOSITION, "attachment; filename=\"essays.csv\""),
+    ];
+    Ok((headers, Body::from_stream(first.chain(rows))).into_response())
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Changes {
+    items: Vec<ChangedEssay>,
+    /// Always there: keep it, and ask again with it.
+    next_cursor: String,
+    /// Whether to ask again at once.
+    more: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ChangedEssay {
+    id: String,
+    deleted: bool,
+    /// As it is now; null if it is deleted.
+    essay: Option<EssayResult>,
+}
+
+/// Follow new, changed and deleted essays; without a cursor, from the beginning
+#[utoipa::path(get, path = "/v1/changes", tag = "essays", params(Paging), responses((status = 200, description = "Changes in order", body = Changes)))]
+pub async fn list_changes(
+    State(app): State<App>,
+    caller: Caller<READ>,
+    Query(query): Query<Paging>,
+) -> Result<Json<Changes>> {
+    let (after, limit) = (read_cursor(query.cursor.as_deref())?.unwrap_or(0), page_size(query.limit, 100)?);
+    let changes = app.service.store.changes(caller.0, after, limit).await?.ok_or_else(unknown_cursor)?;
+    let (next_cursor, more) =
+        (write_cursor(&changes.last().map_or(after, |last| last.position)), changes.len() == limit);
+    let read = |Change { id, essay, .. }| {
+        Ok(ChangedEssay { id, deleted: essay.is_none(), essay: essay.map(|essay| essay.into_result()).transpose()? })
+    };
+    let items = app
+        .service
+        .workers
+        .run(Priority::Request, move || changes.into_iter().map(read).collect::<Result<_>>())
+        .await??;
+    Ok(Json(Changes { items, next_cursor, more }))
+}
+
+/// Export everything of one writer
+#[utoipa::path(get, path = "/v1/authors/{id}", tag = "privacy", params(("id" = String, Path)), responses((status = 200, description = "All that is held", body = AuthorExport)))]
+pub async fn export_author(
+    State(app): State<App>,
+    caller: Caller<READ>,
+    Id(id): Id,
+    _: Query<Nothing>,
+) -> Result<Json<AuthorExport>> {
+    Ok(Json(app.service.export_author(caller.0, id).await?))
+}
+
+/// Erase everything of one writer, queued rows included
+#[utoipa::path(delete, path = "/v1/authors/{id}", tag = "privacy", params(("id" = String, Path)), responses((status = 204, description = "Nothing of that writer is held")))]
+pub async fn erase_author(
+    State(app): State<App>,
+    caller: Caller<WRITE>,
+    Id(id): Id,
+    _: Query<Nothing>,
+) -> Result<StatusCode> {
+    app.service.store.erase_author(caller.0, &id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,119 @@
+//! Prompts and their scorers.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::{Page, Paging};
+use crate::engine::PromptSpec;
+use crate::http::App;
+use crate::http::auth::{Caller, READ, STATS, WRITE};
+use crate::http::body::JsonBody;
+use crate::http::extract::{Id, Nothing, Query, page_size, read_cursor, unknown_cursor};
+use crate::service::{Error, Priority, Result, ScorerReport};
+use crate::store::{PromptEntry, StoredPrompt};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Versioned {
+    /// The latest, unless given.
+    version: Option<i32>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Deletion {
+    /// Deletes its essays too.
+    cascade: Option<bool>,
+}
+
+/// Register a prompt, or a new version of it
+#[utoipa::path(put, path = "/v1/prompts/{id}", tag = "prompts", params(("id" = String, Path)), request_body = PromptSpec, responses(
+    (status = 201, description = "New", body = StoredPrompt),
+    (status = 200, description = "Known before; any change but the title's makes a new version", body = StoredPrompt),
+))]
+pub async fn put_prompt(
+    State(app): State<App>,
+    caller: Caller<WRITE>,
+    Id(id): Id,
+    _: Query<Nothing>,
+    body: JsonBody<PromptSpec>,
+) -> Result<(StatusCode, Json<StoredPrompt>)> {
+    body.0.check(&app.service.settings.limits)?;
+    let (stored, is_new) = app.service.store.put_prompt(caller.0, &id, &body.0).await?;
+    app.service.prompt((stored.key, stored.version), Priority::Request).await?;
+    Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Json(stored)))
+}
+
+/// Read a prompt with its sources
+#[utoipa::path(get, path = "/v1/prompts/{id}", tag = "prompts", params(("id" = String, Path), Versioned), responses((status = 200, description = "The prompt", body = StoredPrompt)))]
+pub async fn get_prompt(
+    State(app): State<App>,
+    caller: Caller<READ>,
+    Id(id): Id,
+    Query(query): Query<Versioned>,
+) -> Result<Json<StoredPrompt>> {
+    Ok(Json(app.service.find_prompt(caller.0, &id, query.version).await?))
+}
+
+/// List prompts by id, without their texts
+#[utoipa::path(get, path = "/v1/prompts", tag = "prompts", params(Paging), responses((status = 200, description = "A page", body = Page<PromptEntry>)))]
+pub async fn list_prompts(
+    State(app): State<App>,
+    caller: Caller<STATS>,
+    Query(query): Query<Paging>,
+) -> Result<Json<Page<PromptEntry>>> {
+    let (after, limit) =
+        (read_cursor::<String>(query.cursor.as_deref())?.unwrap_or_default(), page_size(query.limit, 200)?);
+    if after.contains('\0') {
+        return Err(unknown_cursor());
+    }
+    Ok(Json(Page::new(app.service.store.list_prompts(caller.0, &after, limit as i64 + 1).await?, limit, |prompt| {
+        prompt.id.clone()
+    })))
+}
+
+/// Delete a prompt with all its versions and scorers
+#[utoipa::path(delete, path = "/v1/prompts/{id}", tag = "prompts", params(("id" = String, Path), Deletion), responses((status = 204, description = "Deleted")))]
+pub async fn delete_prompt(
+    State(app): State<App>,
+    caller: Caller<WRITE>,
+    Id(id): Id,
+    Query(query): Query<Deletion>,
+) -> Result<StatusCode> {
+    match app.service.store.delete_prompt(caller.0, &id, query.cascade == Some(true)).await? {
+        Some(true) => Ok(StatusCode::NO_CONTENT),
+        Some(false) => {
+            Err(Error::Conflict(format!("the prompt `{id}` has essays; set `cascade` to true to delete them with it")))
+        }
+        None => Err(Error::missing("id", "prompt", &id)),
+    }
+}
+
+/// Fit a new scorer on the prompt's human-scored essays
+#[utoipa::path(post, path = "/v1/prompts/{id}/scorer", tag = "scorers", params(("id" = String, Path)),
+    responses((status = 201, description = "In force for essays from now on", body = ScorerReport)))]
+pub async fn fit_scorer(
+    State(app): State<App>,
+    caller: Caller<WRITE>,
+    Id(id): Id,
+    _: Query<Nothing>,
+) -> Result<(StatusCode, Json<ScorerReport>)> {
+    Ok((StatusCode::CREATED, Json(app.service.fit_scorer(caller.0, &id).await?)))
+}
+
+/// Read a scorer's validation report
+#[utoipa::path(get, path = "/v1/prompts/{id}/scorer", tag = "scorers", params(("id" = String, Path), Versioned), responses((status = 200, description = "The report", body = ScorerReport)))]
+pub async fn get_scorer(
+    State(app): State<App>,
+    caller: Caller<STATS>,
+    Id(id): Id,
+    Query(query): Query<Versioned>,
+) -> Result<Json<ScorerReport>> {
+    Ok(Json(app.service.scorer_report(caller.0, &id, query.version).await?))
+}

@@ -1,0 +1,43 @@
+//! Everything that is held of one writer.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Error, Result, Service};
+use crate::engine::EssayResult;
+use crate::store::{EarlierResult, Filter, Parts, Tenant};
+
+#[derive(Serialize, ToSchema)]
+pub struct AuthorExport {
+    author: String,
+    /// With their texts and evidence.
+    essays: Vec<ExportedEssay>,
+    /// Rows that wait in batches.
+    #[schema(value_type = Vec<Object>)]
+    queued: Vec<serde_json::Value>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ExportedEssay {
+    #[serde(flatten)]
+    result: EssayResult,
+    earlier_results: Vec<EarlierResult>,
+}
+
+impl Service {
+    pub async fn export_author(&self, tenant: Tenant, author: String) -> Result<AuthorExport> {
+        // The queue is read first, so that a row that is stored meanwhile shows twice rather than not at all.
+        let queued = self.store.queued_by(tenant, &author).await?;
+        let (filter, mut essays) = (Filter { author: Some(author.clone()), ..Filter::default() }, Vec::new());
+        for stored in self.store.list_essays(tenant, &filter, Parts::ALL, None, i32::MAX as usize).await? {
+            essays.push(ExportedEssay {
+                earlier_results: self.store.earlier_results(&stored, true).await?,
+                result: stored.into_result()?,
+            });
+        }
+        if essays.is_empty() && queued.is_empty() {
+            return Err(Error::missing("id", "author", &author));
+        }
+        Ok(AuthorExport { author, essays, queued })
+    }
+}

@@ -1,0 +1,243 @@
+//! Fitting scorers and native-language models on stored essays.
+
+use std::sync::LazyLock;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Error, Priority, Result, Service};
+use crate::engine::{Essay, EssayResult, Invalid, check_name};
+use crate::nli::{Adaptation, Model, Recipe, Sample, Training};
+use crate::scoring::{ScorerFile, Validation};
+use crate::store::{self, Filter, Parts, StoreError, Tenant, TrainingJob};
+
+const FEWEST_PER_LANGUAGE: usize = 10;
+const MOST_ATTEMPTS: i32 = 3;
+const WITH_TEXT: Parts = Parts { text: true, evidence: false };
+
+#[derive(Serialize, ToSchema)]
+pub struct ScorerReport {
+    pub prompt: String,
+    /// The scorer's version, as results carry it.
+    pub scorer: i32,
+    /// The version of the prompt that it was fitted on.
+    pub prompt_version: i32,
+    /// Whether the prompt has changed since.
+    pub outdated: bool,
+    pub created_at: DateTime<Utc>,
+    #[serde(flatten)]
+    pub validation: Validation,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TrainingRequest {
+    /// Training under a name in use makes a new version of that model.
+    #[schema(example = "our-essays")]
+    pub name: String,
+    /// The essays that the model is for; all with a declared `l1`, unless given.
+    pub target: Option<EssaySet>,
+    /// Other essays to adapt from.
+    pub source: Option<EssaySet>,
+    /// With a `source`; the best by cross-validation, unless given.
+    pub adapt: Option<Adaptation>,
+    pub recipe: Option<Recipe>,
+    pub keep_names: Option<bool>,
+    pub seed: Option<u32>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EssaySet {
+    pub prompt: Option<String>,
+    pub batch: Option<String>,
+    pub group: Option<String>,
+    pub from: Option<DateTime<Utc>>,
+    pub to: Option<DateTime<Utc>>,
+}
+
+impl EssaySet {
+    fn filter(set: &Option<Self>, field: &str) -> Result<Filter> {
+        let Self { prompt, batch, group, from, to } = set.clone().unwrap_or_default();
+        let filter = Filter { prompt, batch, group, from, to, with_l1: true, ..Filter::default() };
+        filter.check().map_err(|invalid| Invalid::new(format!("{field}.{}", invalid.field), invalid.cause))?;
+        Ok(filter)
+    }
+}
+
+impl TrainingRequest {
+    fn settings(&self) -> Training {
+        Training {
+            recipe: self.recipe.unwrap_or_default(),
+            adaptation: self.adapt,
+            keep_names: self.keep_names.unwrap_or(false),
+            seed: self.seed.unwrap_or(0).into(),
+            fewest_texts: FEWEST_PER_LANGUAGE,
+            ..Training::default()
+        }
+    }
+}
+
+/// Threads that the system schedules after all others, so that training never starves scoring.
+static IDLE_THREADS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+    let lower_priority = |_| {
+        // SAFETY: it touches no memory. On Linux a nice value belongs to the thread; elsewhere it would slow the whole process.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::nice(19);
+        }
+    };
+    rayon::ThreadPoolBuilder::new()
+        .thread_name(|_| "training".to_owned())
+        .start_handler(lower_priority)
+        .build()
+        .expect("the system has threads to spare")
+});
+
+impl Service {
+    /// Loads the data only once there is room for another training, and keeps that room until the work has ended.
+    async fn train<D: Send + 'static, T: Send + 'static>(
+        &self,
+        load: impl Future<Output = Result<D>>,
+        fit: impl FnOnce(D) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let turn = self.trainings.clone().acquire_owned().await;
+        let data = load.await?;
+        tokio::task::spawn_blocking(move || (IDLE_THREADS.install(|| fit(data)), turn).0).await?
+    }
+
+    async fn stored_essays(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<Essay>> {
+        self.collect(tenant, (filter, WITH_TEXT), self.settings.server.training_essays, EssayResult::into_essay).await
+    }
+
+    /// On all of the prompt's scored essays, measured anew against its latest version.
+    pub async fn fit_scorer(&self, tenant: Tenant, id: &str) -> Result<ScorerReport> {
+        let filter = Filter { prompt: Some(id.to_owned()), rated: true, ..Filter::default() };
+        self.fit_scorer_on(tenant, id, self.stored_essays(tenant, &filter)).await
+    }
+
+    pub(super) async fn fit_scorer_on(
+        &self,
+        tenant: Tenant,
+        id: &str,
+        essays: impl Future<Output = Result<Vec<Essay>>>,
+    ) -> Result<ScorerReport> {
+        let stored = self.store.prompt(tenant, id, None).await?.ok_or_else(|| Error::missing("id", "prompt", id))?;
+        let (prompt, name) = (self.prompt((stored.key, stored.version), Priority::Request).await?, id.to_owned());
+        let fit = move |essays: Vec<Essay>| {
+            if let Some((essay, invalid)) =
+                essays.iter().find_map(|essay| Some((essay, essay.check_scores(prompt.scale).err()?)))
+            {
+                return Err(Error::Conflict(format!(
+                    "in the essay `{}`, {invalid}",
+                    essay.id.as_deref().unwrap_or_default()
+                )));
+            }
+            let rated: Vec<_> = essays.into_iter().filter_map(Essay::into_rated).collect();
+            let scorer = prompt
+                .scorer_training()
+                .train(&rated, &|_, _| ())
+                .map_err(|shortfall| Error::TooLittleData(shortfall.to_string()))?;
+            Ok((scorer.validation(), ScorerFile([(name, scorer)].into()).to_bytes()))
+        };
+        let (validation, file) = self.train(essays, fit).await?;
+        let version = self.store.add_scorer(stored.key, stored.version, &file, &validation).await?;
+        self.scorer_report(tenant, id, Some(version)).await
+    }
+
+    pub async fn scorer_report(&self, tenant: Tenant, id: &str, version: Option<i32>) -> Result<ScorerReport> {
+        let prompt = self.store.prompt(tenant, id, None).await?.ok_or_else(|| Error::missing("id", "prompt", id))?;
+        let scorer =
+            version.or(prompt.scorer).ok_or_else(|| Error::NotFound(format!("the prompt `{id}` has no scorer yet")))?;
+        let report = self.store.scorer_report::<Validation>(prompt.key, scorer).await?;
+        let (prompt_version, created_at, mut validation) =
+            report.ok_or_else(|| Error::missing("version", "scorer", &scorer.to_string()))?;
+        validation.suppress(self.settings.server.smallest_cell);
+        Ok(ScorerReport {
+            prompt: prompt.id,
+            scorer,
+            prompt_version,
+            outdated: prompt_version != prompt.version,
+            created_at,
+            validation,
+        })
+    }
+
+    /// Refuses at once if the data will not do.
+    pub async fn queue_training(&self, tenant: Tenant, request: TrainingRequest) -> Result<TrainingJob> {
+        check_name("name", &request.name)?;
+        self.check_model_name(&request.name)?;
+        if !(self.settings.server.native_language && self.store.tenant_settings(tenant).await?.native_language) {
+            return Err(Error::LanguageDisabled);
+        }
+        if request.source.is_some()
+            && self.store.count_languages(tenant, &EssaySet::filter(&request.source, "source")?).await?.is_empty()
+        {
+            return Err(Invalid::new("source", "matches no essay with a declared `l1`").into());
+        }
+        if request.source.is_none() && matches!(request.adapt, Some(Adaptation::Concat | Adaptation::Augment)) {
+            return Err(Invalid::new("adapt", "needs a `source`").into());
+        }
+        let counts = self.store.count_languages(tenant, &EssaySet::filter(&request.target, "target")?).await?;
+        let counts = counts.into_iter().map(|(language, count)| (language, count as usize)).collect();
+        request.settings().usable(counts).map_err(|shortfall| Error::TooLittleData(shortfall.to_string()))?;
+        Ok(self.store.add_training(tenant, &request.name, &request).await?)
+    }
+
+    pub(super) async fn run_training(&self, id: &str) -> store::Result<()> {
+        let Some((tenant, attempt, request)) = self.store.start_training(id).await? else { return Ok(()) };
+        let outcome = match attempt {
+            ..=MOST_ATTEMPTS => self.train_model(tenant, request).await,
+            _ => Err(Error::Internal(format!(
+                "training was interrupted {MOST_ATTEMPTS} times; the replica may lack the memory"
+            ))),
+        };
+        match outcome {
+            Err(error) if error.is_passing() => Err(StoreError::Unavailable(error.to_string())),
+            outcome => self.store.end_training(id, outcome.map_err(|error| error.to_string())).await,
+        }
+    }
+
+    async fn train_model(&self, tenant: Tenant, request: TrainingRequest) -> Result<String> {
+        let load = async {
+            let target = self.stored_essays(tenant, &EssaySet::filter(&request.target, "target")?).await?;
+            let mut source = match request.source {
+                Some(_) => self.stored_essays(tenant, &EssaySet::filter(&request.source, "source")?).await?,
+                None => Vec::new(),
+            };
+            let in_target: foldhash::HashSet<_> = target.iter().map(|essay| essay.id.clone()).collect();
+            source.retain(|essay| !in_target.contains(&essay.id));
+            Ok([source, target])
+        };
+        let (settings, name) = (request.settings(), request.name.clone());
+        let fit = move |essays: [Vec<Essay>; 2]| {
+            let sample = |essay: Essay| Some(essay.l1.clone()?).map(|label| essay.into_sample(label, None));
+            let [source, target] = essays.map(|essays| essays.into_iter().filter_map(sample).collect::<Vec<Sample>>());
+            let settings = Training {
+                data: Some(format!("{} stored essays with a declared first language", source.len() + target.len())),
+                ..settings
+            };
+            let file = settings
+                .train(&source, &target, &[], &|_, _| ())
+                .map_err(|shortfall| Error::TooLittleData(shortfall.to_string()))?
+                .file;
+            Ok((Model::open(&name, &file).map_err(|error| Error::Internal(format!("the new model {error}")))?, file))
+        };
+        let (model, file) = self.train(load, fit).await?;
+        self.store.add_model(tenant, &model, &file).await?;
+        Ok(model.version)
+    }
+
+    pub async fn upload_model(&self, tenant: Tenant, name: String, upload: std::fs::File) -> Result<String> {
+        self.check_model_name(&name)?;
+        let open = move |mut source: std::fs::File| {
+            let mut file = Vec::new();
+            std::io::Read::read_to_end(&mut source, &mut file).map_err(|error| Error::Internal(error.to_string()))?;
+            Ok((Model::open(&name, &file).map_err(|error| Error::UnreadableFile(format!("the `body` {error}")))?, file))
+        };
+        let (model, file) = self.train(async { Ok(upload) }, open).await?;
+        self.store.add_model(tenant, &model, &file).await?;
+        Ok(model.version)
+    }
+}

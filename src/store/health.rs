@@ -1,0 +1,89 @@
+//! Notices when the database goes away, so that requests fail quickly, and when it is back.
+
+use std::time::{Duration, Instant};
+
+use sqlx::postgres::PgConnectOptions;
+use sqlx::{Connection, PgConnection};
+use tokio::time::{sleep, timeout};
+
+use super::{Result, Store, StoreError};
+
+const INTERVAL: Duration = Duration::from_millis(500);
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// Connects, trying again for up to `limit` while the server is not listening or still starting.
+pub async fn wait_for(options: &PgConnectOptions, limit: Duration) -> Result<PgConnection> {
+    let started = Instant::now();
+    loop {
+        match within(limit, async { Ok(PgConnection::connect_with(options).await?) }).await {
+            Err(StoreError::Unavailable(_)) if started.elapsed() < limit => sleep(Duration::from_millis(50)).await,
+            outcome => return outcome,
+        }
+    }
+}
+
+async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+    timeout(limit, work)
+        .await
+        .unwrap_or_else(|_| Err(StoreError::Unavailable(format!("no answer within {} s", limit.as_secs()))))
+}
+
+impl Store {
+    /// Runs for good, on a connection of its own so that a busy pool is not taken for an outage.
+    pub async fn watch_health(self) {
+        let mut kept: Option<PgConnection> = None;
+        loop {
+            let probe = async {
+                if let Some(mut connection) = kept.take()
+                    && connection.ping().await.is_ok()
+                {
+                    return Ok(connection);
+                }
+                Ok(PgConnection::connect_with(&self.pool().connect_options()).await?)
+            };
+            let outcome = within(PATIENCE, probe).await;
+            match (&outcome, self.is_up()) {
+                (Err(error), true) => tracing::error!(%error, "lost the database"),
+                (Ok(_), false) => {
+                    let mut pool = self.0.pool.write().expect("no holder panics");
+                    *pool = pool.options().clone().connect_lazy_with((*pool.connect_options()).clone());
+                    tracing::info!("the database is back");
+                }
+                _ => {}
+            }
+            self.0.is_up.send_if_modified(|is_up| std::mem::replace(is_up, outcome.is_ok()) != outcome.is_ok());
+            kept = outcome.ok();
+            sleep(INTERVAL).await;
+        }
+    }
+
+    pub fn is_up(&self) -> bool {
+        *self.0.is_up.borrow()
+    }
+
+    /// Resolves when the database is, or is not, reachable.
+    pub async fn until_up_is(&self, wanted: bool) {
+        let _ = self.0.is_up.subscribe().wait_for(|is_up| *is_up == wanted).await;
+    }
+
+    /// Gives up on `work` as soon as the database is known to be away.
+    pub async fn while_up<T, E: From<StoreError>>(
+        &self,
+        work: impl Future<Output = std::result::Result<T, E>>,
+    ) -> std::result::Result<T, E> {
+        tokio::select! {
+            biased;
+            () = self.until_up_is(false) => Err(StoreError::Unavailable("it does not answer".to_owned()).into()),
+            outcome = work => outcome,
+        }
+    }
+
+    /// For a query that is always quick on a healthy database.
+    pub(super) async fn promptly<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        within(self.0.timeout, self.while_up(work)).await
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        within(PATIENCE, self.while_up(async { Ok(self.pool().acquire().await?.ping().await?) })).await
+    }
+}

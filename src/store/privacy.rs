@@ -1,0 +1,87 @@
+//! Deletion that also reaches queued work, and retention.
+
+use sqlx::AssertSqlSafe;
+
+use super::{Result, Store, Tenant};
+
+/// Deleted in one statement by a sweep, which keeps its locks short.
+const SWEPT_AT_ONCE: u64 = 2000;
+
+impl Store {
+    /// False if the tenant has no such essay, stored or queued, and never had.
+    pub async fn delete_essay(&self, tenant: Tenant, id: &str) -> Result<bool> {
+        if self.erase(tenant, id, "essay = $2", "id = $2").await? > 0 {
+            return Ok(true);
+        }
+        let known = sqlx::query_scalar("SELECT EXISTS (SELECT FROM changes WHERE tenant = $1 AND essay = $2)");
+        Ok(known.bind(tenant).bind(id).fetch_one(&self.pool()).await?)
+    }
+
+    pub async fn erase_author(&self, tenant: Tenant, author: &str) -> Result<u64> {
+        self.erase(
+            tenant,
+            author,
+            "author = $2 OR essay IN (SELECT id FROM essays WHERE tenant = $1 AND author = $2)",
+            "author = $2",
+        )
+        .await
+    }
+
+    /// The queue goes first: deleting a row waits for a worker that is storing it, whose essay the second statement then sees.
+    async fn erase(&self, tenant: Tenant, value: &str, queued: &'static str, stored: &'static str) -> Result<u64> {
+        let mut transaction = self.begin().await?;
+        let from_queue = format!(
+            r#"WITH gone AS (
+                DELETE FROM batch_rows WHERE batch IN (SELECT key FROM batches WHERE tenant = $1 AND succeeded + failed < total) AND ({queued})
+                RETURNING batch, "row"
+            ), noted AS (INSERT INTO batch_errors SELECT batch, "row", 'the essay was deleted before its turn' FROM gone)
+            UPDATE batches SET failed = failed + count FROM (SELECT batch, count(*) FROM gone GROUP BY batch) AS counts WHERE key = batch"#
+        );
+        let mut erased = 0;
+        for statement in [from_queue, format!("DELETE FROM essays WHERE tenant = $1 AND {stored}")] {
+            erased += sqlx::query(AssertSqlSafe(statement))
+                .bind(tenant)
+                .bind(value)
+                .execute(&mut *transaction)
+                .await?
+                .rows_affected();
+        }
+        transaction.commit().await?;
+        Ok(erased)
+    }
+
+    /// An author's rows that are still waiting in batches, as they were read.
+    pub async fn queued_by(&self, tenant: Tenant, author: &str) -> Result<Vec<serde_json::Value>> {
+        let select = "SELECT payload FROM batch_rows JOIN batches ON key = batch WHERE tenant = $1 AND author = $2";
+        let payloads: Vec<String> =
+            sqlx::query_scalar(select).bind(tenant).bind(author).fetch_all(&self.pool()).await?;
+        payloads.iter().map(|payload| super::from_json(payload)).collect()
+    }
+
+    /// Removes the texts, essays and finished batches that have outlived their tenant's retention periods.
+    pub async fn sweep(&self) -> Result<()> {
+        let due = |period: &str, condition: &str| {
+            format!(
+                "SELECT essay.key FROM tenants, LATERAL (SELECT key FROM essays WHERE tenant = tenants.key {condition}
+                    AND submitted_at < now() - make_interval(days => {period}) LIMIT {SWEPT_AT_ONCE} FOR UPDATE SKIP LOCKED) AS essay
+                WHERE {period} IS NOT NULL"
+            )
+        };
+        let statements = [
+            format!("DELETE FROM essays WHERE key = ANY (ARRAY({}))", due("figures_retention_days", "")),
+            format!(
+                "UPDATE essays SET text = NULL WHERE key = ANY (ARRAY({}))",
+                due("text_retention_days", "AND text IS NOT NULL")
+            ),
+            "DELETE FROM batches USING tenants WHERE tenants.key = tenant AND (cancelled OR succeeded + failed = total)
+                AND created_at < now() - make_interval(days => figures_retention_days + 1)"
+                .to_owned(),
+        ];
+        for statement in &statements {
+            while sqlx::query(AssertSqlSafe(statement.as_str())).execute(&self.pool()).await?.rows_affected()
+                >= SWEPT_AT_ONCE
+            {}
+        }
+        Ok(())
+    }
+}

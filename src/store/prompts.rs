@@ -1,0 +1,201 @@
+//! Prompts, their versions and their scorers.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Result, Store, StoreError, Tenant, from_json, to_json};
+use crate::engine::PromptSpec;
+
+/// Never reused, so with a version it names content that cannot change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, sqlx::Type)]
+#[sqlx(transparent)]
+pub struct PromptKey(i64);
+
+#[derive(Serialize, ToSchema)]
+pub struct StoredPrompt {
+    #[serde(skip)]
+    pub key: PromptKey,
+    pub id: String,
+    pub version: i32,
+    pub latest_version: i32,
+    /// The version of its latest scorer.
+    pub scorer: Option<i32>,
+    pub created_at: DateTime<Utc>,
+    #[serde(flatten)]
+    #[schema(value_type = Object)]
+    pub spec: PromptSpec,
+}
+
+/// A prompt without its texts.
+#[derive(Serialize, ToSchema, sqlx::FromRow)]
+pub struct PromptEntry {
+    pub id: String,
+    pub version: i32,
+    pub title: Option<String>,
+    pub source_names: Vec<String>,
+    pub scorer: Option<i32>,
+}
+
+/// What is in force for a request, read afresh each time so that every replica agrees.
+#[derive(sqlx::FromRow)]
+pub struct Choice {
+    pub native_language: bool,
+    /// The model asked for or else the tenant's default, as name or name@version.
+    pub model: Option<String>,
+    /// Its version, if the tenant has it in the database.
+    pub model_version: Option<String>,
+    pub prompt: Option<PromptKey>,
+    pub latest_version: Option<i32>,
+    pub scorer: Option<i32>,
+}
+
+impl Store {
+    pub async fn choose(&self, tenant: Tenant, prompt: Option<&str>, model: Option<&str>) -> Result<Choice> {
+        let select = "SELECT native_language, model, prompts.key AS prompt, version AS latest_version, scorer,
+                (SELECT version FROM models WHERE tenant = $1 AND model IN (name, name || '@' || version)
+                ORDER BY created_at DESC LIMIT 1) AS model_version
+            FROM (SELECT native_language, coalesce($3, default_models[1]) AS model FROM tenants WHERE key = $1) AS settings
+            LEFT JOIN prompts ON tenant = $1 AND id = $2";
+        self.promptly(async {
+            Ok(sqlx::query_as(select).bind(tenant).bind(prompt).bind(model).fetch_one(&self.pool()).await?)
+        })
+        .await
+    }
+
+    /// The prompt as now stored, and whether it is new.
+    pub async fn put_prompt(&self, tenant: Tenant, id: &str, spec: &PromptSpec) -> Result<(StoredPrompt, bool)> {
+        let mut transaction = self.begin().await?;
+        let lock = "INSERT INTO prompts (tenant, id) VALUES ($1, $2)
+            ON CONFLICT (tenant, id) DO UPDATE SET version = prompts.version RETURNING key, version, scorer";
+        let (key, latest, scorer): (PromptKey, i32, _) =
+            sqlx::query_as(lock).bind(tenant).bind(id).fetch_one(&mut *transaction).await?;
+        let before: Option<String> =
+            sqlx::query_scalar(SPEC).bind(key).bind(latest).fetch_optional(&mut *transaction).await?;
+        let is_same = before.as_deref().map(from_json).transpose()?.is_some_and(|before| spec.scores_like(&before));
+        let version = latest + i32::from(!is_same);
+        let write = "WITH latest AS (UPDATE prompts SET version = $2 WHERE key = $1)
+            INSERT INTO prompt_versions (prompt, version, spec) VALUES ($1, $2, $3::json)
+            ON CONFLICT (prompt, version) DO UPDATE SET spec = excluded.spec RETURNING created_at";
+        let created_at =
+            sqlx::query_scalar(write).bind(key).bind(version).bind(to_json(spec)).fetch_one(&mut *transaction).await?;
+        transaction.commit().await?;
+        Ok((
+            StoredPrompt {
+                key,
+                id: id.to_owned(),
+                version,
+                latest_version: version,
+                scorer,
+                created_at,
+                spec: spec.clone(),
+            },
+            latest == 0,
+        ))
+    }
+
+    pub async fn prompt(&self, tenant: Tenant, id: &str, version: Option<i32>) -> Result<Option<StoredPrompt>> {
+        let select = "SELECT key, v.version, p.version, scorer, created_at, spec::text
+            FROM prompts p JOIN prompt_versions v ON prompt = key AND v.version = coalesce($3, p.version) WHERE tenant = $1 AND id = $2";
+        let found = sqlx::query_as(select).bind(tenant).bind(id).bind(version).fetch_optional(&self.pool()).await?;
+        let read = |(key, version, latest_version, scorer, created_at, spec): (_, _, _, _, _, String)| {
+            Ok(StoredPrompt {
+                key,
+                id: id.to_owned(),
+                version,
+                latest_version,
+                scorer,
+                created_at,
+                spec: from_json(&spec)?,
+            })
+        };
+        found.map(read).transpose()
+    }
+
+    pub async fn prompt_spec(&self, key: PromptKey, version: i32) -> Result<PromptSpec> {
+        let spec: Option<String> =
+            sqlx::query_scalar(SPEC).bind(key).bind(version).fetch_optional(&self.pool()).await?;
+        from_json(&spec.ok_or(StoreError::PromptGone)?)
+    }
+
+    pub async fn list_prompts(&self, tenant: Tenant, after: &str, limit: i64) -> Result<Vec<PromptEntry>> {
+        let select = "SELECT id, p.version, spec ->> 'title' AS title, scorer,
+                ARRAY(SELECT source ->> 'name' FROM json_array_elements(spec -> 'sources') AS source) AS source_names
+            FROM prompts p JOIN prompt_versions v ON prompt = key AND v.version = p.version
+            WHERE tenant = $1 AND id > $2 ORDER BY id LIMIT $3";
+        Ok(sqlx::query_as(select).bind(tenant).bind(after).bind(limit).fetch_all(&self.pool()).await?)
+    }
+
+    /// The latest versions of the newest prompts of all tenants.
+    pub async fn recent_prompts(&self, limit: i64) -> Result<Vec<(PromptKey, i32)>> {
+        Ok(sqlx::query_as("SELECT key, version FROM prompts ORDER BY key DESC LIMIT $1")
+            .bind(limit)
+            .fetch_all(&self.pool())
+            .await?)
+    }
+
+    /// `Some(false)` if it has essays and so stays; `None` if there is no such prompt.
+    pub async fn delete_prompt(&self, tenant: Tenant, id: &str, cascade: bool) -> Result<Option<bool>> {
+        let mut transaction = self.begin().await?;
+        let on = |sql: &'static str| sqlx::query(sql).bind(tenant).bind(id);
+        if on("SELECT FROM prompts WHERE tenant = $1 AND id = $2 FOR UPDATE")
+            .execute(&mut *transaction)
+            .await?
+            .rows_affected()
+            == 0
+        {
+            return Ok(None);
+        }
+        if !cascade
+            && on("SELECT FROM essays WHERE tenant = $1 AND prompt = $2 LIMIT 1")
+                .execute(&mut *transaction)
+                .await?
+                .rows_affected()
+                > 0
+        {
+            return Ok(Some(false));
+        }
+        on("DELETE FROM essays WHERE tenant = $1 AND prompt = $2").execute(&mut *transaction).await?;
+        on("DELETE FROM prompts WHERE tenant = $1 AND id = $2").execute(&mut *transaction).await?;
+        transaction.commit().await?;
+        Ok(Some(true))
+    }
+
+    /// Stores a prompt's next scorer and returns its version.
+    pub async fn add_scorer(
+        &self,
+        prompt: PromptKey,
+        prompt_version: i32,
+        file: &[u8],
+        report: &impl Serialize,
+    ) -> Result<i32> {
+        let insert = "WITH next AS (UPDATE prompts SET scorer = coalesce(scorer, 0) + 1 WHERE key = $1 RETURNING scorer)
+            INSERT INTO scorers (prompt, version, prompt_version, file, report) SELECT $1, scorer, $2, $3, $4::json FROM next RETURNING version";
+        let insert = sqlx::query_scalar(insert).bind(prompt).bind(prompt_version).bind(file).bind(to_json(report));
+        insert.fetch_optional(&self.pool()).await?.ok_or(StoreError::PromptGone)
+    }
+
+    pub async fn scorer_file(&self, prompt: PromptKey, version: i32) -> Result<Vec<u8>> {
+        let select = sqlx::query_scalar("SELECT file FROM scorers WHERE prompt = $1 AND version = $2")
+            .bind(prompt)
+            .bind(version);
+        select.fetch_optional(&self.pool()).await?.ok_or(StoreError::PromptGone)
+    }
+
+    /// The prompt version that a scorer was fitted on, when, and its report.
+    pub async fn scorer_report<T: serde::de::DeserializeOwned>(
+        &self,
+        prompt: PromptKey,
+        version: i32,
+    ) -> Result<Option<(i32, DateTime<Utc>, T)>> {
+        let select = sqlx::query_as(
+            "SELECT prompt_version, created_at, report::text FROM scorers WHERE prompt = $1 AND version = $2",
+        );
+        let found: Option<(_, _, String)> = select.bind(prompt).bind(version).fetch_optional(&self.pool()).await?;
+        found
+            .map(|(prompt_version, created_at, report)| Ok((prompt_version, created_at, from_json(&report)?)))
+            .transpose()
+    }
+}
+
+const SPEC: &str = "SELECT spec::text FROM prompt_versions WHERE prompt = $1 AND version = $2";

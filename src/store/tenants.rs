@@ -1,0 +1,71 @@
+//! Tenants and their settings.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Result, Store};
+use crate::engine::Invalid;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, sqlx::Type)]
+#[sqlx(transparent)]
+pub struct Tenant(i32);
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema, sqlx::FromRow)]
+#[serde(deny_unknown_fields)]
+pub struct TenantSettings {
+    /// Whether first languages are predicted.
+    #[serde(default = "enabled")]
+    pub native_language: bool,
+    /// Requests a second on each replica, with a burst of one second's worth. Null is no limit.
+    pub rate_per_second: Option<f64>,
+    /// Days after `submitted_at` until an essay's text is removed. Null keeps it.
+    pub text_retention_days: Option<i32>,
+    /// Days after `submitted_at` until the whole essay is deleted. Null keeps it.
+    pub figures_retention_days: Option<i32>,
+}
+
+impl TenantSettings {
+    pub fn check(&self) -> std::result::Result<(), Invalid> {
+        if self.rate_per_second.is_some_and(|rate| !(0.01..=1e9).contains(&rate)) {
+            return Err(Invalid::new("rate_per_second", "must be at least 0.01, or null for no limit"));
+        }
+        let periods = [
+            ("text_retention_days", self.text_retention_days),
+            ("figures_retention_days", self.figures_retention_days),
+        ];
+        let wrong = periods.into_iter().find(|(_, days)| days.is_some_and(|days| !(0..=36_500).contains(&days)));
+        wrong.map_or(Ok(()), |(field, _)| Err(Invalid::new(field, "must lie between 0 and 36500, or be null")))
+    }
+}
+
+fn enabled() -> bool {
+    true
+}
+
+impl Store {
+    /// Makes the tenant if it is new.
+    pub async fn ensure_tenant(&self, name: &str) -> Result<Tenant> {
+        sqlx::query("INSERT INTO tenants (name) VALUES ($1) ON CONFLICT DO NOTHING")
+            .bind(name)
+            .execute(&self.pool())
+            .await?;
+        Ok(sqlx::query_scalar("SELECT key FROM tenants WHERE name = $1").bind(name).fetch_one(&self.pool()).await?)
+    }
+
+    pub async fn tenant_settings(&self, tenant: Tenant) -> Result<TenantSettings> {
+        let select = "SELECT native_language, rate_per_second, text_retention_days, figures_retention_days FROM tenants WHERE key = $1";
+        Ok(sqlx::query_as(select).bind(tenant).fetch_one(&self.pool()).await?)
+    }
+
+    pub async fn set_tenant_settings(&self, tenant: Tenant, settings: &TenantSettings) -> Result<()> {
+        sqlx::query("UPDATE tenants SET native_language = $2, rate_per_second = $3, text_retention_days = $4, figures_retention_days = $5 WHERE key = $1")
+            .bind(tenant)
+            .bind(settings.native_language)
+            .bind(settings.rate_per_second)
+            .bind(settings.text_retention_days)
+            .bind(settings.figures_retention_days)
+            .execute(&self.pool())
+            .await?;
+        Ok(())
+    }
+}
