@@ -66,9 +66,11 @@ export function lineChart(label, series, format) {
   const legend = series.map(({ name }, index) => h('li', {},
     svg('svg', { class: colour(index), width: 44, height: 16, 'aria-hidden': 'true' }, line(index, 'M0 8H44'), marker(index, 22, 8)),
     name));
-  const rows = series.flatMap((one) => one.levels.map(({ score, n, mean, interval }) => [
-    one.name, score, n, mean == null ? SUPPRESSED : format(mean), interval?.map(format).join(' to ') ?? UNDEFINED,
-  ]));
+  const rows = series.flatMap((one) => scores.map((score) => {
+    const level = one.levels.find((candidate) => candidate.score === score);
+    if (level?.mean == null) return [one.name, score, 'too few', SUPPRESSED, SUPPRESSED];
+    return [one.name, score, level.n, format(level.mean), level.interval?.map(format).join(' to ') ?? UNDEFINED];
+  }));
   return h('figure', {},
     h('ul', { class: 'legend' }, legend),
     plot(label, series, scores, ticksFor(values), format),

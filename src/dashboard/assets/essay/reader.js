@@ -77,8 +77,8 @@ export function reader(text, sources, evidence) {
   const essay = card('Essay', prose(runsOf(text, findings, (finding) => finding.essay), 'essay'));
   if (!sources.length) return essay;
 
-  const passages = sources.map(({ name, text: passage }) => [
-    h('h2', {}, `Source: ${capitalised(name)}`),
+  const passages = sources.map(({ name, text: passage }, index) => [
+    h('h2', {}, `Source${sources.length > 1 ? ` ${index + 1} of ${sources.length}` : ''}: ${capitalised(name)}`),
     prose(runsOf(passage, findings, ({ source }) => (source?.name === name ? source : null)), 'source'),
   ]);
   return h('div', { class: 'reader' },

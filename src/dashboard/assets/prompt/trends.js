@@ -39,7 +39,7 @@ function studyReport(study, measure, groupName) {
   ]);
   return [
     columns(
-      card(title, note(ALL_MEASURES[measure].meaning, ' Upright lines are confidence intervals.'), lineChart(title, series, measureFormat(measure))),
+      card(title, note(ALL_MEASURES[measure].meaning, ' Upright lines are confidence intervals. A missing point had too few essays.'), lineChart(title, series, measureFormat(measure))),
       rankingCard(study)),
     card('Is there a trend?',
       table('Trend tests', ['Group', 'Essays', 'Change for each score point', 'Correlation', 'Linear trend'], rows, true),

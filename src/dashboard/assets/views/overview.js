@@ -38,9 +38,9 @@ export async function overviewView() {
     prompts.some(({ id }) => id === SAMPLE_PROMPT) && samplesBanner(),
     tiles(
       ['Essays', count(overview.essays)],
-      ['With a human score', count(overview.versions.reduce((sum, { scored }) => sum + scored, 0))],
+      ['Human-scored', count(overview.versions.reduce((sum, { scored }) => sum + scored, 0))],
       ['Prompts', count(prompts.length)],
-      ['Prompts with a scorer', count(prompts.filter(({ scorer }) => scorer != null).length)]),
+      ['Fitted scorers', count(prompts.filter(({ scorer }) => scorer != null).length)]),
     card('Prompts', promptTable(prompts, overview)),
     card('Essays submitted', note('On the latest days that had any, in UTC.'),
       barChart('Essays by day', days.map(([date, essays]) => [day(date), essays]))),
