@@ -61,7 +61,9 @@ class Harness:
 
     def report(self, name: str, value: float, floor: float | None = None, ceiling: float | None = None) -> None:
         failed = (floor is not None and not value >= floor) or (ceiling is not None and not value <= ceiling)
-        bound = f"  (at least {floor})" if floor is not None else f"  (at most {ceiling})" if ceiling is not None else ""
+        bound = (
+            f"  (at least {floor})" if floor is not None else f"  (at most {ceiling})" if ceiling is not None else ""
+        )
         print(f"{name:66} {value:9.3f}{bound}{'  FAILED' if failed else ''}", flush=True)
         if failed:
             self.failures.append(name)

@@ -5,8 +5,9 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from harness import Harness, Record, fold, read_lines
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+
+from harness import Harness, Record, fold, read_lines
 
 FEWEST = 20
 TARGETS = {"fce": (52.2, 50.0), "lang8": (72.0, 70.0)}
@@ -46,6 +47,7 @@ def calibration_error(pairs: list[tuple[Record, Record]]) -> float:
 
 def recipes(harness: Harness) -> None:
     runs = {"paper": ["--recipe", "paper", "--keep-names"], "best": ["--keep-names"], "best, names filtered": []}
+    runs["words"] = ["--recipe", "words", "--keep-names"]
     for name in ("fce", "lang8", "medical"):
         for title, options in runs.items():
             pairs = cross_validate(harness, corpus(harness, name), *options)
@@ -64,16 +66,27 @@ def bundled(harness: Harness) -> None:
         essays = corpus(harness, name)
         pairs = list(zip(essays, harness.results(essays, "nli", "predict"), strict=True))
         wrong = np.mean([p["language"] not in (None, essay["l1"]) for essay, p in pairs])
-        harness.report(f"default on {name}: names a wrong language, %", 100 * float(wrong), ceiling=10.0 if name in TARGETS else None)
+        harness.report(
+            f"default on {name}: names a wrong language, %",
+            100 * float(wrong),
+            ceiling=10.0 if name in TARGETS else None,
+        )
         harness.report(f"default on {name}: answers, %", 100 * float(np.mean([bool(p["language"]) for _, p in pairs])))
-        harness.report(f"default on {name}: likeliest is right, %", 100 * float(np.mean([likeliest(p) == e["l1"] for e, p in pairs])))
+        harness.report(
+            f"default on {name}: likeliest is right, %",
+            100 * float(np.mean([likeliest(p) == e["l1"] for e, p in pairs])),
+        )
     own = read_lines(corpus_path(harness, "medical")) + read_lines(corpus_path(harness, "humanities"))
     known, model = harness.save("train.jsonl", (e for e in own if fold(e) != 0)), harness.path("model.nli")
-    harness.run("nli", "train", known, "--out", model, "--min-essays", "16", "--max-features", "60000")
+    harness.run(
+        "nli", "train", known, "--out", model, "--recipe", "words", "--min-essays", "16", "--max-features", "60000"
+    )
     held_out = [essay for essay in own if fold(essay) == 0]
     pairs = list(zip(held_out, harness.results(held_out, "nli", "predict", "--model", model), strict=True))
     answered = [p["language"] == essay["l1"] for essay, p in pairs if p["language"]]
-    harness.report("default's recipe on a held-out fifth of its data: answers, %", 100 * len(answered) / len(pairs), 50.0)
+    harness.report(
+        "default's recipe on a held-out fifth of its data: answers, %", 100 * len(answered) / len(pairs), 50.0
+    )
     harness.report("default's recipe on a held-out fifth of its data: right then, %", 100 * float(np.mean(answered)))
 
 
@@ -89,7 +102,16 @@ def served_msda(harness: Harness) -> None:
     for k in range(3):
         known = harness.save("train.jsonl", (e for e in essays if fold(e, 3) != k))
         held_out = [essay for essay in essays if fold(essay, 3) == k]
-        options = ["--recipe", "paper", "--adapt", "msda", "--out", model, "--test", harness.save("test.jsonl", held_out)]
+        options = [
+            "--recipe",
+            "paper",
+            "--adapt",
+            "msda",
+            "--out",
+            model,
+            "--test",
+            harness.save("test.jsonl", held_out),
+        ]
         tested = json.loads(harness.run("nli", "train", source, "--target", known, *options))
         exact.append(tested["exact"])
         served.append(tested["served"])
@@ -103,5 +125,8 @@ def native_or_not(harness: Harness) -> None:
     runs: dict[str, list[str | Path]] = {"text": [], "text and similarity": ["--prompts", harness.prompts("persuade")]}
     for title, options in runs.items():
         pairs = cross_validate(harness, essays, "--label", "group", *options)
-        truth, odds = [e["group"] == "non-native" for e, _ in pairs], [p["probabilities"]["non-native"] for _, p in pairs]
+        truth, odds = (
+            [e["group"] == "non-native" for e, _ in pairs],
+            [p["probabilities"]["non-native"] for _, p in pairs],
+        )
         harness.report(f"native or not, {title}: AUC", roc_auc_score(truth, odds), 0.828)

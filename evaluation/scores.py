@@ -5,8 +5,9 @@ import random
 from pathlib import Path
 
 import numpy as np
-from harness import Harness, Record, fold
 from sklearn.metrics import cohen_kappa_score
+
+from harness import Harness, Record, fold
 
 TARGETS = {"asap": 0.80, "persuade": 0.795}
 
@@ -39,9 +40,13 @@ def agreement(harness: Harness) -> None:
 
 def curve(harness: Harness) -> None:
     for corpus in TARGETS:
-        harness.report(f"{corpus}: mean QWK without similarity", kappa(harness, corpus, range(5), "--without-similarity"))
+        harness.report(
+            f"{corpus}: mean QWK without similarity", kappa(harness, corpus, range(5), "--without-similarity")
+        )
         for each in (50, 100, 200, 400):
-            harness.report(f"{corpus}: mean QWK from {each} essays, two folds", kappa(harness, corpus, range(2), each=each))
+            harness.report(
+                f"{corpus}: mean QWK from {each} essays, two folds", kappa(harness, corpus, range(2), each=each)
+            )
 
 
 def gaming(harness: Harness) -> None:
@@ -50,7 +55,10 @@ def gaming(harness: Harness) -> None:
         essays = harness.essays(corpus)
         model = train(harness, corpus, [essay for essay in essays if fold(essay) != k])
         honest = [essay for essay in essays if fold(essay) == k]
-        sources = {p["id"]: " ".join(s["text"] for s in p["sources"]) for p in json.loads(harness.prompts(corpus).read_text("utf-8"))}
+        sources = {
+            p["id"]: " ".join(s["text"] for s in p["sources"])
+            for p in json.loads(harness.prompts(corpus).read_text("utf-8"))
+        }
         long = sorted(essays, key=lambda essay: -len(essay["text"]))[: len(essays) // 10]
         elsewhere = {prompt: [essay["text"] for essay in long if essay["prompt"] != prompt] for prompt in sources}
         tricks = {
@@ -60,10 +68,14 @@ def gaming(harness: Harness) -> None:
             "long, on another topic": [chance.choice(elsewhere[e["prompt"]]) for e in honest],
         }
         before = [result["predicted_score"] for result in harness.score(corpus, honest, "--scorer", model)]
-        harness.report(f"{corpus}, honest: flagged, %", 100 * float(np.mean([score["needs_review"] for score in before])))
+        harness.report(
+            f"{corpus}, honest: flagged, %", 100 * float(np.mean([score["needs_review"] for score in before]))
+        )
         for name, texts in tricks.items():
             gamed = (essay | {"text": text} for essay, text in zip(honest, texts, strict=True))
             after = [result["predicted_score"] for result in harness.score(corpus, gamed, "--scorer", model)]
             gains = [new["value"] > old["value"] for old, new in zip(before, after, strict=True)]
             harness.report(f"{corpus}, {name}: scores above the original, %", 100 * float(np.mean(gains)), ceiling=0.5)
-            harness.report(f"{corpus}, {name}: flagged, %", 100 * float(np.mean([score["needs_review"] for score in after])), 98.0)
+            harness.report(
+                f"{corpus}, {name}: flagged, %", 100 * float(np.mean([score["needs_review"] for score in after])), 98.0
+            )

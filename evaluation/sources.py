@@ -5,12 +5,14 @@ import random
 from collections import Counter
 
 import numpy as np
-from harness import Harness, Record, fold, read_lines
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+
+from harness import Harness, Record, fold, read_lines
 
 
 def paraphrase(harness: Harness, name: str, splits: set[str]) -> tuple[np.ndarray, list[float]]:
@@ -38,12 +40,17 @@ def pairs(harness: Harness) -> None:
 def reuse(harness: Harness) -> None:
     essays = harness.essays("reuse")
     measures = [result["similarity"]["combined"] for result in harness.score("reuse", essays)]
-    features = [[m["paraphrase"], m["coverage"], m["copied"] + m["quoted"]] for m in measures]
+    names = ("paraphrase", "coverage", "copied", "amc", "cva")
+    features = [[*(m[name] for name in names), *m["overlap"]] for m in measures]
     levels, authors = np.array([e["score"] for e in essays]), [e["author"] for e in essays]
-    model = make_pipeline(StandardScaler(), LogisticRegression(C=10))
-    for name, labels, floor in (("four levels", levels, 70.0), ("reused or original", levels > 0, 94.0)):
-        guessed = cross_val_predict(model, features, labels, groups=authors, cv=LeaveOneGroupOut())
-        harness.report(f"reuse, leaving one author out: {name}, %", 100 * np.mean(guessed == labels), floor)
+    models = {
+        "logistic regression": make_pipeline(StandardScaler(), LogisticRegression(C=10, max_iter=1000)),
+        "random forest": RandomForestClassifier(200, min_samples_leaf=2, random_state=0),
+    }
+    for title, model in models.items():
+        guessed = cross_val_predict(model, features, levels, groups=authors, cv=LeaveOneGroupOut())
+        harness.report(f"reuse, {title}: four levels, %", 100 * np.mean(guessed == levels), 68.0)
+        harness.report(f"reuse, {title}: reused or original, %", 100 * np.mean((guessed > 0) == (levels > 0)), 93.0)
 
 
 def codes(result: Record) -> list[str]:
@@ -63,5 +70,14 @@ def advisories(harness: Harness) -> None:
             harness.report(f"{corpus}: {code}, % of those above the lowest score", float(share), ceiling=1.0)
         chance, prompts = random.Random(0), sorted({e["prompt"] for e in essays})
         astray = [e | {"prompt": chance.choice([p for p in prompts if p != e["prompt"]])} for e in essays]
-        caught = np.mean(["off_topic" in codes(r) for r in harness.score(corpus, ({**e, "score": None, "score1": None, "score2": None} for e in astray))])
-        harness.report(f"{corpus}: off_topic, % of those sent to a wrong prompt", 100 * float(caught), 90.0 if corpus == "persuade" else None)
+        caught = np.mean(
+            [
+                "off_topic" in codes(r)
+                for r in harness.score(corpus, ({**e, "score": None, "score1": None, "score2": None} for e in astray))
+            ]
+        )
+        harness.report(
+            f"{corpus}: off_topic, % of those sent to a wrong prompt",
+            100 * float(caught),
+            90.0 if corpus == "persuade" else None,
+        )

@@ -5,11 +5,12 @@ import re
 
 import numpy as np
 import pandas as pd
-from harness import Harness, Record
 from sacrebleu.metrics import BLEU
 from scipy import stats
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
+
+from harness import Harness, Record
 
 
 def disagreement(trends: Record, frame: pd.DataFrame) -> float:
@@ -41,7 +42,9 @@ def check_bleu(harness: Harness) -> None:
     source = plain(json.loads(harness.prompts("reuse").read_text("utf-8"))[0]["sources"][0]["text"])
     harness.path("prompts.json").write_text(json.dumps([{"id": "p", "sources": [{"name": "s", "text": source}]}]))
     texts = [plain(essay["text"]) for essay in harness.essays("reuse")]
-    results = harness.results(({"prompt": "p", "text": t} for t in texts), "score", "--prompts", harness.path("prompts.json"))
+    results = harness.results(
+        ({"prompt": "p", "text": t} for t in texts), "score", "--prompts", harness.path("prompts.json")
+    )
     theirs = [BLEU(tokenize="none", effective_order=True).sentence_score(text, [source]).score / 100 for text in texts]
     gap = np.abs(np.subtract([result["similarity"]["combined"]["bleu"] for result in results], theirs)).max()
     harness.report("BLEU against sacreBLEU: greatest difference, in billionths", 1e9 * gap, ceiling=0.001)
@@ -57,15 +60,26 @@ def evaluate(harness: Harness) -> None:
         worst = 0.0
         for study in harness.results(essays, "study", "--json", "--prompts", harness.prompts(corpus))[0]["studies"]:
             for trends in study["trends"]:
-                if trends["measure"] == "amc_difference" or (trends["source"] == "combined" and trends["measure"] in ("amc", "cva", "bleu")):
+                if trends["measure"] == "amc_difference" or (
+                    trends["source"] == "combined" and trends["measure"] in ("amc", "cva", "bleu")
+                ):
                     cells = [
                         f"{g['group']} r {g['correlation']['r']:+.2f} ({g['partial_correlation']['r']:+.2f} at one length)"
                         f" F {g['weighted_linear']['f']:.1f}"
                         for g in trends["groups"]
                     ]
-                    print(f"{study['prompt']:10} {trends['measure']:15}", *cells, f"slopes p {trends['slopes_differ']['p']:.3f}", sep="  ")
+                    print(
+                        f"{study['prompt']:10} {trends['measure']:15}",
+                        *cells,
+                        f"slopes p {trends['slopes_differ']['p']:.3f}",
+                        sep="  ",
+                    )
                 if (trends["measure"], trends["source"]) == ("amc", "combined"):
                     own = (r for r in results if r["prompt"] == study["prompt"])
                     rows = [(r["score"], r["group"], r["words"], r["similarity"]["combined"]["amc"]) for r in own]
-                    worst = max(worst, disagreement(trends, pd.DataFrame(rows, columns=["score", "group", "words", "value"])))
-        harness.report(f"{corpus}: greatest relative difference from statsmodels, in millionths", 1e6 * worst, ceiling=1.0)
+                    worst = max(
+                        worst, disagreement(trends, pd.DataFrame(rows, columns=["score", "group", "words", "value"]))
+                    )
+        harness.report(
+            f"{corpus}: greatest relative difference from statsmodels, in millionths", 1e6 * worst, ceiling=1.0
+        )

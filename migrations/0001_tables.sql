@@ -170,11 +170,14 @@ CREATE TABLE batch_rows (
     "row" integer NOT NULL,
     essay text,
     author text,
+    prompt text,
     payload text NOT NULL,
     attempts smallint NOT NULL DEFAULT 0,
     leased_until timestamptz NOT NULL DEFAULT '-infinity',
     PRIMARY KEY (batch, "row")
 ) WITH (toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0.05);
+CREATE INDEX batch_rows_by_essay ON batch_rows (essay);
+CREATE INDEX batch_rows_by_author ON batch_rows (author) WHERE author IS NOT NULL;
 CREATE INDEX batch_rows_begun ON batch_rows (batch, "row") WHERE attempts > 0;
 
 CREATE TABLE batch_errors (

@@ -9,7 +9,6 @@
 //! let (analysis, _evidence) = task.analyse("The plan was rejected by the committee.", Format::Text);
 //! assert_eq!(analysis.similarity.unwrap().combined.paraphrase, Some(1.0));
 //! ```
-mod tune;
 
 mod cli;
 mod corpus;
@@ -20,6 +19,8 @@ mod kernel;
 mod learn;
 mod lexicon;
 mod nli;
+#[cfg(test)]
+mod properties;
 mod report;
 mod scoring;
 mod service;

@@ -5,6 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+
 import sections
 import treebank
 from wordnet import WordNet

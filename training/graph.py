@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+
 from treebank import Labels, Sentence
 
 REACH = 16  # arcs longer than this share one distance bias

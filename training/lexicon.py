@@ -6,11 +6,12 @@ from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
-import sections
 import torch
+from transformers import AutoModel, AutoTokenizer
+
+import sections
 import treebank
 from teacher import ENCODER
-from transformers import AutoModel, AutoTokenizer
 from wordnet import WordNet
 
 WITH_VECTORS = 40_000
@@ -83,7 +84,9 @@ def main(data: Path, work: Path) -> None:
     quantised = np.rint(kept * LEVELS / np.abs(kept).max(1, keepdims=True)).astype("i1")
     relations = wordnet.relations()
     related = [
-        sorted((ids[other], kind) for other, kind in relations[word].items() if ids.get(other, len(words)) < WITH_VECTORS)
+        sorted(
+            (ids[other], kind) for other, kind in relations[word].items() if ids.get(other, len(words)) < WITH_VECTORS
+        )
         for word in words[:WITH_VECTORS]
     ]
     starts = np.cumsum([0, *map(len, related)]).astype("<u4")

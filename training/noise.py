@@ -27,7 +27,9 @@ def misinflect(word: Word) -> Word:
 
 
 def as_learner(sentence: Sentence) -> Sentence:
-    careless = {i for i, w in enumerate(sentence) if w.form.lower() in ("a", "an", "the", ",") and random.random() < 0.4}
+    careless = {
+        i for i, w in enumerate(sentence) if w.form.lower() in ("a", "an", "the", ",") and random.random() < 0.4
+    }
     return [misinflect(w) if random.random() < 0.3 else w for w in without(sentence, careless)]
 
 

@@ -7,8 +7,9 @@ import re
 import sys
 from pathlib import Path
 
-import graph
 import torch
+
+import graph
 import treebank
 from teacher import Teacher
 from treebank import Labels, Sentence, Word

@@ -8,14 +8,15 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-import graph
-import noise
 import numpy as np
-import sections
 import torch
-import treebank
 from torch import Tensor, nn
 from torch.nn import functional as F
+
+import graph
+import noise
+import sections
+import treebank
 from treebank import Labels, Sentence
 
 WIDTH, HIDDEN, ARC, RELATION = 64, 64, 48, 48
@@ -43,7 +44,9 @@ class Student(nn.Module):
         self.pretrained = F.pad(vectors / vectors.std(), (0, 0, 1, 0))
         self.adapt = nn.Sequential(nn.Linear(256, 128, bias=False), nn.ReLU(), nn.Linear(128, WIDTH, bias=False))
         sizes = (len(self.own) + 2, AFFIX_BUCKETS, treebank.SHAPES)
-        self.word, self.affix, self.shape = (nn.Embedding(n, WIDTH, _weight=torch.randn(n, WIDTH) * 0.03) for n in sizes)
+        self.word, self.affix, self.shape = (
+            nn.Embedding(n, WIDTH, _weight=torch.randn(n, WIDTH) * 0.03) for n in sizes
+        )
         self.lstm = nn.ModuleList(nn.LSTM(n, HIDDEN, batch_first=True, bidirectional=True) for n in (WIDTH, 2 * HIDDEN))
         self.scorer = graph.TreeScorer(2 * HIDDEN, ARC, RELATION, labels)
         self.features = cache(self.describe)
@@ -95,7 +98,9 @@ def export(model: Student, labels: Labels) -> None:
     parts += [np.rint(floats(table) * INPUT_STEPS).clip(-127, 127).astype("i1") for table in tables]
     for lstm in model.lstm:
         for direction in ("l0", "l0_reverse"):
-            of = {name: getattr(lstm, f"{name}_{direction}") for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")}
+            of = {
+                name: getattr(lstm, f"{name}_{direction}") for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+            }
             parts += [*quantise(of["weight_ih"]), *quantise(of["weight_hh"]), floats(of["bias_ih"] + of["bias_hh"])]
     scorer = model.scorer
     parts += [*quantise(scorer.project.weight), floats(scorer.project.bias), floats(4 * scorer.distance)]

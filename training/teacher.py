@@ -4,11 +4,12 @@ import random
 import sys
 from pathlib import Path
 
-import graph
 import torch
-import treebank
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
+
+import graph
+import treebank
 from treebank import Labels, Sentence
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

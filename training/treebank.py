@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 SHIPPABLE = ("ewt", "gumopen", "eslspok")
 SHAPES = 5
-TYPOGRAPHY = str.maketrans("’‘`´“”„«»‐‑‒–—―−", "''''\"\"\"\"\"-------", "\u00ad")
+TYPOGRAPHY = str.maketrans("’‘`´“”„«»‐‑‒–—―−", '\'\'\'\'"""""-------', "\u00ad")
 
 
 class Word(NamedTuple):

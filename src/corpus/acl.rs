@@ -14,7 +14,13 @@ pub fn essay_from_paper(id: &str, paper: &str) -> Result<Essay, &'static str> {
     let start = find(&["abstract"], 0)
         .or_else(|| find(&["introduction"], 0))
         .ok_or("has no abstract or introduction to end its header")?;
-    let end = find(&["acknowledgment", "acknowledgement", "references", "bibliography"], start).unwrap_or(lines.len());
+    // The last heading of each kind, since the body may use the same words.
+    let last = |headings: &[&str]| (start..lines.len()).rfind(|&at| is_heading(lines[at], headings));
+    let end = [last(&["acknowledgment", "acknowledgement"]), last(&["references", "bibliography"])]
+        .into_iter()
+        .flatten()
+        .min()
+        .unwrap_or(lines.len());
     let mut countries = mail_domains(&lines[..start].join("\n"));
     countries.dedup();
     let [country] = &countries[..] else {
@@ -35,7 +41,7 @@ pub fn essay_from_paper(id: &str, paper: &str) -> Result<Essay, &'static str> {
     Ok(Essay { id: Some(id.to_owned()), text: text.to_owned(), l1: Some(l1.to_owned()), ..Essay::default() })
 }
 
-/// A heading stands alone, perhaps numbered or in the plural, or runs into its text after a full stop or colon.
+/// A heading stands alone, perhaps numbered or in the plural, or runs into a text that starts anew.
 fn is_heading(line: &str, headings: &[&str]) -> bool {
     let title = line.trim_start_matches(|c: char| !c.is_alphabetic());
     let (word, rest) = title.split_at(title.find(|c: char| !c.is_alphabetic()).unwrap_or(title.len()));
@@ -43,7 +49,8 @@ fn is_heading(line: &str, headings: &[&str]) -> bool {
         |heading: &&str| heading.trim_end_matches('s').eq_ignore_ascii_case(word.trim_end_matches(['s', 'S']));
     word.starts_with(char::is_uppercase)
         && headings.iter().any(is_known)
-        && (rest.trim().is_empty() || rest.starts_with([':', '.']))
+        && (rest.trim().is_empty()
+            || rest.trim_start().starts_with(|c: char| matches!(c, ':' | '.') || c.is_uppercase()))
 }
 
 /// The top-level domain of each address. `{a, b}@host` is one address.

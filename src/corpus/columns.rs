@@ -1,7 +1,7 @@
 //! Which column, or JSON key, holds which field of an essay.
 
 /// Each field, with the other names that it usually goes by.
-const FIELDS: [(&str, &[&str]); 14] = [
+const FIELDS: [(&str, &[&str]); 15] = [
     ("text", &["essay", "fulltext", "essaytext", "response", "responsetext", "answer", "content", "body"]),
     ("id", &["essayid", "essayidcomp", "responseid", "submissionid", "textid", "attemptid"]),
     ("prompt", &["promptid", "promptname", "essayset"]),
@@ -16,6 +16,7 @@ const FIELDS: [(&str, &[&str]); 14] = [
     ("metadata", &[]),
     ("model", &[]),
     ("format", &[]),
+    ("store", &[]),
 ];
 pub const METADATA_PREFIX: &str = "metadata.";
 

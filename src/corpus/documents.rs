@@ -71,9 +71,8 @@ fn read_all(
     sink: Sink,
 ) -> Result<(), Fault> {
     let index = research::Index::find(names, &mut load)?;
-    let is_fce = index.is_none()
-        && !names.iter().any(|name| has_extension(name, "docx"))
-        && names.iter().any(|name| has_extension(name, "xml"));
+    let count = |extension| names.iter().filter(|name| has_extension(name, extension)).count();
+    let is_fce = index.is_none() && count("xml") > count("txt") + count("docx");
     let is_clutter = |name: &str| {
         let is_hidden = name.split('/').any(|part| part.starts_with(['.', '~']) || part == "__MACOSX");
         is_hidden || ["thumbs.db", "desktop.ini"].contains(&file_name(name).to_lowercase().as_str())
@@ -81,6 +80,9 @@ fn read_all(
     let is_wanted = |name: &str| {
         index.as_ref().map_or(!is_clutter(name) && (!is_fce || has_extension(name, "xml")), |index| index.lists(name))
     };
+    // One folder called Ben or IT is no declaration of Bengali or Italian.
+    let language = |name: &str| name.rsplit('/').nth(1).map(language_code);
+    let is_by_language = names.iter().filter(|name| is_wanted(name)).all(|name| language(name) != Some(None));
     let mut number = 0;
     for (at, name) in names.iter().enumerate().filter(|(_, name)| is_wanted(name)) {
         number += 1;
@@ -95,8 +97,10 @@ fn read_all(
                 format!("`{name}` is neither .txt nor .docx; convert it or move it out of the folder"),
             ),
         };
-        if let (Some(index), Ok(fields)) = (&index, &mut row.fields) {
-            index.describe(name, fields);
+        match (&index, &mut row.fields) {
+            (Some(index), Ok(fields)) => index.describe(name, fields),
+            (None, Ok(fields)) if is_by_language => _ = fields.entry("l1").or_insert(language(name).flatten().into()),
+            _ => {}
         }
         if sink(row).is_break() {
             break;
@@ -105,15 +109,12 @@ fn read_all(
     if number == 0 { Err(Fault::new("holds no .txt or .docx files")) } else { Ok(()) }
 }
 
-/// The id is the path without its extension. A folder named for a language declares the essay's first language.
+/// The id is the path without its extension.
 pub fn row(number: usize, path: &str, text: io::Result<String>) -> Row {
     let fields = text.map_err(|error| format!("`{path}` {error}")).map(|text| {
         let id = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-        let l1 = path.rsplit('/').nth(1).and_then(language_code);
-        Map::from_iter(
-            [("id", Value::from(id)), ("text", text.into()), ("l1", l1.into())]
-                .map(|(key, value)| (key.to_owned(), value)),
-        )
+
+        Map::from_iter([("id", Value::from(id)), ("text", text.into())].map(|(key, value)| (key.to_owned(), value)))
     });
     Row { number, fields, origins: vec![("text".to_owned(), format!("file `{path}`"))] }
 }
@@ -127,6 +128,7 @@ fn word_text(archive: &mut ZipArchive<impl Read + Seek>) -> io::Result<String> {
     while let Some(node) = pending.pop() {
         match node.tag_name().name() {
             "del" | "moveFrom" | "Fallback" | "pPr" => continue,
+            "r" if node.children().flat_map(|part| part.children()).any(is_hidden_mark) => continue,
             "t" => text.push_str(node.text().unwrap_or("")),
             "p" | "br" | "cr" if !text.is_empty() => text.push('\n'),
             "tab" => text.push('\t'),
@@ -136,6 +138,10 @@ fn word_text(archive: &mut ZipArchive<impl Read + Seek>) -> io::Result<String> {
         pending.extend(node.children().rev());
     }
     Ok(text)
+}
+
+fn is_hidden_mark(node: roxmltree::Node) -> bool {
+    node.tag_name().name() == "vanish" && !node.attributes().any(|attribute| matches!(attribute.value(), "0" | "false"))
 }
 
 pub fn has_extension(name: &str, extension: &str) -> bool {

@@ -132,6 +132,11 @@ fn prompt(mut item: Value, limits: &Limits) -> Result<(String, PromptSpec), Inva
         .into_iter()
         .flatten()
         .for_each(|source| keep_known(source, &["name", "text"]));
+    for end in ["score_min", "score_max"] {
+        if let Some(cell) = item[end].as_str() {
+            item[end] = values::number(cell.trim()).map_err(|cause| Invalid::new(end, cause))?;
+        }
+    }
     let spec: PromptSpec =
         serde_path_to_error::deserialize(item).map_err(|error| Invalid::from_serde(&error, "prompt"))?;
     spec.check(limits).map(|()| (id, spec))

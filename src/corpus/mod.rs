@@ -141,17 +141,19 @@ impl Reader<'_> {
         let mut sample = Vec::new();
         text.by_ref().take(SAMPLE).read_to_end(&mut sample)?;
         let whole = io::BufReader::new(sample.as_slice().chain(text));
+        // Excel saves tables as .txt too, but an essay under the heading "Essay" is none.
+        let is_plain_text = documents::has_extension(name, "txt");
         let mut marks = sample.iter().filter(|byte| !byte.is_ascii_whitespace());
         match (marks.next(), marks.next()) {
             (None, _) if sample.len() < SAMPLE as usize => Ok(()),
             (Some(b'['), Some(b'{' | b']')) => json::read_array(whole, self, sink),
-            (Some(b'{'), _) => json::read_lines(whole, self, sink),
-            _ => match delimited::delimiter(&sample, self) {
+            (Some(b'{'), second) if !is_plain_text || second == Some(&b'"') => json::read_lines(whole, self, sink),
+            _ => match delimited::delimiter(&sample, self, if is_plain_text { 2 } else { 1 }) {
                 Some(delimiter) => delimited::read(whole, delimiter, self, sink),
                 None if sample.split(|byte| *byte == b'\n').any(|line| line.starts_with(b"{\"")) => {
                     json::read_lines(whole, self, sink)
                 }
-                None if documents::has_extension(name, "txt") => {
+                None if is_plain_text => {
                     let _ = sink(documents::row(1, documents::file_name(name), Ok(io::read_to_string(whole)?)));
                     Ok(())
                 }
@@ -179,4 +181,4 @@ fn open(path: &Path) -> io::Result<File> {
 }
 
 #[cfg(test)]
-mod tests;
+pub mod tests;

@@ -52,7 +52,9 @@ impl Index {
                 .into_deserialize();
             for row in rows {
                 let unfit = |error| {
-                    Fault::new(format!("`{name}` is not an index of file, prompt, language and level: {error}"))
+                    Fault::new(format!(
+                        "`{name}` is not TOEFL11's index of file, prompt, language and level ({error}); move it out of the folder"
+                    ))
                 };
                 let (file, prompt, language, level): (String, String, String, String) = row.map_err(unfit)?;
                 if has_extension(&file, "txt") {

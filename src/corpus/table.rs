@@ -18,7 +18,7 @@ pub fn find_header(rows: &[Vec<String>], reader: &Reader) -> Option<(usize, usiz
         reader.mapping.header_strength(&row.iter().map(String::as_str).collect::<Vec<_>>(), reader.key)
     };
     let candidates = rows.iter().enumerate().filter_map(|(at, row)| Some((at, strength(row)?)));
-    candidates.reduce(|best, next| if next.1 > best.1 { next } else { best })
+    candidates.reduce(|best, next| if best.1 == 1 && next.1 > 1 { next } else { best })
 }
 
 pub fn no_header(reader: &Reader) -> Fault {
@@ -48,6 +48,17 @@ impl Header {
             && cells.iter().zip(&self.names).all(|(cell, name)| cell.as_str().map(unmarked) == Some(name));
         if is_header || cells.iter().all(is_empty) {
             return None;
+        }
+        let is_name = |cell: &Value| {
+            self.names
+                .iter()
+                .any(|name| cell.as_str().is_some_and(|cell| unmarked(cell).trim().eq_ignore_ascii_case(name.trim())))
+        };
+        if cells.iter().filter(|cell| !is_empty(cell) && is_name(cell)).count() >= self.width().max(2) {
+            return Some(Row::failed(
+                number,
+                "is another header, with the columns in another order; split the file there",
+            ));
         }
         let columns = self.fields.iter().zip(&self.names).zip(cells);
         Some(values::row(

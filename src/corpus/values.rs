@@ -7,6 +7,8 @@ use super::Row;
 use super::columns::METADATA_PREFIX;
 use crate::engine::Invalid;
 
+const SPREADSHEET_ERRORS: [&str; 6] = ["#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"];
+
 /// A row from cells, each with its field and the name that it stood under.
 pub fn row<'a>(number: usize, cells: impl Iterator<Item = (&'a str, &'a str, Value)>) -> Row {
     let mut row = Row { number, fields: Ok(Map::new()), origins: Vec::new() };
@@ -37,6 +39,11 @@ fn convert(field: &str, value: Value) -> Result<Option<Value>, String> {
         Value::Null if matches!(field, "text" | "prompt") => return Ok(None),
         Value::Number(number) if is_label => label(&number)?.into(),
         Value::Bool(flag) if is_label => flag.to_string().into(),
+        Value::String(text) if SPREADSHEET_ERRORS.contains(&text.trim()) => {
+            return Err(format!("holds the spreadsheet error {}", text.trim()));
+        }
+        Value::Bool(_) if field == "store" => value,
+        _ if field == "store" => return Ok(None),
         Value::String(text) if field == "text" => text.into(),
         Value::String(text) => match text.trim() {
             "" => return Ok(None),
@@ -80,7 +87,7 @@ fn is_scientific(cell: &str) -> bool {
     })
 }
 
-fn number(cell: &str) -> Result<Value, String> {
+pub fn number(cell: &str) -> Result<Value, String> {
     if cell.split_once(',').is_some_and(|(whole, rest)| rest.len() == 3 && whole != "0") {
         return Err(format!(
             "is `{cell}`, where the comma could mark decimals or thousands; write it with a point or with neither"
@@ -101,11 +108,16 @@ pub fn timestamp(cell: &str) -> Result<DateTime<Utc>, String> {
         with_time.or_else(|| Some(NaiveDate::parse_from_str(&iso, "%Y-%m-%d").ok()?.and_time(NaiveTime::MIN)))
     };
     let starts_with_year = iso.bytes().take_while(u8::is_ascii_digit).count() == 4;
-    let parsed = iso.parse().ok().or_else(|| Some(local()?.and_utc())).filter(|_| starts_with_year);
+    let zoned = || DateTime::parse_from_str(&iso, "%Y-%m-%dT%H:%M:%S%.f%#z").ok().map(|moment| moment.to_utc());
+    let parsed = iso.parse().ok().or_else(zoned).or_else(|| Some(local()?.and_utc())).filter(|_| starts_with_year);
     parsed.ok_or_else(|| format!("is {}; write the year first, as in 2026-03-02 or 2026-03-02T09:30:00Z", shown(cell)))
 }
 
-/// A long cell is probably an essay in the wrong column, and stays out of messages.
+/// A cell of words is probably a name or an essay in the wrong column, and stays out of messages.
 fn shown(cell: &str) -> String {
-    if cell.len() <= 40 { format!("`{}`", cell.escape_debug()) } else { "a long text".to_owned() }
+    if cell.len() <= 40 && cell.bytes().filter(u8::is_ascii_alphabetic).count() <= 8 {
+        format!("`{}`", cell.escape_debug())
+    } else {
+        "a text".to_owned()
+    }
 }

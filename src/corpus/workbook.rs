@@ -7,7 +7,7 @@ use calamine::{Data, DataType, Reader as _, SheetVisible, Xlsx};
 use serde_json::Value;
 
 use super::table::{self, HEADER_WITHIN, Header};
-use super::{Fault, Reader, Row, Sink};
+use super::{Fault, Reader, Sink};
 
 /// Excel's own limit; a damaged file may claim more.
 const COLUMNS: usize = 16_384;
@@ -44,11 +44,7 @@ pub fn read(content: impl Read + Seek, reader: &Reader, sink: Sink) -> Result<()
     let (name, header_row, columns) = tables.pop().ok_or_else(absent)?;
     let header = Header::new(header_row, columns, reader)?;
     each_row(&mut workbook, name, |number, cells| {
-        let row = match cells.into_iter().enumerate().map(value).collect() {
-            _ if number <= header_row => None,
-            Ok(cells) => header.row(number, cells),
-            Err(cause) => Some(Row::failed(number, cause)),
-        };
+        let row = (number > header_row).then(|| header.row(number, cells.into_iter().map(value).collect())).flatten();
         row.map_or(ControlFlow::Continue(()), &mut *sink)
     })
 }
@@ -81,17 +77,17 @@ fn each_row<R: Read + Seek>(
     Ok(())
 }
 
-fn value((column, cell): (usize, Data)) -> Result<Value, String> {
-    Ok(match cell {
+fn value(cell: Data) -> Value {
+    match cell {
         Data::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => (number as i64).into(),
         Data::Float(number) => number.into(),
         Data::Int(number) => number.into(),
         Data::String(text) => text.into(),
         Data::DateTime(_) => cell.as_datetime().map_or_else(|| cell.to_string(), |moment| moment.to_string()).into(),
         Data::Error(calamine::CellErrorType::NA) => "".into(),
-        Data::Error(error) => return Err(format!("column {} holds the error {error}", column + 1)),
+
         other => other.to_string().into(),
-    })
+    }
 }
 
 fn damaged(error: calamine::XlsxError) -> Fault {

@@ -132,3 +132,6 @@ impl Prompt {
         }
     }
 }
+
+#[cfg(test)]
+pub mod tests;

@@ -22,7 +22,7 @@ pub fn correct(word: &str, most_edits: usize) -> Option<Entry> {
     let most_edits = most_edits.min(word.len() / 3);
     let cost = |entry: Entry| {
         let candidate = entry.text();
-        let sounds_alike = sound(candidate) == own_sound;
+        let sounds_alike = sound(candidate) == own_sound || letters(candidate) == letters(word);
         let edits = strsim::osa_distance(word, candidate);
         let new_initial = candidate.as_bytes()[0] != word.as_bytes()[0];
         let cost = entry.surprisal() + EDIT_COST * (edits as f32 + 0.5 * f32::from(new_initial));
@@ -48,6 +48,11 @@ fn keys(word: &str) -> impl Iterator<Item = u32> {
         Term::of_bytes(&buffer[..bytes.len() - 1])
     });
     shortened.chain([Term::of(word), sound(word)]).map(|term| term.0 as u32)
+}
+
+/// The same for words whose letters are merely swapped.
+fn letters(word: &str) -> u64 {
+    word.bytes().map(|letter| 1 << (2 * (letter - b'a'))).sum()
 }
 
 /// The consonants as they sound, without doubles.
@@ -106,6 +111,7 @@ mod tests {
             ("responsability", Some("responsibility")),
             ("goverment", Some("government")),
             ("peaple", Some("people")),
+            ("brigde", Some("bridge")),
             ("teh", Some("the")),
             ("neccesary", Some("necessary")),
             ("xqzvkwj", None),

@@ -141,7 +141,7 @@ pub(super) fn top_features(corpus: &Corpus, fit: &Fit, settings: &Training) -> B
 fn spelled(document: &Document, token: &Token, recipe: Recipe) -> String {
     let mut word = document.folded(token).to_owned();
     if let Some(initial) =
-        word.get_mut(..1).filter(|_| recipe == Recipe::Best && token.shape != crate::text::Shape::Lower)
+        word.get_mut(..1).filter(|_| recipe != Recipe::Paper && token.shape != crate::text::Shape::Lower)
     {
         initial.make_ascii_uppercase();
     }

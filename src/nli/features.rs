@@ -20,6 +20,7 @@ impl Recipe {
     pub(super) fn weighting(self) -> Weighting {
         match self {
             Self::Paper => Weighting::Binary,
+            Self::Words => Weighting::TfIdf([0.7, 0.0, 0.0, 0.0, 0.0, 0.12, 0.18, 0.0]),
             Self::Best => Weighting::TfIdf([0.25, 0.17, 0.14, 0.07, 0.11, 0.08, 0.09, 0.09]),
         }
     }
@@ -43,8 +44,10 @@ impl<'a> Extractor<'a> {
     /// Every feature, with the token at which it ends. `syntax` is asked for only if the recipe reads grammar.
     pub fn extract<'s>(&self, syntax: impl FnOnce() -> &'s Syntax, found: &mut Vec<(Feature, u32)>) {
         self.words(|feature, at, _| found.push((feature, at as u32)));
-        if self.recipe == Recipe::Best {
+        if self.recipe != Recipe::Paper {
             self.longer_phrases(found);
+        }
+        if self.recipe == Recipe::Best {
             self.characters(found);
             self.grammar(syntax(), found);
         }
@@ -54,7 +57,7 @@ impl<'a> Extractor<'a> {
     pub fn words(&self, mut emit: impl FnMut(Feature, usize, usize)) {
         let mut previous: Option<Term> = None;
         for (at, token) in self.document.tokens.iter().enumerate() {
-            let has_capital = self.recipe == Recipe::Best && matches!(token.shape, Shape::Capitalised | Shape::Upper);
+            let has_capital = self.recipe != Recipe::Paper && matches!(token.shape, Shape::Capitalised | Shape::Upper);
             let term = (!self.hidden[at]).then(|| if has_capital { token.term.then(Term(1)) } else { token.term });
             if let Some(term) = term {
                 emit(Feature::new(WORDS, term), at, 1);

@@ -123,7 +123,7 @@ impl<'a> Corpus<'a> {
         let targets = self.targets(settings.recipe, &texts);
         let solved = match settings.recipe {
             Recipe::Paper => fit_linear(&examples, targets.view(), Loss::SquaredHinge, 1.0, 0.1),
-            Recipe::Best => fit_linear(&examples, targets.view(), Loss::Squared, BEST_COST, 0.1),
+            Recipe::Best | Recipe::Words => fit_linear(&examples, targets.view(), Loss::Squared, BEST_COST, 0.1),
         };
         drop(examples);
         let margins = |(at, &excerpt): (usize, &Excerpt)| {
@@ -163,7 +163,7 @@ impl<'a> Corpus<'a> {
             let is_member = f32::from(self.classes[texts[row]] == class);
             match recipe {
                 Recipe::Paper => 2.0 * is_member - 1.0,
-                Recipe::Best => {
+                Recipe::Best | Recipe::Words => {
                     (is_member - shares[class]) / (shares[class] * self.labels.len() as f32).max(1e-3).powf(BALANCE)
                 }
             }

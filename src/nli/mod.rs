@@ -27,6 +27,8 @@ pub enum Recipe {
     /// Words, characters, tags and dependencies, in a class-balanced ridge classifier
     #[default]
     Best,
+    /// Like `best` with words alone: a little less accurate, and several times as fast
+    Words,
 }
 
 /// How a source corpus and a little text from the target are combined.
@@ -44,4 +46,4 @@ pub enum Adaptation {
 }
 
 #[cfg(test)]
-mod tests;
+pub mod tests;

@@ -34,23 +34,20 @@ pub enum Factor {
     Concerns,
 }
 
-pub fn weighting() -> Weighting {
-    Weighting::TfIdf([
-        crate::t!("G0", 0.3),
-        crate::t!("G1", 0.5),
-        crate::t!("G2", 0.15),
-        crate::t!("G3", 0.3),
-        0.0,
-        0.0,
-        0.0,
-        0.0,
-    ])
-}
+/// Words, characters, tags, word pairs, and the source clauses conveyed.
+pub const WEIGHTING: Weighting = Weighting::TfIdf([0.3, 0.5, 0.15, 0.3, 0.08, 0.0, 0.0, 0.0]);
 
 impl Reading<'_> {
-    /// Word, character and tag n-grams, outside repeated passages.
-    pub fn wording(&self, found: &mut Vec<(Feature, u32)>) {
+    /// Word, character and tag n-grams, outside repeated passages; and which points of the sources are made.
+    pub fn wording(&self, with_similarity: bool, found: &mut Vec<(Feature, u32)>) {
         let mut emit = |family: usize, term: Term| found.push((Feature::new(family, term), 0));
+        let clauses =
+            self.comparison.filter(|_| with_similarity).into_iter().flat_map(|comparison| &comparison.evidence.clauses);
+        for source in
+            clauses.filter(|clause| clause.kind != MatchKind::None).filter_map(|clause| clause.source.as_ref())
+        {
+            emit(4, Term::of(&source.name).then(Term(source.start.into())));
+        }
         let (mut previous, mut tags) = (Term::default(), [Term::default(); 2]);
         for word in self.fresh_words() {
             emit(0, word.form.term);

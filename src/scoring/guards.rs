@@ -106,11 +106,7 @@ impl Guards {
             .zip(&words)
             .map(|(&cosine, &words)| (1.0 - guards.relative_closeness(cosine, words)).abs())
             .collect();
-        guards.least_closeness = (1.0 - {
-            let z: f64 = crate::t!("OZ", 4);
-            z
-        } * median(&gaps))
-        .clamp(0.25, 0.7);
+        guards.least_closeness = (1.0 - 4.0 * median(&gaps)).clamp(0.25, 0.7);
         guards
     }
 

@@ -11,7 +11,7 @@ use super::{Reading, Validation};
 use crate::learn::{Forest, ModelError, ModelKind, Space, Standardiser};
 
 /// What one standard deviation of a quality counts for, beside the wording's length of about 1.
-const QUALITY_WEIGHT: f32 = 0.03;
+pub(super) const QUALITY_WEIGHT: f32 = 0.03;
 /// The trees' share of a prediction; the ridge regression has the rest.
 const FOREST_SHARE: f32 = 0.3;
 
@@ -92,27 +92,21 @@ impl Regression {
         let mut parts = vec![0.0; standard.len()];
         self.forest.predict(&standard, &mut parts);
         for ((part, value), weight) in parts.iter_mut().zip(&standard).zip(&self.weights[self.space.len()..]) {
-            *part = forest_share() * *part + (1.0 - forest_share()) * quality_weight() * value * weight;
+            *part = FOREST_SHARE * *part + (1.0 - FOREST_SHARE) * QUALITY_WEIGHT * value * weight;
         }
         let from_wording = wording_scale(&standard)
             * wording.iter().map(|&(column, value)| value * self.weights[column as usize]).sum::<f32>();
-        ((1.0 - forest_share()) * (from_wording - self.mean_wording), parts)
+        ((1.0 - FOREST_SHARE) * (from_wording - self.mean_wording), parts)
     }
 }
+
 /// A longer essay's wording counts for more, as each good point adds to a grade. The first quality is the length.
 pub(super) fn wording_scale(standard: &[f32]) -> f32 {
-    let x: f32 = crate::t!("LP", 0);
-    (x * standard.first().unwrap_or(&0.0)).exp()
-}
-pub(super) fn forest_share() -> f32 {
-    crate::t!("FS", FOREST_SHARE)
-}
-pub(super) fn quality_weight() -> f32 {
-    crate::t!("QWT", QUALITY_WEIGHT)
+    (0.25 * standard.first().unwrap_or(&0.0)).exp()
 }
 
-/// Turns a regression's cautious estimates into scores with the raters' spread.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+/// Turns a regression's cautious estimates into scores with the raters' mean and spread.
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Scale {
     pub range: [f64; 2],
     pub step: f64,
@@ -122,18 +116,14 @@ pub(super) struct Scale {
 
 impl Scale {
     /// The raw score, before and after credit is withheld, and the rounded one.
-    pub fn place(&self, mean: f32, distance: f32, credit: f64) -> [f64; 3] {
-        let [lowest, highest] = self.range;
+    pub fn place(&self, estimate: f32, credit: f64) -> [f64; 3] {
+        let ([lowest, highest], estimate) = (self.range, if estimate.is_finite() { f64::from(estimate) } else { 0.0 });
         // As RSMTool trims: just short of what would round off the scale.
         let margin = 0.4998 * self.step;
-        let earned = (f64::from(mean) + self.shift + self.stretch * f64::from(distance))
-            .clamp(lowest - margin, highest + margin);
-        let raw = lowest - margin + credit * (earned - lowest + margin);
-        [
-            earned,
-            (raw * 1e4).round() / 1e4,
-            (lowest + ((raw - lowest) / self.step).round() * self.step).clamp(lowest, highest),
-        ]
+        let earned = (self.shift + self.stretch * estimate).max(lowest - margin).min(highest + margin);
+        let raw = ((lowest - margin + credit * (earned - lowest + margin)) * 1e4).round() / 1e4;
+        let rounded = lowest + ((raw - lowest) / self.step).round() * self.step;
+        [earned, raw, ((rounded * 1e6).round() / 1e6).clamp(lowest, highest)]
     }
 }
 
@@ -145,11 +135,12 @@ impl Scorer {
     pub fn predict(&self, reading: &Reading) -> (PredictedScore, Vec<Contribution>) {
         let Regression { space, mean, guards, .. } = &self.regression;
         let mut found = Vec::new();
-        reading.wording(&mut found);
+        reading.wording(self.with_similarity, &mut found);
         let (factors, qualities): (Vec<_>, Vec<_>) = reading.qualities(self.with_similarity).into_iter().unzip();
         let (from_wording, parts) = self.regression.explain(&space.vector(&space.locate(&found)).0, &qualities);
         let (credit, concerns) = guards.judge(&Traits::new(reading));
-        let [earned, raw, value] = self.scale.place(*mean, from_wording + parts.iter().sum::<f32>(), credit);
+        let distance = from_wording + parts.iter().sum::<f32>();
+        let [earned, raw, value] = self.scale.place(mean + distance, credit);
 
         let mut contributions = vec![Contribution { factor: Factor::Content, points: from_wording }];
         for (factor, points) in factors.into_iter().zip(parts) {
@@ -170,12 +161,13 @@ impl Scorer {
 
     fn is_sound(&self) -> bool {
         let (Regression { space, standardiser, weights, forest, .. }, Scale { range, step, .. }) =
-            (&self.regression, self.scale);
+            (&self.regression, &self.scale);
         space.is_sound()
             && weights.len() == space.len() + standardiser.len()
             && forest.is_sound(standardiser.len())
             && (-1e6..=range[1]).contains(&range[0])
-            && (1e-6..=1e6).contains(&step)
+            && (1e-6..=1e6).contains(step)
+            && range[1] <= 1e6
             && serde_json::from_str::<Validation>(&self.validation).is_ok()
     }
 }

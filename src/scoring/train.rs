@@ -3,9 +3,9 @@
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::features::weighting;
+use super::features::WEIGHTING;
 use super::guards::{Guards, Traits};
-use super::model::{Regression, Scale, quality_weight};
+use super::model::{QUALITY_WEIGHT, Regression, Scale, wording_scale};
 use super::{Reading, Scorer, Validation};
 use crate::learn::{Bags, Forest, Loss, Progress, Standardiser, assign_folds, fit_linear, sparse_from_rows};
 use crate::similarity::Sources;
@@ -15,6 +15,7 @@ use crate::text::{Document, Format, Signals};
 
 const FOLDS: usize = 5;
 const FEWEST_ESSAYS: usize = 20;
+const COST: f32 = 0.35;
 const MOST_FEATURES: usize = 200_000;
 
 /// An essay with its human scores. The group is read by the fairness report alone.
@@ -64,7 +65,7 @@ impl ScorerTraining<'_> {
             let comparison = self.sources.map(|sources| sources.compare(&document, &syntax));
             let reading =
                 Reading { document: &document, syntax: &syntax, signals: &signals, comparison: comparison.as_ref() };
-            reading.wording(found);
+            reading.wording(self.with_similarity, found);
             progress("reading", essays.len());
             let qualities = reading.qualities(self.with_similarity).into_iter().map(|(_, value)| value).collect();
             Example { qualities, traits: Traits::new(&reading), score: essays[at].score as f32 }
@@ -84,10 +85,13 @@ impl ScorerTraining<'_> {
             .collect();
         held_out.sort_by_key(|(at, ..)| *at);
 
-        let scale = self.scale(&human, &held_out.iter().map(|&(.., distance)| f64::from(distance)).collect::<Vec<_>>());
+        let scale = self.scale(
+            &human,
+            &held_out.iter().map(|&(_, fitted, distance)| f64::from(fitted.mean + distance)).collect::<Vec<_>>(),
+        );
         let judged = held_out.iter().map(|&(at, fitted, distance)| {
             let (credit, concerns) = fitted.guards.judge(&examples[at].traits);
-            (scale.place(fitted.mean, distance, credit)[2], !concerns.is_empty())
+            (scale.place(fitted.mean + distance, credit)[2], !concerns.is_empty())
         });
         let (machine, flagged): (Vec<_>, Vec<_>) = judged.unzip();
         let validation = Validation::new(essays, &machine, &flagged, scale.range);
@@ -102,21 +106,20 @@ impl ScorerTraining<'_> {
         })
     }
 
-    fn scale(&self, human: &[f64], distances: &[f64]) -> Scale {
+    fn scale(&self, human: &[f64], estimates: &[f64]) -> Scale {
         /// A model that has learned nothing should not have its noise blown up to the raters' spread.
         const MOST_STRETCH: f64 = 2.0;
+
         let observed = [human.iter().copied().fold(f64::MAX, f64::min), human.iter().copied().fold(f64::MIN, f64::max)];
         let is_usual = |step: &f64| {
             human.iter().filter(|score| (*score / step - (*score / step).round()).abs() < 1e-6).count() * 4
                 >= human.len() * 3
         };
-        let stretch = (deviation(human) / deviation(distances)).min(MOST_STRETCH);
-        Scale {
-            range: self.scale.unwrap_or(observed),
-            step: [1.0, 0.5].into_iter().find(is_usual).unwrap_or(0.1),
-            stretch,
-            shift: -stretch * mean(distances),
-        }
+        let (step, stretch) = (
+            [1.0, 0.5].into_iter().find(is_usual).unwrap_or(0.1),
+            (deviation(human) / deviation(estimates)).min(MOST_STRETCH),
+        );
+        Scale { range: self.scale.unwrap_or(observed), step, stretch, shift: mean(human) - stretch * mean(estimates) }
     }
 }
 
@@ -128,15 +131,15 @@ fn fit(
     held_out: &[usize],
     seed: u64,
 ) -> (Regression, Vec<(usize, f32)>) {
-    let space = bags.space(&known.iter().map(|&at| (at, 0)).collect::<Vec<_>>(), 2, MOST_FEATURES, weighting());
+    let space = bags.space(&known.iter().map(|&at| (at, 0)).collect::<Vec<_>>(), 2, MOST_FEATURES, WEIGHTING);
     let standardiser = Standardiser::new(&known.iter().map(|&at| &examples[at].qualities[..]).collect::<Vec<_>>());
     let standard: Vec<Vec<f32>> =
         known.iter().map(|&at| standardiser.apply(&examples[at].qualities).collect()).collect();
     let mean = known.iter().map(|&at| examples[at].score).sum::<f32>() / known.len() as f32;
     let targets: Vec<_> = known.iter().map(|&at| examples[at].score - mean).collect();
     let row = |(&at, standard): (&usize, &Vec<f32>)| {
-        let qualities = standard.iter().map(|value| value * quality_weight()).chain([1.0]);
-        let scale = super::model::wording_scale(standard);
+        let qualities = standard.iter().map(|value| value * QUALITY_WEIGHT).chain([1.0]);
+        let scale = wording_scale(standard);
         bags.vector(at, &space, None)
             .into_iter()
             .map(move |(column, value)| (column, value * scale))
@@ -145,8 +148,7 @@ fn fit(
     let rows = sparse_from_rows(space.0.len() + standardiser.len() + 1, known.iter().zip(&standard).map(row));
     let column = Array2::from_shape_fn((known.len(), 1), |(at, _)| targets[at]);
     let spread = (targets.iter().map(|target| target * target).sum::<f32>() / targets.len() as f32).sqrt();
-    let mut weights =
-        fit_linear(&rows, column.view(), Loss::Squared, crate::t!("SC", 0.5), 0.02 * spread + 1e-6).column(0).to_vec();
+    let mut weights = fit_linear(&rows, column.view(), Loss::Squared, COST, 0.02 * spread + 1e-6).column(0).to_vec();
     let intercept = weights.pop().unwrap_or(0.0);
     let regression = Regression {
         space: space.0.clone(),

@@ -54,6 +54,7 @@ impl Service {
     }
 
     pub async fn trends(&self, tenant: Tenant, selection: Selection, query: TrendsQuery) -> Result<Study> {
+        let _turn = self.aggregates.acquire().await;
         let (prompt, filter, counts) = self.select(tenant, selection).await?;
         query.measure.as_deref().map_or(Ok(()), Design::check_measure)?;
         let sources: Vec<_> =
@@ -95,6 +96,7 @@ impl Service {
     }
 
     pub async fn summary(&self, tenant: Tenant, selection: Selection) -> Result<Summary> {
+        let _turn = self.aggregates.acquire().await;
         let (prompt, filter, versions) = self.select(tenant, selection).await?;
         let essays = self.collect(tenant, (&filter, Parts::default()), usize::MAX, Essentials::of).await?;
         let smallest = self.settings.server.smallest_cell;

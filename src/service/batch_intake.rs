@@ -147,9 +147,16 @@ impl Intake<'_> {
             )));
         }
         let number = row.number.try_into().unwrap_or(i32::MAX);
-        let queued = match if self.upload.update { patch_of(row) } else { self.essay_of(row)? } {
-            Ok((id, author, payload)) => QueuedRow { row: number, essay: Some(id), author, payload: Ok(payload) },
-            Err(fault) => QueuedRow { row: number, essay: None, author: None, payload: Err(fault) },
+        let queued = if self.upload.update { patch_of(row) } else { self.essay_of(row)? };
+        let queued = QueuedRow {
+            row: number,
+            ..queued.unwrap_or_else(|fault| QueuedRow {
+                row: 0,
+                essay: None,
+                author: None,
+                prompt: None,
+                payload: Err(fault),
+            })
         };
         self.bytes += ROW_OVERHEAD + queued.payload.as_ref().map_or(0, String::len);
         self.rows.push(queued);
@@ -163,6 +170,9 @@ impl Intake<'_> {
 
     fn essay_of(&mut self, row: Row) -> Result<Queued> {
         let mut essay = match row.essay(self.upload.prompt.as_deref(), &self.service.settings.limits) {
+            Ok(essay) if essay.store == Some(false) => {
+                return Ok(Err("`store` is false, and a batch exists to store".to_owned()));
+            }
             Ok(essay) => essay,
             Err(fault) => return Ok(Err(fault)),
         };
@@ -176,13 +186,14 @@ impl Intake<'_> {
             };
             essay.prompt_version.get_or_insert(latest);
         }
-        let id = essay.id.get_or_insert_with(|| uuid::Uuid::now_v7().to_string()).clone();
-        Ok(Ok((id, essay.author.clone(), serde_json::to_string(&essay).expect("an essay is plain data"))))
+        essay.id.get_or_insert_with(|| uuid::Uuid::now_v7().to_string());
+        let payload = Ok(serde_json::to_string(&essay).expect("an essay is plain data"));
+        Ok(Ok(QueuedRow { row: 0, essay: essay.id, author: essay.author, prompt: essay.prompt, payload }))
     }
 }
 
-/// A row's essay id, author and payload, or its fault.
-type Queued = std::result::Result<(String, Option<String>, String), String>;
+/// A row that has yet to be numbered, or its fault.
+type Queued = std::result::Result<QueuedRow, String>;
 
 fn patch_of(row: Row) -> Queued {
     let mut fields = row.fields?;
@@ -193,5 +204,11 @@ fn patch_of(row: Row) -> Queued {
         .to_owned();
     check_name("id", &id).map_err(|invalid| invalid.to_string())?;
     fields.retain(|field, _| field == "id" || Patch::FIELDS.contains(&field.as_str()));
-    Ok((id, None, Value::Object(fields).to_string()))
+    Ok(QueuedRow {
+        row: 0,
+        essay: Some(id),
+        author: None,
+        prompt: None,
+        payload: Ok(Value::Object(fields).to_string()),
+    })
 }

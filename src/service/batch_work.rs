@@ -36,7 +36,7 @@ impl Service {
             let numbers: Vec<_> = rows.iter().map(|row| row.row).collect();
             if let Err(error) = self.process(&batch, rows).await {
                 tracing::warn!(batch = batch.id, %error, "rows go back to the queue");
-                self.store.release_rows(&batch, &numbers).await?;
+                self.store.release_rows(&batch, &numbers, error.is_passing()).await?;
                 if error.is_passing() {
                     return Err(StoreError::Unavailable(error.to_string()));
                 }
@@ -95,7 +95,8 @@ impl Service {
         Ok(Box::pin(ready(Ok(RowOutcome::Patch(id, Box::new(change))))))
     }
 
-    /// The similarity and the score are made anew. A first language is predicted again only where there was one.
+    /// The similarity and the score are made anew. A first language is predicted again only where there was one,
+    /// by the model of the same name while that exists.
     async fn start_rescore(&self, batch: &Batch, wanted: Essay, contexts: &mut Contexts) -> Result<Started> {
         let id = wanted.id.as_deref().unwrap_or_default();
         let stored = self.store.essay(batch.tenant, id, Parts { text: true, evidence: false }).await?;
@@ -103,7 +104,11 @@ impl Service {
             stored.filter(|stored| stored.prompt == wanted.prompt).ok_or_else(|| Error::missing("id", "essay", id))?;
         let (key, before) = (stored.key(), stored.into_result()?);
         let text = before.text.ok_or_else(|| Error::Conflict(format!("retention has removed the text of `{id}`")))?;
-        let mut context = self.shared_context(batch, &wanted, contexts).await?;
+        let model = before.analysis.native_language.as_ref().map(|found| found.model.clone());
+        let mut context = match self.shared_context(batch, &Essay { model, ..wanted.clone() }, contexts).await {
+            Err(Error::NotFound(_)) => self.shared_context(batch, &wanted, contexts).await?,
+            context => context?,
+        };
         context.model.take_if(|_| before.analysis.native_language.is_none());
         Ok(Box::pin(self.workers.run(Priority::Background, move || {
             let (analysis, evidence) = context.analyse(&text, before.format);

@@ -45,17 +45,22 @@ pub struct Service {
     /// Training and reading uploads each take much memory, so few run at once.
     trainings: Arc<Semaphore>,
     uploads: Arc<Semaphore>,
+    /// For trends and summaries, which hold a prompt's figures in memory.
+    aggregates: Semaphore,
     sweep_wanted: Notify,
 }
 
 impl Service {
     pub fn new(settings: Settings, store: Store) -> anyhow::Result<Arc<Self>> {
+        let (threads, workers) = (settings.server.workers, workers::Workers::start(settings.server.workers));
+        let backlog = workers.clone();
         Ok(Arc::new(Self {
             catalog: catalog::Catalog::new(&settings)?,
-            workers: workers::Workers::start(settings.server.workers),
-            writer: Writer::start(&store),
+            workers,
+            writer: Writer::start(&store, move || backlog.waiting_requests() > 2 * threads),
             trainings: Arc::new(Semaphore::new(2)),
             uploads: Arc::new(Semaphore::new(2)),
+            aggregates: Semaphore::new(4),
             sweep_wanted: Notify::new(),
             settings,
             store,

@@ -20,9 +20,11 @@ pub fn sample_request() -> Value {
 }
 
 impl Service {
-    /// Starts afresh if they are there already. Returns the prompt's id.
+    /// Leaves them alone if they are there already. Returns the prompt's id.
     pub async fn add_samples(&self, tenant: Tenant) -> Result<&'static str> {
-        self.remove_samples(tenant).await?;
+        if self.has_samples(tenant).await? {
+            return Ok(PROMPT);
+        }
         let [mut prompt]: [serde_json::Map<_, _>; 1] =
             serde_json::from_str(include_str!("../../samples/prompt.json")).expect("the sample prompt is JSON");
         prompt.remove("id");

@@ -30,6 +30,15 @@ impl Service {
         essay.check(&self.settings.limits)?;
         check_sources(&essay, analyses)?;
         let context = self.context(tenant, &essay, analyses, Priority::Request).await?;
+        if let Err(invalid) = essay.check_scores(context.prompt.as_ref().and_then(|prompt| prompt.scale)) {
+            // A retry must succeed even if the scale has changed since the first time.
+            let stored = if essay.store == Some(false) {
+                None
+            } else {
+                self.repeat(tenant, &essay, analyses).await.ok().flatten()
+            };
+            return stored.map(|stored| (stored, false)).ok_or(invalid.into());
+        }
         let analyse = move || {
             let (result, evidence) = context.result(&essay)?;
             let record = (essay.store != Some(false)).then(|| Arc::new(Record::new(tenant, essay, &result, &evidence)));
@@ -42,7 +51,7 @@ impl Service {
             if self.writer.insert(record.clone()).await? {
                 return Ok((result, true));
             }
-            if let Some(stored) = self.repeat(tenant, &record, analyses).await? {
+            if let Some(stored) = self.repeat(tenant, record.essay(), analyses).await? {
                 return Ok((stored, false));
             }
         }
@@ -50,19 +59,20 @@ impl Service {
     }
 
     /// The stored result for an essay that is posted again, with any analysis that it lacked.
-    async fn repeat(&self, tenant: Tenant, record: &Record, analyses: Analyses) -> Result<Option<EssayResult>> {
+    async fn repeat(&self, tenant: Tenant, again: &Essay, analyses: Analyses) -> Result<Option<EssayResult>> {
+        let Some(id) = &again.id else { return Ok(None) };
         let differs = |field: &str| {
             Error::Conflict(format!("`{field}` differs from that of the essay already stored under this `id`"))
         };
-        let Some(stored) = self.store.essay(tenant, &record.id, Parts::ALL).await? else { return Ok(None) };
-        if let Some(field) = stored.conflict(record.essay()) {
+        let Some(stored) = self.store.essay(tenant, id, Parts::ALL).await? else { return Ok(None) };
+        if let Some(field) = stored.conflict(again) {
             return Err(differs(field));
         }
         let as_stored = Essay {
             prompt: stored.prompt.clone(),
             prompt_version: stored.prompt_version,
             sources: stored.inline_sources()?,
-            ..record.essay().clone()
+            ..again.clone()
         };
         let before = EssayResult { text: None, format: None, ..stored.into_result()? };
         let mut context = self.context(tenant, &as_stored, analyses, Priority::Request).await?;
@@ -85,7 +95,7 @@ impl Service {
         }
         let added =
             self.workers.run(Priority::Request, move || context.analyse(&as_stored.text, as_stored.format)).await?;
-        let Some((stored, lock)) = self.store.lock_essay(tenant, &record.id, WITH_EVIDENCE).await? else {
+        let Some((stored, lock)) = self.store.lock_essay(tenant, id, WITH_EVIDENCE).await? else {
             return Ok(None);
         };
         let mut result = stored.into_result()?;

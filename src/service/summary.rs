@@ -119,6 +119,7 @@ impl Summary {
         essays: &[Essentials],
         smallest: usize,
     ) -> Self {
+        let (total, essays) = (essays.len(), if essays.len() < smallest { &[] } else { essays });
         let histogram = |(at, measure): (usize, &str)| {
             let mut bins = [0; BINS];
             essays
@@ -132,7 +133,7 @@ impl Summary {
             prompt: prompt.id.clone(),
             prompt_version: prompt.version,
             engine,
-            essays: essays.len(),
+            essays: total,
             versions,
             smallest_cell: smallest,
             overall: cell(None, &essays.iter().collect::<Vec<_>>(), smallest),

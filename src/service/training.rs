@@ -182,10 +182,14 @@ impl Service {
         let counts = self.store.count_languages(tenant, &EssaySet::filter(&request.target, "target")?).await?;
         let counts = counts.into_iter().map(|(language, count)| (language, count as usize)).collect();
         request.settings().usable(counts).map_err(|shortfall| Error::TooLittleData(shortfall.to_string()))?;
-        Ok(self.store.add_training(tenant, &request.name, &request).await?)
+        self.store.add_training(tenant, &request.name, &request).await?.ok_or(Error::Overloaded)
     }
 
     pub(super) async fn run_training(&self, id: &str) -> store::Result<()> {
+        // Waiting for a turn here would hold one of the places that batches need.
+        if self.trainings.available_permits() == 0 {
+            return self.store.enqueue(&store::Job::Training(id.to_owned()), std::time::Duration::from_secs(3)).await;
+        }
         let Some((tenant, attempt, request)) = self.store.start_training(id).await? else { return Ok(()) };
         let outcome = match attempt {
             ..=MOST_ATTEMPTS => self.train_model(tenant, request).await,

@@ -26,6 +26,7 @@ struct Queues {
 }
 
 /// The queues are as long as the number of requests and claimed rows, which are both bounded.
+#[derive(Clone)]
 pub struct Workers(Arc<Queues>);
 
 impl Workers {
@@ -33,7 +34,9 @@ impl Workers {
         let queues = Arc::new(Queues::default());
         for _ in 0..threads {
             let queues = queues.clone();
-            let serve = move || (0..BACKGROUND_TURN).cycle().for_each(|turn| queues.next(turn == 0)());
+            let serve = move || loop {
+                (0..BACKGROUND_TURN).for_each(|turn| queues.next(turn == 0)());
+            };
             std::thread::Builder::new()
                 .name("analysis".to_owned())
                 .spawn(serve)
@@ -58,6 +61,10 @@ impl Workers {
         }));
         self.0.arrival.notify_one();
         async { receiver.await.map_err(|_| Error::Internal("the analysis stopped on a fault".to_owned())) }
+    }
+
+    pub fn waiting_requests(&self) -> usize {
+        self.0.waiting.lock().expect("no holder panics")[Priority::Request as usize].len()
     }
 
     pub fn waiting(&self) -> usize {

@@ -10,6 +10,8 @@ const BATCH: usize = 16;
 /// Closeness rises from 0 to [`NEAR_SYNONYM`] between these cosines.
 const UNRELATED_COSINE: f32 = 0.3;
 const SYNONYM_COSINE: f32 = 0.75;
+/// Weaker links are most of all links, and add next to nothing.
+const LEAST_COSINE: f32 = 0.4;
 const NEAR_SYNONYM: f32 = 0.8;
 const RELATED: f32 = 0.6;
 /// How much of what WordNet leaves open the vectors can add: two kinds of evidence are surer than either.
@@ -124,7 +126,7 @@ impl Vocabulary {
         for (block, (products, inverse_norms)) in blocks.enumerate() {
             let mut close = 0u32;
             for i in 0..32 {
-                close |= u32::from(f32::from(products[i]) * inverse_norms[i] > UNRELATED_COSINE * norm) << i;
+                close |= u32::from(f32::from(products[i]) * inverse_norms[i] > LEAST_COSINE * norm) << i;
             }
             while close != 0 {
                 let i = close.trailing_zeros() as usize;

@@ -3,12 +3,19 @@
 use super::affinity::Affinities;
 use super::content::{Content, Item, Role, Sentence, Unit};
 
+/// A power of two, so that the same lemma is exactly 1.
+const STEPS: f32 = 64.0;
+const MOST_CLOSENESS_BYTES: usize = 16 << 20;
+/// A word less close than this adds to a match, but is no reason to look at a sentence.
+const LEADS_TO_SENTENCE: f32 = 0.3;
 /// Words at least this close count as the same thing when roles are compared.
 const SAME_THING: f32 = 0.55;
 /// And these as the same word.
 const SAME_WORD: f32 = 0.9;
 /// Only a clause with this much in common with another can contradict it.
 const SAME_CLAIM: f32 = 0.6;
+/// A source clause with less than this in common with the essay is missed, whatever the roles; most are.
+const CONVEYS_LITTLE: f32 = 0.5;
 /// What is left of a match whose polarity differs, whose words fill each other's slots, or whose agent and patient swap.
 const DENIED: f32 = 0.6;
 const REARRANGED: f32 = 0.75;
@@ -34,8 +41,8 @@ pub struct Alignment<'a> {
 
 impl<'a> Alignment<'a> {
     pub fn new(essay: &'a Content, sources: &'a Content, affinities: &Affinities) -> Self {
-        let forward = Matcher::new(essay, sources, affinities).all();
-        let backward = Matcher::new(sources, essay, &affinities.reversed(sources.concepts.len())).all();
+        let forward = Matcher::new(essay, sources, affinities).all(0.0);
+        let backward = Matcher::new(sources, essay, &affinities.reversed(sources.concepts.len())).all(CONVEYS_LITTLE);
         Self { essay, sources, forward, backward }
     }
 
@@ -74,12 +81,14 @@ struct Matcher<'a> {
     /// For each own concept, filled when first needed: its greatest closeness in each sentence that has any.
     reach: Vec<Option<(u32, u32)>>,
     reached: Vec<(u32, f32)>,
-    /// Scratch, all zero between uses: by the other text's sentences, and by its concepts.
-    by_sentence: [Vec<f32>; 2],
-    by_concept: Vec<f32>,
-    /// Closeness between the items of the two sentences last compared, negative for antonyms.
-    grid: Vec<f32>,
-    grid_of: Option<(usize, usize)>,
+    /// Scratch, by the other text's sentences; all zero between uses.
+    by_sentence: Vec<f32>,
+    /// For each own concept, filled when first needed: where its row in `closeness` starts.
+    rows: Vec<Option<usize>>,
+    /// To each of the other text's concepts, in [`STEPS`]; negative for an antonym.
+    closeness: Vec<i8>,
+    /// The rows of the items of the sentence in hand.
+    sentence_rows: Vec<usize>,
 }
 
 impl<'a> Matcher<'a> {
@@ -90,48 +99,57 @@ impl<'a> Matcher<'a> {
             affinities,
             reach: vec![None; own.concepts.len()],
             reached: Vec::new(),
-            by_sentence: [(); 2].map(|()| vec![0.0; other.sentences.len()]),
-            by_concept: vec![0.0; other.concepts.len()],
-            grid: Vec::new(),
-            grid_of: None,
+            by_sentence: vec![0.0; other.sentences.len()],
+            rows: vec![None; own.concepts.len()],
+            closeness: Vec::new(),
+            sentence_rows: Vec::new(),
         }
     }
 
-    fn all(mut self) -> Vec<Option<Match>> {
-        let mut matches = Vec::with_capacity(self.own.units.len() * self.other.texts);
-        let (mut candidates, mut context) = (vec![None; self.other.texts], vec![0.0; self.other.sentences.len()]);
-        for sentence in &self.own.sentences {
-            context.fill(0.0);
-            self.add_shared_weight(sentence.items.clone(), &mut context);
-            for at in sentence.units.clone() {
-                self.find_candidates(&self.own.units[at], &context, &mut candidates);
-                for (text, candidate) in candidates.iter().enumerate() {
-                    let identical = self.other.by_wording.get(&(text, sentence.wording)).map(|&twin| {
-                        let units = &self.other.sentences[twin].units;
-                        let unit = (units.start + at - sentence.units.start).min(units.end - 1);
-                        Match { unit, strength: 1.0, is_identical: true, contradicts: false }
+    /// For each unit, its match in each of the other's texts. Below `least` in common, roles are not looked at.
+    fn all(mut self, least: f32) -> Vec<Option<Match>> {
+        let (own, other, width) = (self.own, self.other, self.other.sentences.len());
+        let starts: Vec<_> =
+            (0..=other.texts).map(|text| other.sentences.partition_point(|sentence| sentence.text < text)).collect();
+        let (mut matches, mut shared, mut context) =
+            (Vec::with_capacity(own.units.len() * other.texts), Vec::new(), vec![0.0; width]);
+        for sentence in &own.sentences {
+            let twins: Vec<_> = (0..other.texts).map(|text| other.by_wording.get(&(text, sentence.wording))).collect();
+            if twins.contains(&None) {
+                self.fill_rows(sentence);
+                shared.clear();
+                shared.resize(sentence.units.len() * width, 0.0);
+                context.fill(0.0);
+                for (unit, row) in own.units[sentence.units.clone()].iter().zip(shared.chunks_exact_mut(width.max(1))) {
+                    self.add_shared_weight(unit.items.clone(), row);
+                    context.iter_mut().zip(row).for_each(|(sum, weight)| *sum += *weight);
+                }
+            }
+            for (place, unit) in own.units[sentence.units.clone()].iter().enumerate() {
+                for (twin, &[start, end]) in twins.iter().zip(starts.array_windows()) {
+                    let plain = |units: &std::ops::Range<usize>, strength, is_identical| Match {
+                        unit: (units.start + place).min(units.end - 1),
+                        strength,
+                        is_identical,
+                        contradicts: false,
+                    };
+                    matches.push(match twin {
+                        Some(twin) => Some(plain(&other.sentences[**twin].units, 1.0, true)),
+                        None => best_candidate(&shared[place * width..][start..end], &context[start..end]).map(
+                            |(at, weight)| {
+                                let resemblance = weight / unit.weight;
+                                if resemblance < least {
+                                    plain(&other.sentences[start + at].units, resemblance, false)
+                                } else {
+                                    self.compare(unit, start + at)
+                                }
+                            },
+                        ),
                     });
-                    matches.push(identical.or_else(|| Some(self.compare(&self.own.units[at], candidate.as_ref()?.0))));
                 }
             }
         }
         matches
-    }
-
-    /// For each of the other's texts, the sentence that has most of the unit's words; its neighbours' words break ties.
-    fn find_candidates(&mut self, unit: &Unit, context: &[f32], candidates: &mut [Option<(usize, f32)>]) {
-        const CONTEXT: f32 = 0.05;
-        let mut shared = std::mem::take(&mut self.by_sentence[0]);
-        self.add_shared_weight(unit.items.clone(), &mut shared);
-        candidates.fill(None);
-        for (at, weight) in shared.iter_mut().enumerate().filter(|(_, weight)| **weight > 0.0) {
-            let score = std::mem::take(weight) + CONTEXT * context[at];
-            let best = &mut candidates[self.other.sentences[at].text];
-            if best.is_none_or(|(_, known)| score > known) {
-                *best = Some((at, score));
-            }
-        }
-        self.by_sentence[0] = shared;
     }
 
     fn add_shared_weight(&mut self, items: std::ops::Range<usize>, by_sentence: &mut [f32]) {
@@ -144,8 +162,8 @@ impl<'a> Matcher<'a> {
     }
 
     fn find_reach(&mut self, concept: usize) -> (u32, u32) {
-        let (start, closest) = (self.reached.len(), &mut self.by_sentence[1]);
-        for link in self.affinities.of(concept).iter().filter(|link| link.closeness > 0.0) {
+        let (start, closest) = (self.reached.len(), &mut self.by_sentence);
+        for link in self.affinities.of(concept).iter().filter(|link| link.closeness >= LEADS_TO_SENTENCE) {
             for &sentence in &self.other.concepts[link.concept as usize].sentences {
                 let known = &mut closest[sentence as usize];
                 if *known == 0.0 {
@@ -160,15 +178,13 @@ impl<'a> Matcher<'a> {
         *self.reach[concept].insert((start as u32, self.reached.len() as u32))
     }
 
-    fn compare(&mut self, unit: &Unit, candidate: usize) -> Match {
+    fn compare(&self, unit: &Unit, candidate: usize) -> Match {
         let (own, other) = (&self.own.sentences[unit.sentence], &self.other.sentences[candidate]);
-        if self.grid_of.replace((unit.sentence, candidate)) != self.grid_of {
-            self.fill_grid(own, other);
-        }
         let pair = Pair {
             own: &self.own.items[own.items.clone()],
             other: &self.other.items[other.items.clone()],
-            grid: &self.grid,
+            rows: &self.sentence_rows,
+            closeness: &self.closeness,
         };
         let (mut shared, mut displaced, mut swapped, mut opposed) = (0.0, 0.0, false, false);
         let (mut anchor, mut anchor_weight, mut predicate_matches) = (other.units.start, 0.0, false);
@@ -204,34 +220,51 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    fn fill_grid(&mut self, own: &Sentence, other: &Sentence) {
-        self.grid.clear();
-        for item in &self.own.items[own.items.clone()] {
-            let links = self.affinities.of(item.concept);
-            for link in links {
-                self.by_concept[link.concept as usize] = if link.is_antonym { -link.closeness } else { link.closeness };
-            }
-            self.grid
-                .extend(self.other.items[other.items.clone()].iter().map(|theirs| self.by_concept[theirs.concept]));
-            links.iter().for_each(|link| self.by_concept[link.concept as usize] = 0.0);
+    fn fill_rows(&mut self, sentence: &Sentence) {
+        if self.closeness.len() > MOST_CLOSENESS_BYTES {
+            self.closeness.clear();
+            self.rows.fill(None);
+        }
+        self.sentence_rows.clear();
+        for item in &self.own.items[sentence.items.clone()] {
+            self.sentence_rows.push(*self.rows[item.concept].get_or_insert_with(|| {
+                let start = self.closeness.len();
+                self.closeness.resize(start + self.other.concepts.len(), 0);
+                for link in self.affinities.of(item.concept) {
+                    self.closeness[start + link.concept as usize] =
+                        (link.closeness * STEPS + 0.5) as i8 * if link.is_antonym { -1 } else { 1 };
+                }
+                start
+            }));
         }
     }
+}
+
+/// The first sentence that shares most with a unit, and how much. What the unit's neighbours share breaks ties.
+fn best_candidate(shared: &[f32], context: &[f32]) -> Option<(usize, f32)> {
+    const CONTEXT: f32 = 0.05;
+    // Floats that are not negative sort as their bits do, and an integer maximum vectorises.
+    let scores =
+        shared.iter().zip(context).map(|(own, around)| (own + CONTEXT * around).to_bits() * u32::from(*own > 0.0));
+    let best = scores.clone().max().filter(|best| *best > 0)?;
+    scores.into_iter().position(|score| score == best).map(|at| (at, shared[at]))
 }
 
 /// The items of two sentences.
 struct Pair<'a> {
     own: &'a [Item],
     other: &'a [Item],
-    grid: &'a [f32],
+    rows: &'a [usize],
+    closeness: &'a [i8],
 }
 
 impl Pair<'_> {
     fn closeness(&self, own: usize, other: usize) -> f32 {
-        self.grid[own * self.other.len() + other].abs()
+        f32::from(self.closeness[self.rows[own] + self.other[other].concept].abs()) * STEPS.recip()
     }
 
     fn is_antonym(&self, own: usize, other: usize) -> bool {
-        self.grid[own * self.other.len() + other] < 0.0
+        self.closeness[self.rows[own] + self.other[other].concept] < 0
     }
 
     fn share_governor(&self, own: usize, other: usize) -> bool {

@@ -14,7 +14,7 @@ pub struct Feature<'a>(&'static str, [Option<&'a Lexeme>; 3]);
 
 /// The verb, subject and object as single words, each with its role, and all together.
 pub fn features<'a>(syntax: &'a Syntax, clause: &Clause) -> impl Iterator<Item = Feature<'a>> {
-    let (subject, object) = clause.as_written();
+    let (subject, object) = clause.written;
     let lemmas = [Some(clause.verb), subject, object].map(|word| word.map(|word| syntax.meaning(word)));
     let present = ["verb", "subject", "object"].into_iter().zip(lemmas).filter(|(_, lemma)| lemma.is_some());
     let single = present.flat_map(|(role, lemma)| ["word", role].map(|kind| Feature(kind, [lemma, None, None])));

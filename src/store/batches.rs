@@ -49,6 +49,7 @@ pub struct QueuedRow {
     pub row: i32,
     pub essay: Option<String>,
     pub author: Option<String>,
+    pub prompt: Option<String>,
     pub payload: std::result::Result<String, String>,
 }
 
@@ -80,13 +81,15 @@ impl BatchUpload {
     pub async fn add(&mut self, rows: &[QueuedRow]) -> Result<()> {
         let mut data = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0".to_vec();
         for (row, payload) in rows.iter().filter_map(|row| Some((row, row.payload.as_ref().ok()?))) {
-            let [essay, author] = [&row.essay, &row.author].map(|text| text.as_ref().map(String::as_bytes));
-            data.extend(5i16.to_be_bytes());
+            let [essay, author, prompt] =
+                [&row.essay, &row.author, &row.prompt].map(|text| text.as_ref().map(String::as_bytes));
+            data.extend(6i16.to_be_bytes());
             for field in [
                 Some(&self.key.to_be_bytes()[..]),
                 Some(&row.row.to_be_bytes()),
                 essay,
                 author,
+                prompt,
                 Some(payload.as_bytes()),
             ] {
                 data.extend(field.map_or(-1, |bytes| bytes.len() as i32).to_be_bytes());
@@ -96,7 +99,7 @@ impl BatchUpload {
         data.extend((-1i16).to_be_bytes());
         let mut copy = self
             .transaction
-            .copy_in_raw(r#"COPY batch_rows (batch, "row", essay, author, payload) FROM STDIN (FORMAT binary)"#)
+            .copy_in_raw(r#"COPY batch_rows (batch, "row", essay, author, prompt, payload) FROM STDIN (FORMAT binary)"#)
             .await?;
         copy.send(data).await?;
         copy.finish().await?;
@@ -108,8 +111,9 @@ impl BatchUpload {
 
     /// Queues each of a prompt's essays, all with the same payload around its id.
     pub async fn add_essays_of(&mut self, tenant: Tenant, prompt: &str, version: i32) -> Result<()> {
-        let insert = r#"INSERT INTO batch_rows (batch, "row", essay, payload)
-            SELECT $1, row_number() OVER (ORDER BY key), id, json_build_object('id', id, 'text', '', 'prompt', prompt, 'prompt_version', $4)
+        let insert = r#"INSERT INTO batch_rows (batch, "row", essay, prompt, payload)
+            SELECT $1, row_number() OVER (ORDER BY key), id, prompt,
+                json_build_object('id', id, 'text', '', 'prompt', prompt, 'prompt_version', $4)
             FROM essays WHERE tenant = $2 AND prompt = $3"#;
         let insert = sqlx::query(insert).bind(self.key).bind(tenant).bind(prompt).bind(version);
         self.total += insert.execute(&mut *self.transaction).await?.rows_affected() as i32;
@@ -219,7 +223,10 @@ impl Store {
 
     /// Leases up to `most` rows. A row that was begun before comes alone, so that if it is what kills workers, it takes no other with it.
     pub async fn claim_rows(&self, batch: &Batch, most: usize) -> Result<Vec<ClaimedRow>> {
-        for (condition, limit) in [("attempts > 0 AND leased_until < now()", 1), ("attempts = 0", most)] {
+        // Patches wait for any that another worker has begun, so that they apply in order.
+        let in_turn = "attempts = 0 AND NOT EXISTS (SELECT FROM batch_rows WHERE batch = $1 AND attempts > 0)";
+        let fresh = if batch.kind == BatchKind::Update { in_turn } else { "attempts = 0" };
+        for (condition, limit) in [("attempts > 0 AND leased_until < now()", 1), (fresh, most)] {
             let claim = format!(
                 r#"UPDATE batch_rows SET attempts = attempts + 1, leased_until = now() + make_interval(secs => $3)
                 WHERE batch = $1 AND "row" = ANY (ARRAY(
@@ -236,10 +243,12 @@ impl Store {
         Ok(Vec::new())
     }
 
-    pub async fn release_rows(&self, batch: &Batch, rows: &[i32]) -> Result<()> {
-        let release =
-            sqlx::query(r#"UPDATE batch_rows SET leased_until = '-infinity' WHERE batch = $1 AND "row" = ANY ($2)"#);
-        release.bind(batch.key).bind(rows).execute(&self.pool()).await?;
+    /// With `blameless`, the attempt does not count against the rows.
+    pub async fn release_rows(&self, batch: &Batch, rows: &[i32], blameless: bool) -> Result<()> {
+        let release = sqlx::query(
+            r#"UPDATE batch_rows SET leased_until = '-infinity', attempts = attempts - $3 WHERE batch = $1 AND "row" = ANY ($2)"#,
+        );
+        release.bind(batch.key).bind(rows).bind(i16::from(blameless)).execute(&self.pool()).await?;
         Ok(())
     }
 
@@ -286,9 +295,8 @@ async fn apply(connection: &mut PgConnection, tenant: Tenant, outcome: &RowOutco
                 .and_then(|stored| stored.conflict(&again))
                 .map(|field| format!("`{field}` differs from that of the essay already stored under this `id`"))
         }
-        RowOutcome::Rescored(essay, figures) => {
-            (!essays::set_figures(connection, *essay, figures, true).await?).then(|| GONE.to_owned())
-        }
+        RowOutcome::Rescored(essay, figures) => (!essays::set_figures(connection, *essay, figures, true).await?)
+            .then(|| "the essay was deleted, or rescored under a newer version, meanwhile".to_owned()),
         RowOutcome::Patch(id, change) => {
             let Some(essay) = essays::fetch(connection, tenant, id, Parts::default(), true).await? else {
                 return Ok(Some(GONE.to_owned()));

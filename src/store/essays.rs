@@ -66,14 +66,15 @@ pub(super) async fn set_details(connection: &mut PgConnection, essay: EssayKey, 
     Ok(())
 }
 
-/// Replaces an essay's figures, if it still exists; `keep_earlier` files the old ones.
+/// Replaces an essay's figures, if it still exists and they are of no newer prompt version; `keep_earlier` files the old ones.
 pub(super) async fn set_figures(
     connection: &mut PgConnection,
     essay: EssayKey,
     figures: &Figures,
     keep_earlier: bool,
 ) -> Result<bool> {
-    let update = "WITH old AS (SELECT key, prompt_version, analysis, evidence FROM essays WHERE key = $1 FOR UPDATE),
+    let update = "WITH old AS (SELECT key, prompt_version, analysis, evidence FROM essays
+            WHERE key = $1 AND (prompt_version > $2) IS NOT TRUE FOR UPDATE),
         filed AS (INSERT INTO earlier_results (essay, prompt_version, analysis, evidence) SELECT * FROM old WHERE $8)
         UPDATE essays SET prompt_version = $2, analysis = $3::json, engine = $4, words = $5,
             advisories = string_to_array($6, ' '), evidence = $7

@@ -81,19 +81,26 @@ impl Store {
         Ok(pop.bind(tenant).execute(&self.pool()).await?.rows_affected() > 0)
     }
 
-    pub async fn add_training(&self, tenant: Tenant, name: &str, request: &impl Serialize) -> Result<TrainingJob> {
-        let mut transaction = self.begin().await?;
-        let insert = sqlx::query_as(
-            "INSERT INTO trainings (id, tenant, name, request) VALUES ($1, $2, $3, $4::json) RETURNING *",
-        );
-        let job: TrainingJob = insert
-            .bind(uuid::Uuid::now_v7().to_string())
+    /// `None` if the tenant already has ten waiting.
+    pub async fn add_training(
+        &self,
+        tenant: Tenant,
+        name: &str,
+        request: &impl Serialize,
+    ) -> Result<Option<TrainingJob>> {
+        let (mut transaction, id) = (self.begin().await?, uuid::Uuid::now_v7().to_string());
+        let insert = "INSERT INTO trainings (id, tenant, name, request) SELECT $1, $2, $3, $4::json
+            WHERE (SELECT count(*) FROM trainings WHERE tenant = $2 AND status = 'queued') < 10 RETURNING *";
+        let job = sqlx::query_as(insert)
+            .bind(&id)
             .bind(tenant)
             .bind(name)
             .bind(to_json(request))
-            .fetch_one(&mut *transaction)
+            .fetch_optional(&mut *transaction)
             .await?;
-        queue::enqueue(&mut transaction, &Job::Training(job.id.clone()), Duration::ZERO).await?;
+        if job.is_some() {
+            queue::enqueue(&mut transaction, &Job::Training(id), Duration::ZERO).await?;
+        }
         transaction.commit().await?;
         Ok(job)
     }

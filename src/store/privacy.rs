@@ -21,14 +21,20 @@ impl Store {
         self.erase(
             tenant,
             author,
-            "author = $2 OR essay IN (SELECT id FROM essays WHERE tenant = $1 AND author = $2)",
+            "author = $2 OR essay = ANY (ARRAY(SELECT id FROM essays WHERE tenant = $1 AND author = $2))",
             "author = $2",
         )
         .await
     }
 
     /// The queue goes first: deleting a row waits for a worker that is storing it, whose essay the second statement then sees.
-    async fn erase(&self, tenant: Tenant, value: &str, queued: &'static str, stored: &'static str) -> Result<u64> {
+    pub(super) async fn erase(
+        &self,
+        tenant: Tenant,
+        value: &str,
+        queued: &'static str,
+        stored: &'static str,
+    ) -> Result<u64> {
         let mut transaction = self.begin().await?;
         let from_queue = format!(
             r#"WITH gone AS (

@@ -136,27 +136,24 @@ impl Store {
 
     /// `Some(false)` if it has essays and so stays; `None` if there is no such prompt.
     pub async fn delete_prompt(&self, tenant: Tenant, id: &str, cascade: bool) -> Result<Option<bool>> {
+        // Most essays go before the prompt is locked, since inserts for it wait on that lock.
+        if cascade {
+            self.erase(tenant, id, "prompt = $2", "prompt = $2").await?;
+        }
         let mut transaction = self.begin().await?;
-        let on = |sql: &'static str| sqlx::query(sql).bind(tenant).bind(id);
-        if on("SELECT FROM prompts WHERE tenant = $1 AND id = $2 FOR UPDATE")
-            .execute(&mut *transaction)
-            .await?
-            .rows_affected()
-            == 0
-        {
+        let mut run = async |sql: &'static str| {
+            sqlx::query(sql).bind(tenant).bind(id).execute(&mut *transaction).await.map(|done| done.rows_affected())
+        };
+        if run("SELECT FROM prompts WHERE tenant = $1 AND id = $2 FOR UPDATE").await? == 0 {
             return Ok(None);
         }
-        if !cascade
-            && on("SELECT FROM essays WHERE tenant = $1 AND prompt = $2 LIMIT 1")
-                .execute(&mut *transaction)
-                .await?
-                .rows_affected()
-                > 0
-        {
+        let in_use = "SELECT WHERE EXISTS (SELECT FROM essays WHERE tenant = $1 AND prompt = $2)
+            OR EXISTS (SELECT FROM batch_rows JOIN batches ON key = batch WHERE tenant = $1 AND prompt = $2)";
+        if !cascade && run(in_use).await? > 0 {
             return Ok(Some(false));
         }
-        on("DELETE FROM essays WHERE tenant = $1 AND prompt = $2").execute(&mut *transaction).await?;
-        on("DELETE FROM prompts WHERE tenant = $1 AND id = $2").execute(&mut *transaction).await?;
+        run("DELETE FROM essays WHERE tenant = $1 AND prompt = $2").await?;
+        run("DELETE FROM prompts WHERE tenant = $1 AND id = $2").await?;
         transaction.commit().await?;
         Ok(Some(true))
     }

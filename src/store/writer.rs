@@ -7,8 +7,11 @@ use tokio::sync::{Mutex, mpsc, oneshot};
 use super::{Record, Result, Store, StoreError, essays};
 
 const LARGEST_GROUP: usize = 64;
-/// Two, so that an insert that waits on another transaction's lock does not stop all others.
+/// One group can then be sent while another's flush is under way.
 const LANES: usize = 2;
+/// A lane leaves a slower insert to finish by itself, so that one that waits on a lock does not stop all others.
+const STALLED: std::time::Duration = std::time::Duration::from_millis(500);
+const LINGER: std::time::Duration = std::time::Duration::from_millis(15);
 
 type Pending = (Arc<Record>, oneshot::Sender<Result<bool>>);
 
@@ -16,15 +19,18 @@ type Pending = (Arc<Record>, oneshot::Sender<Result<bool>>);
 pub struct Writer(mpsc::UnboundedSender<Pending>);
 
 impl Writer {
-    pub fn start(store: &Store) -> Self {
+    /// While `more_are_coming`, a small group waits a moment for them: the processor is then what is short, not time.
+    pub fn start(store: &Store, more_are_coming: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Self {
         let (sender, receiver) = mpsc::unbounded_channel();
         let receiver = Arc::new(Mutex::new(receiver));
         for _ in 0..LANES {
-            let (store, receiver) = (store.clone(), receiver.clone());
+            let (store, receiver, more_are_coming) = (store.clone(), receiver.clone(), more_are_coming.clone());
             tokio::spawn(async move {
                 let mut group = Vec::new();
-                while receiver.lock().await.recv_many(&mut group, LARGEST_GROUP).await > 0 {
-                    write(&store, std::mem::take(&mut group)).await;
+                while gather(&mut *receiver.lock().await, &mut group, &more_are_coming).await {
+                    let _ =
+                        tokio::time::timeout(STALLED, tokio::spawn(write(store.clone(), std::mem::take(&mut group))))
+                            .await;
                 }
             });
         }
@@ -39,17 +45,37 @@ impl Writer {
     }
 }
 
-async fn write(store: &Store, group: Vec<Pending>) {
-    let insert = async |records: Vec<&Record>| {
-        store.promptly(async { essays::insert(&mut *store.pool().acquire().await?, &records).await }).await
+/// False once the service has gone.
+async fn gather(
+    receiver: &mut mpsc::UnboundedReceiver<Pending>,
+    group: &mut Vec<Pending>,
+    more_are_coming: &impl Fn() -> bool,
+) -> bool {
+    receiver.recv_many(group, LARGEST_GROUP).await;
+    let linger = async {
+        while group.len() < LARGEST_GROUP / 4
+            && more_are_coming()
+            && receiver.recv_many(group, LARGEST_GROUP / 4).await > 0
+        {}
     };
-    let together = insert(group.iter().map(|(record, _)| &**record).collect()).await;
-    for (at, (record, reply)) in group.into_iter().enumerate() {
+    let _ = tokio::time::timeout(LINGER, linger).await;
+    !group.is_empty()
+}
+
+async fn insert(store: &Store, group: &[Arc<Record>]) -> Result<Vec<bool>> {
+    let records: Vec<&Record> = group.iter().map(Arc::as_ref).collect();
+    store.promptly(async { essays::insert(&mut *store.pool().acquire().await?, &records).await }).await
+}
+
+async fn write(store: Store, group: Vec<Pending>) {
+    let (records, replies): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+    let together = insert(&store, &records).await;
+    for (at, reply) in replies.into_iter().enumerate() {
         let outcome = match &together {
             Ok(inserted) => Ok(inserted[at]),
             Err(away @ StoreError::Unavailable(_)) => Err(away.clone()),
             // One essay's fault must not fail those that happened to share its statement.
-            Err(_) => insert(vec![&record]).await.map(|inserted| inserted[0]),
+            Err(_) => insert(&store, &records[at..=at]).await.map(|inserted| inserted[0]),
         };
         let _ = reply.send(outcome);
     }

@@ -149,6 +149,15 @@ impl Sample {
             essays.iter().filter(|essay| essay.group.is_none()).collect(),
         );
 
+        // A small group's very name may be one student's.
+        if !design.names_essays {
+            essays
+                .chunk_by_mut(|a, b| a.group == b.group)
+                .filter(|group| group.len() < design.smallest_cell)
+                .flatten()
+                .for_each(|essay| essay.group = None);
+        }
+
         let (mut everyone, mut held_back, mut groups) = (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for (at, essay) in essays.iter().enumerate() {
             if design.holdout.is_some() && at % 3 == 2 {
@@ -176,11 +185,9 @@ impl Sample {
             source: None,
             values: essays.iter().map(|essay| Some(essay.words)).collect(),
         };
-        let covariates = design
-            .covariates
-            .iter()
-            .enumerate()
-            .flat_map(|(at, key)| covariate(key, essays.iter().map(|essay| &essay.covariates[at]).collect()));
+        let covariates = design.covariates.iter().enumerate().flat_map(|(at, key)| {
+            covariate(key, design.smallest_cell, essays.iter().map(|essay| &essay.covariates[at]).collect())
+        });
         let others = std::iter::once(words).chain(covariates).collect();
         Self { essays, everyone, groups, held_back, measures, others, contrast, left_out }
     }
@@ -203,7 +210,7 @@ impl Sample {
 }
 
 /// A numeric covariate as it is; any other as one indicator for each of its commonest values.
-fn covariate(key: &str, values: Vec<&Value>) -> Vec<Column> {
+fn covariate(key: &str, smallest: usize, values: Vec<&Value>) -> Vec<Column> {
     const CATEGORIES: usize = 12;
     let key = key.strip_prefix("metadata.").unwrap_or(key);
     if values.iter().all(|value| value.is_null() || number(value).is_some()) {
@@ -215,7 +222,7 @@ fn covariate(key: &str, values: Vec<&Value>) -> Vec<Column> {
     }
     let mut counts = BTreeMap::<String, usize>::new();
     values.iter().filter_map(|value| category(value)).for_each(|name| *counts.entry(name).or_default() += 1);
-    let mut names: Vec<_> = counts.keys().collect();
+    let mut names: Vec<_> = counts.keys().filter(|name| counts[*name] >= smallest).collect();
     names.sort_by_key(|name| std::cmp::Reverse(counts[*name]));
     let indicator = |name: &String| Column {
         measure: format!("metadata.{key}={name}"),

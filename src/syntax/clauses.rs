@@ -15,23 +15,37 @@ pub struct Clause {
     pub pps: Vec<(usize, usize)>,
     pub passive: bool,
     pub negated: bool,
-}
-
-impl Clause {
     /// The subject and object as the writer placed them: a passive's subject is its subject, and its agent is a phrase.
-    pub fn as_written(&self) -> (Option<usize>, Option<usize>) {
-        if self.passive { (self.object, None) } else { (self.subject, self.object) }
-    }
+    pub written: (Option<usize>, Option<usize>),
 }
 
 pub fn extract(syntax: &Syntax) -> Vec<Clause> {
-    (0..syntax.words.len()).filter_map(|head| Some(Reader(syntax).clause(head, Reader(syntax).verb(head)?))).collect()
+    let reader = Reader(syntax);
+    let own = |head: usize| Some(reader.clause(head, reader.verb(head)?));
+    (0..syntax.words.len()).flat_map(|head| [reader.outer_clause(head), own(head)]).flatten().collect()
 }
 
 #[derive(Clone, Copy)]
 struct Reader<'a>(&'a Syntax);
 
 impl Reader<'_> {
+    /// "The problem is that people waste money": a copula whose complement is a clause with a verb of its own.
+    fn outer_clause(self, head: usize) -> Option<Clause> {
+        let subject = self.0.child(head, NsubjOuter)?;
+        let verb = self.0.child(head, Cop).filter(|&copula| Some(copula) != self.verb(head))?;
+        let (subject, object) = (Some(subject), Some(head));
+        Some(Clause {
+            head: verb,
+            verb,
+            subject,
+            object,
+            pps: Vec::new(),
+            passive: false,
+            negated: false,
+            written: (subject, object),
+        })
+    }
+
     fn verb(self, head: usize) -> Option<usize> {
         let word = &self.0.words[head];
         match word.tag.upos {
@@ -44,12 +58,12 @@ impl Reader<'_> {
         }
     }
 
-    /// In "is cheap and safe", the second adjective is a complement too.
+    /// In "is cheap and safe" and "is a planet and a challenge", the second word is a complement too.
     fn shared_copula(self, head: usize) -> Option<usize> {
         let word = &self.0.words[head];
-        let shares = word.relation == Conj
-            && word.tag.upos == Upos::Adjective
-            && self.0.words[word.head].tag.upos == Upos::Adjective;
+        let is_bare =
+            || self.own_subject(head).or(self.0.child(head, Case)).or(self.0.child(word.head, Case)).is_none();
+        let shares = word.relation == Conj && matches!(word.tag.upos, Upos::Adjective | Upos::Noun) && is_bare();
         shares.then(|| self.0.child(word.head, Cop)).flatten()
     }
 
@@ -64,12 +78,14 @@ impl Reader<'_> {
             (written_subject, phrase.is_none().then_some(head))
         } else if passive {
             let by = pps.iter().position(|&(preposition, _)| self.lemma(preposition) == "by");
-            (self.0.child(head, OblAgent).or_else(|| Some(pps.remove(by?).1)), written_subject)
+            // In "they were given books", the books are what was given.
+            (self.agent(head).or_else(|| Some(pps.remove(by?).1)), self.0.child(head, Obj).or(written_subject))
         } else {
             (written_subject, self.object(head))
         };
         let negated = self.is_negated(head) || [subject, object].into_iter().flatten().any(|noun| self.is_denied(noun));
-        Clause { head, verb, subject, object, pps, passive, negated }
+        let written = if passive { (written_subject, self.0.child(head, Obj)) } else { (subject, object) };
+        Clause { head, verb, subject, object, pps, passive, negated, written }
     }
 
     fn phrase(self, noun: usize) -> Option<(usize, usize)> {
@@ -86,15 +102,17 @@ impl Reader<'_> {
     /// The grammatical subject, inherited where the clause has none of its own.
     fn subject(self, head: usize) -> Option<usize> {
         let (word, child) = (&self.0.words[head], |relation| self.0.child(head, relation));
-        if let Some(own) =
-            self.own_subject(head).or_else(|| child(Csubj)).or_else(|| child(NsubjOuter)).or_else(|| child(Expl))
-        {
+        if let Some(own) = self.own_subject(head).or_else(|| child(Csubj)).or_else(|| child(Expl)) {
             return Some(own);
         }
         match word.relation {
             Xcomp if self.lemma(word.head) != "promise" => {
                 let controller = self.0.child(word.head, Obj).or_else(|| self.0.child(word.head, Iobj));
                 controller.or_else(|| self.subject(word.head))
+            }
+            Advcl if self.0.words[word.head].tag.is_noun() && self.verb(word.head).is_none() => Some(word.head),
+            Advcl if child(Mark).is_some_and(|mark| self.lemma(mark) == "from") => {
+                self.0.child(word.head, Obj).or_else(|| self.subject(word.head))
             }
             Xcomp | Conj | Advcl => self.subject(word.head),
             Acl if matches!(word.tag.penn, "VBG" | "VBN") && child(Mark).is_none() => Some(word.head),
@@ -106,17 +124,17 @@ impl Reader<'_> {
     fn object(self, head: usize) -> Option<usize> {
         let is_predicate = |&child: &usize| self.0.words[child].tag.upos != Upos::Verb && self.verb(child).is_none();
         let own = self.0.child(head, Obj).or_else(|| self.0.child(head, Xcomp).filter(is_predicate));
-        own.or_else(|| self.0.child(head, Iobj)).or_else(|| self.shared_object(head)).or_else(|| self.gap(head))
+        own.or_else(|| self.0.child(head, Iobj)).or_else(|| self.shared(head, Obj)).or_else(|| self.gap(head))
     }
 
-    /// "Buy and sell cars": the object after both verbs belongs to both, whichever the tree hangs it from.
-    fn shared_object(self, head: usize) -> Option<usize> {
-        let word = &self.0.words[head];
-        if word.relation == Conj {
-            return self.0.child(word.head, Obj).filter(|&object| object > head);
-        }
-        let next = self.0.child(head, Conj).filter(|&next| next == head + 2 && self.0.words[next].tag == word.tag)?;
-        self.0.child(next, Obj)
+    /// "Buy and sell cars", "written and signed by her": what hangs from the first verb but follows both belongs to both.
+    fn shared(self, head: usize, relation: Relation) -> Option<usize> {
+        self.0.child(self.0.words[head].head, relation).filter(|&word| self.is(head, Conj) && word > head)
+    }
+
+    fn agent(self, head: usize) -> Option<usize> {
+        let of_next = || self.0.child(self.0.child(head, Conj).filter(|&next| next == head + 2)?, OblAgent);
+        self.0.child(head, OblAgent).or_else(|| self.shared(head, OblAgent)).or_else(of_next)
     }
 
     /// "The book I read": the noun is the missing object.
@@ -159,13 +177,23 @@ impl Reader<'_> {
         let word = &self.0.words[head];
         let shares_auxiliary = word.relation == Conj
             && self.own_subject(head).or(self.0.child(head, Aux)).is_none()
-            && self.0.child(head, Cc).is_some_and(|cc| self.lemma(cc) == "or");
+            && self
+                .0
+                .children(word.head)
+                .filter(|&later| later >= head)
+                .filter_map(|later| self.0.child(later, Cc))
+                .any(|cc| self.lemma(cc) == "or");
         self.0.children(head).any(negates) || (shares_auxiliary && self.is_negated(word.head))
     }
 
     fn is_denied(self, noun: usize) -> bool {
         let denies = |word: usize| matches!(self.lemma(word), "no" | "neither" | "nobody" | "nothing" | "none");
-        denies(noun)
+        let is_not = |word: usize| self.lemma(word) == "not" && word < noun && self.0.child(noun, Cop).is_none();
+        let follows_not = self.0.children(noun).any(|child| {
+            is_not(child) || matches!(self.0.words[child].relation, Det | Nummod) && self.0.children(child).any(is_not)
+        });
+        follows_not
+            || denies(noun)
             || self
                 .0
                 .children(noun)

@@ -1,11 +1,12 @@
 //! The parser's network: two bidirectional LSTM layers in bytes, and scorers for tags, heads and relations.
 //! `training/student.py` defines it and writes its weights.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use super::{Relation, Tag, Word, tree};
 use crate::kernel::{Cpu, Matrix, ZERO};
 use crate::lexicon::Sections;
+use crate::text::Shape;
 
 const WIDTH: usize = 64;
 const HIDDEN: usize = 64;
@@ -18,13 +19,14 @@ const OUTPUTS: usize = TAGS + 2 * ARC + 2 * RELATION;
 const REACH: usize = 16;
 const INPUT_STEPS: i16 = 21;
 const ACTIVATION_STEPS: i16 = 63;
+const COMMON_WORDS: usize = 4096;
 const LANES: usize = 16;
 
 /// Buffers that one document's segments share.
 #[derive(Default)]
 pub struct Workspace {
-    input: Vec<u8>,
-    output: Vec<u8>,
+    /// The last layer's output, for each word and direction.
+    states: Vec<u8>,
     products: [Vec<i16>; 2],
     projected: Vec<[f32; OUTPUTS]>,
     offers: Vec<[[f32; LANES]; ARC]>,
@@ -38,14 +40,12 @@ pub fn parse(cpu: Cpu, words: &mut [Word], first: usize, space: &mut Workspace) 
     cpu.vectorised(
         #[inline(always)]
         || {
-            space.input.clear();
-            for word in &*words {
-                space.input.extend(network.embed(word));
+            network.read_words(cpu, words, &mut space.products);
+            recur(cpu, &network.layers[0], space);
+            for (direction, products) in network.layers[1].iter().zip(&mut space.products) {
+                direction.input.matrix.multiply(cpu, &space.states, products);
             }
-            for layer in &network.layers {
-                recur(cpu, layer, words.len(), space);
-                std::mem::swap(&mut space.input, &mut space.output);
-            }
+            recur(cpu, &network.layers[1], space);
             network.project(cpu, words.len(), space);
             let stride = network.score_arcs(space);
             tree::best_heads(&space.arcs, stride, &mut space.heads);
@@ -67,6 +67,8 @@ struct Network {
     affixes: &'static [[i8; WIDTH]],
     shapes: &'static [[i8; WIDTH]],
     layers: [[Direction; 2]; 2],
+    /// The first layer's input products for the commonest words in lower case, which never change.
+    common: Vec<OnceLock<[[i16; GATES]; 2]>>,
     projection: Scaled<OUTPUTS>,
     projection_bias: [f32; OUTPUTS],
     distance: [f32; 2 * REACH + 1],
@@ -87,6 +89,30 @@ struct Scaled<const N: usize> {
 }
 
 impl Network {
+    /// The first layer's input products, in each direction.
+    #[inline(always)]
+    fn read_words(&self, cpu: Cpu, words: &[Word], products: &mut [Vec<i16>; 2]) {
+        products.iter_mut().for_each(Vec::clear);
+        for word in words {
+            let multiply = || {
+                let (input, mut both) = (self.embed(word), [[0; GATES]; 2]);
+                self.layers[0]
+                    .iter()
+                    .zip(&mut both)
+                    .for_each(|(direction, row)| direction.input.matrix.multiply(cpu, &input, row));
+                both
+            };
+            let is_plain = word.key.is_none()
+                && word.shape
+                    == if word.form.as_str().starts_with(char::is_alphabetic) { Shape::Lower } else { Shape::Other };
+            let both = match word.form.entry.filter(|_| is_plain).and_then(|entry| self.common.get(entry.rank())) {
+                Some(known) => known.get_or_init(multiply),
+                None => &multiply(),
+            };
+            products.iter_mut().zip(both).for_each(|(products, row)| products.extend_from_slice(row));
+        }
+    }
+
     #[inline(always)]
     fn embed(&self, word: &Word) -> [u8; WIDTH] {
         let key = word.key.as_ref().unwrap_or(&word.form);
@@ -110,7 +136,7 @@ impl Network {
     fn project(&self, cpu: Cpu, length: usize, space: &mut Workspace) {
         let products = &mut space.products[0];
         products.resize(length * OUTPUTS, 0);
-        self.projection.matrix.multiply(cpu, &space.input, products);
+        self.projection.matrix.multiply(cpu, &space.states, products);
         space.projected.resize(length, [0.0; OUTPUTS]);
         for (values, products) in space.projected.iter_mut().zip(products.as_chunks::<OUTPUTS>().0) {
             for i in 0..OUTPUTS {
@@ -167,13 +193,12 @@ fn weighted_sum<const N: usize>(weights: &[f32], rows: &[[f32; N]], mut sums: [f
     sums
 }
 
-/// One bidirectional layer, from `space.input` to `space.output`.
+/// One bidirectional layer, from its input products to `space.states`.
 #[inline(always)]
-fn recur(cpu: Cpu, layer: &[Direction; 2], length: usize, space: &mut Workspace) {
-    space.output.resize(length * 2 * HIDDEN, 0);
-    for (side, (direction, products)) in layer.iter().zip(&mut space.products).enumerate() {
-        products.resize(length * GATES, 0);
-        direction.input.matrix.multiply(cpu, &space.input, products);
+fn recur(cpu: Cpu, layer: &[Direction; 2], space: &mut Workspace) {
+    let length = space.products[0].len() / GATES;
+    space.states.resize(length * 2 * HIDDEN, 0);
+    for (side, (direction, products)) in layer.iter().zip(&space.products).enumerate() {
         let (mut state, mut cell, mut recurrent) = ([ZERO; HIDDEN], [0.0; HIDDEN], [0; GATES]);
         for step in 0..length {
             let at = if side == 0 { step } else { length - 1 - step };
@@ -181,7 +206,7 @@ fn recur(cpu: Cpu, layer: &[Direction; 2], length: usize, space: &mut Workspace)
                 direction.recurrent.matrix.multiply(cpu, &state, &mut recurrent);
             }
             direction.step(&products.as_chunks().0[at], &recurrent, &mut cell, &mut state);
-            space.output.as_chunks_mut().0[2 * at + side] = state;
+            space.states.as_chunks_mut().0[2 * at + side] = state;
         }
     }
 }
@@ -242,6 +267,7 @@ static NETWORK: LazyLock<Network> = LazyLock::new(|| {
         affixes: file.signed().as_chunks().0,
         shapes: file.signed().as_chunks().0,
         layers: [WIDTH, 2 * HIDDEN].map(|inputs| [(); 2].map(|()| read_direction(file, inputs))),
+        common: vec![OnceLock::new(); COMMON_WORDS],
         projection: read_scaled(file, 2 * HIDDEN),
         projection_bias: read_array(file),
         distance: read_array(file),

@@ -71,11 +71,19 @@ fn most_salient(syntax: &Syntax, mentions: &[Mention], pronoun: usize, sentence:
     let is_reflexive = word.form.as_str().contains("sel");
     let is_argument =
         |word: usize| matches!(syntax.words[word].relation, Nsubj | NsubjPass | Obj | Iobj | Obl | OblAgent);
+    let is_co_argument =
+        |other: usize| syntax.words[other].head == word.head && is_argument(other) && is_argument(pronoun);
+    let is_free = is_reflexive || word.relation == Obl;
+    let barred: Vec<_> = mentions
+        .iter()
+        .filter(|mention| !is_free && is_co_argument(mention.word))
+        .map(|mention| mention.noun)
+        .collect();
     let salience = |mention: &Mention| {
         let other = &syntax.words[mention.word];
-        let same_clause = other.head == word.head && is_argument(mention.word) && is_argument(pronoun);
+        let same_clause = is_co_argument(mention.word);
         // "Teams help them" cannot mean the teams, and neither can "the members of them" mean the members.
-        if (same_clause && !is_reflexive && word.relation != Obl) || word.head == mention.word {
+        if barred.contains(&mention.noun) || word.head == mention.word {
             return None;
         }
         let agreement = match mention.class {

@@ -33,6 +33,12 @@ fn reads_each_construction() {
         ("I like the book that she wrote.", "i like book; she write book"),
         ("The group gave the award to a member.", "group give award to:member"),
         ("Teams don't share the risk.", "team not share risk"),
+        ("The girl smiled and opened the door.", "girl smile _; girl open door"),
+        ("Farmers grow apples. They sell them.", "farmer grow apple; farmer sell apple"),
+        ("The problem is that people waste money.", "problem be waste; people waste money"),
+        ("The students were given books by the teacher.", "teacher give book (passive)"),
+        ("Teams do not lie, cheat or steal.", "team not lie _; team not cheat _; team not steal _"),
+        ("The law prevents drivers from using phones.", "law prevent driver; driver use phone"),
         ("No team made a decision.", "team not make decision"),
         ("The workers built a bridge. They painted it.", "worker build bridge; worker paint bridge"),
     ]);

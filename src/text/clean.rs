@@ -15,7 +15,7 @@ pub struct Clean {
 impl Clean {
     pub fn new(posted: &str, format: Format) -> Self {
         let clean = Self { text: String::with_capacity(posted.len()), origins: Vec::with_capacity(posted.len()) };
-        let mut builder = Builder { clean, cluster: String::new(), origin: Span::default() };
+        let mut builder = Builder { clean, cluster: String::new(), soft_hyphen_end: None, origin: Span::default() };
         match format {
             Format::Text => posted.chars().zip(0..).for_each(|(c, at)| builder.add(c, Span { start: at, end: at + 1 })),
             Format::Html => html::characters(posted, |c, span| builder.add(c, span)),
@@ -40,6 +40,8 @@ struct Builder {
     /// A character outside ASCII, or a base with its marks, waiting for further marks.
     cluster: String,
     origin: Span,
+    /// Where the last soft hyphen ended, with any line break after it, which is then no gap between words.
+    soft_hyphen_end: Option<u32>,
 }
 
 impl Builder {
@@ -54,6 +56,10 @@ impl Builder {
     }
 
     fn add_unusual(&mut self, c: char, origin: Span) {
+        if c == '\u{ad}' || (matches!(c, '\r' | '\n') && self.soft_hyphen_end == Some(origin.start)) {
+            self.soft_hyphen_end = Some(origin.end);
+            return;
+        }
         let Some(c) = plain(c) else { return };
         if !is_combining_mark(c) && !matches!(c, '\u{1160}'..='\u{11ff}' | '\u{ff9e}' | '\u{ff9f}') {
             self.flush();

@@ -2,11 +2,13 @@
 
 use super::Span;
 
-const INLINE: [&str; 20] = [
+const INLINE: [&str; 21] = [
     "a", "abbr", "b", "big", "cite", "code", "del", "em", "font", "i", "ins", "mark", "s", "small", "span", "strike",
-    "strong", "sub", "sup", "u",
+    "strong", "sub", "sup", "u", "wbr",
 ];
 const HIDDEN: [&str; 5] = ["script", "style", "title", "template", "xml"];
+/// Bounds the search when a quote in a tag never closes.
+const LONGEST_ATTRIBUTES: usize = 1000;
 const LONGEST_ENTITY: usize = 34;
 
 pub fn characters(html: &str, mut emit: impl FnMut(char, Span)) {
@@ -15,7 +17,7 @@ pub fn characters(html: &str, mut emit: impl FnMut(char, Span)) {
         let mut buffer = [0; 4];
         let found = match c {
             '<' => markup(rest).map(|(length, shown)| (length, shown.into())),
-            '&' => entity(rest),
+            '&' => entity(rest).or_else(|| rest.starts_with("&nbsp").then_some((5, " ".into()))),
             _ => None,
         };
         let (length, shown) = found.unwrap_or_else(|| (c.len_utf8(), (&*c.encode_utf8(&mut buffer)).into()));
@@ -58,7 +60,7 @@ fn tag_length(text: &str) -> Option<usize> {
     let (mut quote, mut last) = (None, b'<');
     for (at, byte) in text.bytes().enumerate().skip(1) {
         match byte {
-            b'<' => return None,
+            b'<' if quote.is_none() || at > LONGEST_ATTRIBUTES => return None,
             b'"' | b'\'' if quote.is_none() && last == b'=' => quote = Some(byte),
             _ if quote == Some(byte) => quote = None,
             b'>' if quote.is_none() => return Some(at + 1),

@@ -132,6 +132,8 @@ mod tests {
             ("Dr. Lee said, \"Go.\" We went!", "dr. lee said , \" go . \" | we went !"),
             ("Mail a.b@c.org or see www.x.com/a.", "mail a.b@c.org or see www.x.com/a ."),
             ("@PERSON1's non-native t\u{435}am", "@person1 's non-native team"),
+            ("fail\u{ad}\r\nure don’ t . . . go", "failure don't ... go"),
+            ("He wrote,\" Go. \"We went", "he wrote , \" go . \" | we went"),
             ("İzmir，好。", "izmir , 好 ."),
         ] {
             assert_eq!(tokens(text, Format::Text), expected);

@@ -15,6 +15,7 @@ pub fn split(clean: &Clean) -> (Vec<Token>, String) {
     let mut tokens = Vec::with_capacity(text.len() / 4);
     let mut folded = String::with_capacity(text.len());
     let mut open_quotes = [false; 2];
+    let are_paired = (text.matches('"').count() + text.matches("''").count()).is_multiple_of(2);
     let mut end = 0;
     while let Some(gap) = text.as_bytes()[end..].iter().position(|byte| !matches!(byte, b' ' | b'\n')) {
         let (start, from) = (end + gap, folded.len());
@@ -25,11 +26,18 @@ pub fn split(clean: &Clean) -> (Vec<Token>, String) {
         match typed {
             "\"" | "''" | "'" => {
                 let is_single = typed == "'";
-                kind = quote(&mut open_quotes[usize::from(is_single)], is_single, spaced, &text[end..]);
+                let is_open = &mut open_quotes[usize::from(is_single)];
+                let opens =
+                    if are_paired && !is_single { !*is_open } else { opens_quotation(*is_open, spaced, &text[end..]) };
+                kind = match (opens, std::mem::replace(is_open, opens)) {
+                    (true, _) => Kind::OpenQuote,
+                    (false, false) if is_single => Kind::Punctuation,
+                    (false, _) => Kind::CloseQuote,
+                };
                 folded.push(if is_single { '\'' } else { '"' });
             }
             _ if typed.starts_with('-') => folded.push('-'),
-            _ if kind == Kind::Word && typed.bytes().any(|byte| byte <= b' ') => {
+            _ if typed.bytes().any(|byte| byte <= b' ') => {
                 let keeps_hyphen = is_prefix(&typed[..run(typed)]);
                 fold(&typed.replace(|c| c <= ' ' || (c == '-' && !keeps_hyphen), ""), &mut folded);
             }
@@ -50,7 +58,9 @@ fn scan(text: &str, spaced: bool) -> (usize, Kind) {
         return symbol(text, spaced);
     }
     let kind = if bytes[0].is_ascii_digit() { Kind::Number } else { Kind::Word };
-    if matches!(bytes.get(length), None | Some(b' ')) {
+    if let Some(length) = split_negation(text, length) {
+        (length, Kind::Word)
+    } else if matches!(bytes.get(length), None | Some(b' ')) {
         (length, kind)
     } else if let Some(length) = address(text, length) {
         (length, Kind::Address)
@@ -83,6 +93,7 @@ fn symbol(text: &str, spaced: bool) -> (usize, Kind) {
         '\'' if matches!(next_word, "s" | "re" | "ve" | "ll" | "d" | "m") || (!spaced && next_word == "S") => {
             (1 + next_word.len(), Kind::Word)
         }
+        '.' if rest.starts_with(" . .") => (5, Kind::Punctuation),
         '.' | '!' | '?' => (repeats(&|c| matches!(c, '.' | '!' | '?')), Kind::Punctuation),
         '"' | '\'' | '(' | ')' | '[' | ']' => (1, Kind::Punctuation),
         ':' | ';' if spaced && rest.starts_with([')', '(']) => (2, Kind::Punctuation),
@@ -95,21 +106,19 @@ fn is_placeholder(word: &str) -> bool {
     name.len() > 2 && name.len() < word.len() && name.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
-/// Spacing tells an opening mark from a closing one; where it is the same on both sides, marks alternate.
-fn quote(is_open: &mut bool, is_single: bool, spaced: bool, after: &str) -> Kind {
-    let before_word = after.starts_with(char::is_alphanumeric);
-    let before_space = after.is_empty() || after.starts_with([' ', '\n']);
-    let opens = match (spaced, before_space) {
-        (true, false) if before_word => true,
+/// Where marks cannot simply alternate, spacing tells an opening one from a closing one.
+fn opens_quotation(is_open: bool, spaced: bool, after: &str) -> bool {
+    match (spaced, after.is_empty() || after.starts_with([' ', '\n'])) {
+        (true, false) if after.starts_with(char::is_alphanumeric) => true,
         (false, true) => false,
-        _ => !*is_open,
-    };
-    let was_open = std::mem::replace(is_open, opens);
-    match (opens, was_open) {
-        (true, _) => Kind::OpenQuote,
-        (false, false) if is_single => Kind::Punctuation,
-        (false, _) => Kind::CloseQuote,
+        _ => !is_open,
     }
+}
+
+/// `don' t` and `don 't`, whose negation would otherwise be lost.
+fn split_negation(text: &str, first: usize) -> Option<usize> {
+    let rest = text[first..].strip_prefix("' ").or_else(|| text[first..].strip_prefix(" '"))?;
+    (text[..first].ends_with(['n', 'N']) && rest[..run(rest)].eq_ignore_ascii_case("t")).then_some(first + 3)
 }
 
 fn address(text: &str, first: usize) -> Option<usize> {

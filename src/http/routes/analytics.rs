@@ -8,6 +8,7 @@ use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
+use crate::engine::Invalid;
 use crate::http::App;
 use crate::http::auth::{Caller, STATS};
 use crate::http::extract::{Id, Query, moment};
@@ -60,6 +61,7 @@ pub async fn trends(
     Query(query): Query<Trends>,
 ) -> Result<Response> {
     let Trends { measure, source, version, engine, from, to, .. } = query;
+    check_period(identity.scope, [from, to])?;
     let design = Design {
         group_by: query.group_by.unwrap_or_else(|| "group".to_owned()),
         covariates: query.covariates.iter().flat_map(|keys| keys.split(',')).map(str::to_owned).collect(),
@@ -104,6 +106,7 @@ pub async fn prompt_summary(
     Query(query): Query<OfVersion>,
 ) -> Result<Json<Summary>> {
     let OfVersion { version, engine, from, to } = query;
+    check_period(caller.1.scope, [from, to])?;
     Ok(Json(app.service.summary(caller.0, Selection { prompt, version, engine, from, to }).await?))
 }
 
@@ -125,4 +128,15 @@ pub async fn overview(
     Query(Period { from, to }): Query<Period>,
 ) -> Result<Json<Overview>> {
     Ok(Json(app.service.overview(caller.0, &Filter { from, to, ..Filter::default() }).await?))
+}
+
+/// Two periods a moment apart would differ by one essay, and so give its figures away.
+fn check_period(scope: Scope, ends: [Option<DateTime<Utc>>; 2]) -> Result<()> {
+    let too_fine = ["from", "to"]
+        .into_iter()
+        .zip(ends)
+        .find(|(_, end)| scope < Scope::Read && end.is_some_and(|end| end.time() != chrono::NaiveTime::MIN));
+    too_fine.map_or(Ok(()), |(field, _)| {
+        Err(Invalid::new(field, "must be a whole UTC day for a key with the scope `stats`").into())
+    })
 }

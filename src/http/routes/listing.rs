@@ -94,6 +94,8 @@ pub async fn list_essays(
             export(app, caller.0, filter, after).await
         };
     }
+    // Texts are large, so such a page is shorter; the cursor leads on.
+    let limit = if query.include.is_some() { limit.min(100) } else { limit };
     let parts = Parts { text: query.include.is_some(), evidence: false };
     let (items, next) = app.service.page(caller.0, (&filter, parts), (after, limit), |result| result).await?;
     Ok(Json(Page { items, next_cursor: next.as_ref().map(write_cursor) }).into_response())

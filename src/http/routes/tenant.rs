@@ -62,7 +62,7 @@ pub async fn patch_tenant(
     Ok(Session::new(identity, settings))
 }
 
-/// Add the sample prompt with its model-written essays and a scorer, afresh
+/// Add the sample prompt with its model-written essays and a scorer, unless they are there
 #[utoipa::path(post, path = "/v1/samples", tag = "tenant", responses((status = 201, description = "The sample prompt", body = StoredPrompt)))]
 pub async fn add_samples(
     State(app): State<App>,

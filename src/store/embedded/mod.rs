@@ -87,11 +87,10 @@ impl Cluster {
 
     /// For other programs of the same user, such as `pg_dump`.
     pub fn url(&self) -> String {
-        let host = self
-            .home
-            .socket_folder()
-            .to_string_lossy()
-            .replace("/proc/self/", &format!("/proc/{}/", std::process::id()));
+        // A handle means nothing to another process, but Postgres's working folder leads to the same place.
+        let roundabout = supervisor::last_pid(&self.home.path).filter(|_| self.home.socket_folder() != self.home.path);
+        let host = roundabout
+            .map_or_else(|| self.home.path.to_string_lossy().into_owned(), |pid| format!("/proc/{pid}/cwd/.."));
         format!(
             "postgres:///{DATABASE}?user={USER}&port=5432&host={}",
             percent_encoding::utf8_percent_encode(&host, percent_encoding::NON_ALPHANUMERIC)

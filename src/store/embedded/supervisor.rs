@@ -103,7 +103,7 @@ pub fn stop_orphan(home: &Home) {
     }
 }
 
-fn last_pid(home: &Path) -> Option<u32> {
+pub fn last_pid(home: &Path) -> Option<u32> {
     fs::read_to_string(home.join("data/postmaster.pid")).ok()?.lines().next()?.parse().ok().filter(|pid| *pid > 1)
 }
 

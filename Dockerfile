@@ -1,0 +1,22 @@
+FROM rust:1.95-bookworm AS build
+WORKDIR /source
+COPY Cargo.toml Cargo.lock build.rs ./
+COPY config config
+COPY migrations migrations
+COPY models models
+COPY samples samples
+COPY src src
+RUN cargo build --release --locked
+
+FROM debian:bookworm-slim
+RUN useradd --uid 10001 --create-home essaylens
+COPY --from=build /source/target/release/essaylens /usr/local/bin/essaylens
+COPY LICENSE NOTICE.md /usr/share/doc/essaylens/
+USER 10001
+WORKDIR /home/essaylens
+# The image holds no Postgres: give it a DATABASE_URL.
+ENV ESSAYLENS_LISTEN=0.0.0.0:8080 ESSAYLENS_DATABASE__DOWNLOAD=false
+EXPOSE 8080
+HEALTHCHECK --interval=10s --timeout=6s --start-period=30s CMD ["essaylens", "health"]
+ENTRYPOINT ["essaylens"]
+CMD ["serve"]

@@ -1,0 +1,106 @@
+"""The command line: parsing, scoring on two cores, training, and awkward sizes."""
+
+import json
+import os
+import subprocess
+import zlib
+from argparse import Namespace
+from pathlib import Path
+
+from rig import BINARY, measured, show
+
+
+def write(path: Path, records: list[dict[str, object]]) -> Path:
+    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+    return path
+
+
+def read(path: Path) -> list[dict[str, object]]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def baseline(options: Namespace, setup: str, work: str) -> float:
+    """The seconds that `work` takes with the baseline's modules, imports and `setup` not counted."""
+    program = f"import time\n{setup}\nstarted = time.perf_counter()\n{work}\nprint(time.perf_counter() - started)"
+    environment = os.environ | {"PYTHONPATH": str(options.peers), "PYTHONDONTWRITEBYTECODE": "1"}
+    # These pin an old, slow BLAS kernel on some machines.
+    environment = {name: value for name, value in environment.items() if not name.startswith("OPENBLAS_")}
+    return float(subprocess.check_output([options.python, "-W", "ignore", "-c", program], env=environment).split()[-1])
+
+
+def parsing(options: Namespace) -> None:
+    corpus = options.data / "essays/persuade/essays.jsonl"
+    words = [len(str(essay["text"]).split()) for essay in read(corpus)]
+    setup = f"import nli, measures; texts = nli.column(nli.read({str(corpus)!r})[:250], 'text')"
+    theirs = baseline(options, setup, "[list(measures.tuples(doc)) for doc in measures.NLP.pipe(texts)]")
+    ours, _ = measured([BINARY, "parse", "--threads", "1", corpus])
+    show("raw text to clauses, one core", sum(words) / ours, sum(words[:250]) / theirs, "words/s")
+
+
+def cores(options: Namespace) -> None:
+    corpus = options.data / "essays/persuade"
+    score = [BINARY, "score", "--prompts", corpus / "prompts.json"]
+    (one, _), (two, memory) = (measured([*score, corpus / "essays.jsonl", "--threads", n]) for n in "12")
+    show("`score`, two cores against one", 7690 / two, 7690 / one, "essays/s")
+    _, for_a_tenth = measured([*score, write(options.scratch / "tenth.jsonl", read(corpus / "essays.jsonl")[:769])])
+    show("`score`, memory for the file against a tenth of it", memory, for_a_tenth, "MB")
+
+
+def training(options: Namespace) -> None:
+    """Ours includes three calibration folds and the card; theirs is one fit."""
+    fce, train = (
+        options.data / "research/fce.jsonl",
+        [BINARY, "nli", "train", "--keep-names", "--out", options.scratch / "m"],
+    )
+    fit = f"nli.predict('{{}}', nli.read({str(fce)!r}), [], [{{{{'text': 'a'}}}}])"
+    for recipe, theirs in (("paper", "paper"), ("best", "strong")):
+        ours = min(measured([*train, fce, "--recipe", recipe])[0] for _ in range(3))
+        show(
+            f"training on FCE, {theirs} baseline against `{recipe}`",
+            baseline(options, "import nli", fit.format(theirs)),
+            ours,
+            "s",
+        )
+    third = [essay for essay in read(fce) if zlib.crc32(str(essay["id"]).encode()) % 3 == 0]
+    fce = write(options.scratch / "third.jsonl", third)
+    theirs_msda = baseline(options, "import nli", f"nli.predict('msda', nli.read({str(fce)!r}), [], [{{'text': 'a'}}])")
+    show(
+        "training mSDA on a third of FCE, baseline against ours",
+        theirs_msda,
+        measured([*train, fce, "--recipe", "paper", "--adapt", "msda"])[0],
+        "s",
+    )
+
+
+def msda_memory(options: Namespace) -> None:
+    model, corpus = options.scratch / "m", options.data / "essays/persuade/essays.jsonl"
+    seconds, memory = measured(
+        [BINARY, "nli", "train", corpus, "--label", "prompt", "--recipe", "paper", "--adapt", "msda", "--out", model]
+    )
+    show(
+        f"mSDA on 7,690 essays ({seconds:.0f} s, {model.stat().st_size / 1e6:.0f} MB file), against the bound",
+        memory,
+        4000,
+        "MB",
+    )
+
+
+def sizes(options: Namespace) -> None:
+    """Each kind of text as both essay and source, at 60,000 words against 6,000."""
+    words = " ".join(str(essay["text"]) for essay in read(options.data / "essays/persuade/essays.jsonl")[:400]).split()
+    kinds = {
+        "ordinary prose": lambda start, n: " ".join(words[start : start + n]),
+        "one endless sentence": lambda start, n: " ".join(word.strip(".!?") for word in words[start : start + n]),
+        "one endless word": lambda start, n: "teams" * n,
+        "one word repeated": lambda start, n: "teams " * n,
+    }
+    for name, make in kinds.items():
+        runs = []
+        for count in (6000, 60_000):
+            prompts = write(
+                options.scratch / "prompts.json", [{"id": "p", "sources": [{"name": "s", "text": make(0, count)}]}]
+            )
+            essay = write(options.scratch / "essay.jsonl", [{"prompt": "p", "text": make(count, count)}])
+            runs.append(measured([BINARY, "score", "--prompts", prompts, essay]))
+        show(f"{name}, ten times the size: time", runs[1][0], runs[0][0], "s")
+        show(f"{name}, ten times the size: memory", runs[1][1], runs[0][1], "MB")

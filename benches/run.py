@@ -1,0 +1,38 @@
+"""Runs essaylens beside its baselines and prints the ratios. docs/performance.md describes the arguments."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+import commands
+import serving
+
+PARTS = {
+    "throughput": serving.throughput,
+    "round-trip": serving.round_trip,
+    "parsing": commands.parsing,
+    "cores": commands.cores,
+    "training": commands.training,
+    "msda-memory": commands.msda_memory,
+    "stored-essays": serving.stored_essays,
+    "start-up": serving.start_up,
+    "sizes": commands.sizes,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("peers", type=Path, help="the folder with the baselines service.py, measures.py and nli.py")
+    parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(PARTS)} (default: all)")
+    parser.add_argument("--python", default=sys.executable, help="an interpreter that has the baselines' packages")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        options.scratch = Path(scratch)
+        for name in options.parts or PARTS:
+            PARTS[name](options)
+
+
+if __name__ == "__main__":
+    main()
