@@ -1,6 +1,7 @@
 """The service: throughput, latency and memory beside the Python stack, and how it scales."""
 
 import json
+import random
 import statistics
 import subprocess
 import time
@@ -13,8 +14,9 @@ ROUNDS = 3
 
 
 def bodies(options: Namespace, with_ids: bool = False) -> list[bytes]:
-    """PERSUADE's essays. The file is in order of id, which mixes the prompts."""
+    """PERSUADE's essays, shuffled so that a short run meets every prompt."""
     lines = (options.data / "essays/persuade/essays.jsonl").read_bytes().splitlines()
+    random.Random(0).shuffle(lines)
     return lines if with_ids else [json.dumps(json.loads(line) | {"id": None}).encode() for line in lines]
 
 
@@ -24,49 +26,38 @@ def rate(port: int, essays: list[bytes], seconds: float) -> float:
 
 
 def throughput(options: Namespace) -> None:
-    essays, prompts, port = bodies(options), options.data / "essays/persuade/prompts.json", free_port()
-    with database() as (url, folder):
-        peer = [
-            options.python,
-            "-m",
-            "uvicorn",
-            "--app-dir",
-            options.peers,
-            "service:app",
-            "--workers",
-            "2",
-            "--port",
-            str(port),
-        ]
-        with serving(url, port, peer, NLI_CORPUS=str(options.data / "research/fce.jsonl")) as process:
-            put_prompts(port, prompts)
-            load(port, essays, 10)
-            theirs = max(rate(port, essays, 8) for _ in range(ROUNDS))
-            their_memory = resident_megabytes(process.pid)
-        with serving(url, port) as process:
-            put_prompts(port, prompts)
-            rates, memory = zip(
-                *((rate(port, essays, 8), resident_megabytes(process.pid)) for _ in range(ROUNDS)), strict=True
-            )
-            show("essays a second, default analyses", max(rates), theirs, "/s")
-            show("memory under that load", max(memory), their_memory, "MB")
-            show("memory, last round against first", memory[-1], memory[0], "MB")
-            latencies = statistics.quantiles(load(port, essays, 10, max(rates) / 2), n=100)
-            show("latency at half that rate, p99 against median", 1000 * latencies[98], 1000 * latencies[49], "ms")
-        with serving(url, port, ESSAYLENS_SERVER__TRAINING_ESSAYS="1000") as process:
-            for prompt in expect(port, "GET", "/v1/prompts")["items"]:
-                expect(port, "POST", f"/v1/prompts/{prompt['id']}/scorer")
-            subprocess.run(
-                [BINARY, "nli", "train", options.data / "research/fce.jsonl", "--out", folder / "m"], check=True
-            )
-            expect(port, "PUT", "/v1/models/best", (folder / "m").read_bytes())
-            expect(port, "PUT", "/v1/default-model", {"name": "best"})
-            show(
-                "essays a second, with scorers and a best model",
-                max(rate(port, essays, 8) for _ in range(ROUNDS)),
-                theirs,
-                "/s",
-            )
+    """The two take turns, since a shared machine's speed drifts; each figure is the best of its rounds."""
+    essays, prompts = bodies(options), options.data / "essays/persuade/prompts.json"
+    fce, port, peer_port = options.data / "research/fce.jsonl", free_port(), free_port()
+    peer = [options.python, "-m", "uvicorn", "--app-dir", options.peers, "service:app", "--workers", "2"]
+    peer += ["--port", str(peer_port), "--timeout-worker-healthcheck", "120"]
+
+    def in_turns(name: str) -> None:
+        rounds = [(rate(port, essays, 6), rate(peer_port, essays, 6)) for _ in range(ROUNDS)]
+        best.append(max(ours for ours, _ in rounds))
+        show(name, best[-1], max(theirs for _, theirs in rounds), "essays/s")
+
+    best: list[float] = []
+    with (
+        database() as (url, folder),
+        serving(url, peer_port, peer, NLI_CORPUS=str(fce), PYTHONDONTWRITEBYTECODE="1") as theirs,
+        serving(url, port, ESSAYLENS_SERVER__TRAINING_ESSAYS="1000") as ours,
+    ):
+        for each in (peer_port, port):
+            put_prompts(each, prompts)
+            load(each, essays, 5)
+        memory = resident_megabytes(ours.pid)
+        in_turns("default analyses")
+        show("memory under that load", resident_megabytes(ours.pid), resident_megabytes(theirs.pid), "MB")
+        show("memory, after the rounds against before", resident_megabytes(ours.pid), memory, "MB")
+        latencies = statistics.quantiles(load(port, essays, 15, best[0] / 2), n=100)
+        show("latency at half that rate, p99 against median", 1000 * latencies[98], 1000 * latencies[49], "ms")
+        for prompt in expect(port, "GET", "/v1/prompts")["items"]:
+            expect(port, "POST", f"/v1/prompts/{prompt['id']}/scorer")
+        subprocess.run([BINARY, "nli", "train", fce, "--out", folder / "m"], check=True)
+        expect(port, "PUT", "/v1/models/best", (folder / "m").read_bytes())
+        expect(port, "PUT", "/v1/default-model", {"name": "best"})
+        in_turns("with scorers and a best model")
 
 
 def round_trip(options: Namespace) -> None:

@@ -102,7 +102,7 @@ def served_msda(harness: Harness) -> None:
     for k in range(3):
         known = harness.save("train.jsonl", (e for e in essays if fold(e, 3) != k))
         held_out = [essay for essay in essays if fold(essay, 3) == k]
-        options = [
+        options: list[str | Path] = [
             "--recipe",
             "paper",
             "--adapt",

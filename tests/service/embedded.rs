@@ -1,0 +1,96 @@
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::Path;
+use std::process::Command;
+
+use sha2::{Digest, Sha256};
+
+use crate::support::*;
+
+fn in_folder(folder: &Path) -> Command {
+    let mut command = essaylens();
+    command.env("ESSAYLENS_DATA_DIR", folder);
+    command
+}
+
+fn query(folder: &Path, sql: &str) -> Vec<String> {
+    Database::sql_as(stdout(in_folder(folder).arg("database"), "").trim().parse().unwrap(), sql).unwrap()
+}
+
+#[test]
+fn a_first_start_is_durable_private_and_has_samples_that_one_call_removes() {
+    let parent = tempfile::tempdir().unwrap();
+    // Closed to other users, and on Linux too long for a socket's path.
+    let folder = parent.path().join(if cfg!(target_os = "linux") { "a folder ".repeat(14) } else { "data".to_owned() });
+    std::fs::DirBuilder::new().mode(0o700).create(&folder).unwrap();
+    let server = Server::start(in_folder(&folder));
+    assert_eq!(query(&folder, "SHOW fsync; SHOW synchronous_commit; SHOW listen_addresses"), ["on", "on", ""]);
+    assert_eq!(folder.join("postgres").metadata().unwrap().permissions().mode() & 0o077, 0);
+    let body = eventually("the curl line is printed", || {
+        Some(server.printed().split_once(" -d '")?.1.split_once("'\n")?.0.to_owned())
+    });
+    assert!(
+        server.send_raw("POST", "/v1/essays", "application/json", body).is(201)["predicted_score"]["value"].is_number()
+    );
+    assert_eq!(server.ids("").len(), 49);
+    assert!(complaint(in_folder(&folder).args(["serve", "--listen", "127.0.0.1:0"]), "").contains("another essaylens"));
+    server.call("DELETE", "/v1/samples").is(204);
+
+    assert!(server.stop(libc::SIGTERM).success());
+    assert!(!folder.join("postgres/data/postmaster.pid").exists());
+    let key = stdout(in_folder(&folder).args(["keys", "create", "--tenant", "default"]), "");
+    assert_eq!(
+        Server::start(in_folder(&folder)).key(key.trim()).get("/v1/prompts").is(200)["items"],
+        serde_json::json!([])
+    );
+}
+
+/// Serves `archive` with `checksum` on loopback, for the two requests of one download.
+fn mirror(archive: Vec<u8>, checksum: String) -> String {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten().take(2) {
+            let request: Vec<_> =
+                BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+            let body = if request[0].contains(".sha256") { checksum.as_bytes() } else { &archive };
+            write!(stream, "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len()).unwrap();
+            stream.write_all(body).unwrap();
+        }
+    });
+    url
+}
+
+/// An archive like the real one, whose programs hand over to the Postgres that the other tests use.
+fn archive() -> Vec<u8> {
+    let programs = Database::private().sql("SELECT setting FROM pg_config WHERE name = 'BINDIR'").remove(0);
+    let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+    archive.append_dir("postgresql/bin", "/").unwrap();
+    for name in ["initdb", "postgres"] {
+        let (script, mut header) = (format!("#!/bin/sh\nexec '{programs}/{name}' \"$@\"\n"), tar::Header::new_gnu());
+        header.set_size(script.len() as u64);
+        header.set_mode(0o755);
+        archive.append_data(&mut header, format!("postgresql/bin/{name}"), script.as_bytes()).unwrap();
+    }
+    archive.into_inner().unwrap().finish().unwrap()
+}
+
+#[test]
+fn without_postgres_it_downloads_once_or_says_what_to_install() {
+    let (folder, archive) = (tempfile::tempdir().unwrap(), archive());
+    let create_key = |mirror: &str| {
+        let mut command = in_folder(folder.path());
+        command
+            .env("ESSAYLENS_DATABASE__PROGRAMS", "/nowhere")
+            .env("ESSAYLENS_DATABASE__MIRROR", mirror)
+            .env("NO_PROXY", "127.0.0.1");
+        command.args(["keys", "create", "--tenant", "a"]);
+        command
+    };
+    let refusal = complaint(&mut create_key(&mirror(archive.clone(), "0".repeat(64))), "");
+    assert!(refusal.contains(".sha256") && refusal.contains("apt-get install postgresql"), "{refusal}");
+    let good = mirror(archive.clone(), hex::encode(Sha256::digest(&archive)));
+    for _ in 0..2 {
+        assert!(stdout(&mut create_key(&good), "").starts_with("el_"));
+    }
+}

@@ -1,0 +1,13 @@
+//! The real binary, over HTTP and on the command line, against a real Postgres.
+
+mod aggregates;
+mod batches;
+mod command_line;
+mod compatibility;
+mod embedded;
+mod essays;
+mod faults;
+mod models;
+mod overload;
+mod support;
+mod tenants;
