@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import zlib
 from argparse import Namespace
 from pathlib import Path
 
@@ -61,13 +60,11 @@ def training(options: Namespace) -> None:
             ours,
             "s",
         )
-    third = [essay for essay in read(fce) if zlib.crc32(str(essay["id"]).encode()) % 3 == 0]
-    fce = write(options.scratch / "third.jsonl", third)
-    theirs_msda = baseline(options, "import nli", f"nli.predict('msda', nli.read({str(fce)!r}), [], [{{'text': 'a'}}])")
+    ours, _ = measured([*train, fce, "--recipe", "paper", "--adapt", "msda"])
     show(
-        "training mSDA on a third of FCE, baseline against ours",
-        theirs_msda,
-        measured([*train, fce, "--recipe", "paper", "--adapt", "msda"])[0],
+        "training on FCE, the baseline's mSDA against ours",
+        baseline(options, "import nli", fit.format("msda")),
+        ours,
         "s",
     )
 

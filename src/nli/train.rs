@@ -127,10 +127,9 @@ impl Training {
         let folds = run.folds(|text| (corpus.classes[text], corpus.samples[text].author.as_deref()));
         let (method, methods_tried) = run.choose_method(&folds);
         let final_fit = || corpus.fit(self, method, [&run.source, &run.target], &tested, true);
-        let (held_out, fit) = match method {
-            Adaptation::Msda => (run.cross_validate(method, &folds, true), final_fit()),
-            _ => rayon::join(|| run.cross_validate(method, &folds, true), final_fit),
-        };
+        let validate = || run.cross_validate(method, &folds, true);
+        let (held_out, fit) =
+            if run.is_heavy(method) { (validate(), final_fit()) } else { rayon::join(validate, final_fit) };
         let register = Register::new(run.target.iter().map(|&text| &corpus.texts[text].ranks[..]));
         let (anchors, by_length) = run.anchors(&held_out, &register);
         let whole: Vec<_> = held_out.iter().filter(|(excerpt, _)| excerpt.1.is_none()).collect();
@@ -221,11 +220,16 @@ impl<'a> Run<'a> {
             (self.progress)("cross-validating", FOLDS);
             excerpts.into_iter().zip(margins)
         };
-        // An autoencoder takes much memory and uses every core by itself.
-        match method {
-            Adaptation::Msda => (0..FOLDS).flat_map(fold).collect(),
-            _ => (0..FOLDS).into_par_iter().flat_map_iter(fold).collect(),
+        if self.is_heavy(method) {
+            (0..FOLDS).flat_map(fold).collect()
+        } else {
+            (0..FOLDS).into_par_iter().flat_map_iter(fold).collect()
         }
+    }
+
+    /// An autoencoder of many texts takes gigabytes, so its fits run one after another.
+    fn is_heavy(&self, method: Adaptation) -> bool {
+        method == Adaptation::Msda && self.corpus.samples.len() > 2000
     }
 
     fn accuracy(&self, held_out: &HeldOut) -> Accuracy {

@@ -27,6 +27,7 @@ fn section(study: &Study) -> Markup {
         p {
             (study.essays) " essays of prompt version " (study.prompt_version) ", engine " (study.engine) ", grouped by " code { (study.group_by) } "."
             @if study.held_back > 0 { " A further " (study.held_back) " were held back for validation." }
+            @if study.smallest_cell > 1 { " Cells with fewer than " (study.smallest_cell) " essays are not shown." }
             @if let Some([first, second]) = &study.contrast { " The AMC difference is " (first) " less " (second) "." }
         }
         @for left_out in &study.left_out {

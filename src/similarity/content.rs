@@ -136,13 +136,19 @@ impl Content {
                 });
             }
             if self.items.len() > start {
+                // The word that joins a clause to another is no part of what it says.
+                let joins = |word: &usize| {
+                    matches!(syntax.words[*word].tag.upos, Upos::Coordinator)
+                        || syntax.words[*word].form.as_str() == "that" && syntax.words[*word].relation == Relation::Mark
+                };
+                let first = members.iter().map(|pair| pair.1).find(|word| !joins(word)).unwrap_or(members[0].1);
                 self.units.push(Unit {
                     items: start..self.items.len(),
                     head: place(head).map(|place| first_item + place),
                     sentence,
                     negated: tree.clause_at[head].is_some_and(|clause| clause.negated),
                     weight: self.items[start..].iter().map(|item| item.weight).sum(),
-                    span: syntax.span(members[0].1..members[members.len() - 1].1 + 1),
+                    span: syntax.span(first..members[members.len() - 1].1 + 1),
                 });
             }
         }

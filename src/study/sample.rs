@@ -38,7 +38,7 @@ pub struct Observation {
     words: f64,
     /// Each source's measures, the combined ones, the AMC difference and the relevance.
     measures: Vec<Option<f64>>,
-    /// Shared by all observations of a study, and so kept only once by [`Sample`].
+    /// The names of the sources, and the contrast; absent if the essay was not compared.
     layout: Option<(Vec<String>, Option<[String; 2]>)>,
     covariates: Vec<Value>,
 }
