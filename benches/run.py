@@ -11,6 +11,7 @@ import serving
 PARTS = {
     "throughput": serving.throughput,
     "round-trip": serving.round_trip,
+    "batch": serving.batch,
     "parsing": commands.parsing,
     "cores": commands.cores,
     "training": commands.training,

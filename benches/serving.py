@@ -90,6 +90,29 @@ def median_milliseconds(port: int, method: str, path: str, body: object = None) 
     return statistics.median(once() for _ in range(60))
 
 
+def batch(options: Namespace) -> None:
+    """100,000 rows, each the first 60 words of an essay, while whole essays are posted singly."""
+    essays, port = bodies(options), free_port()
+    rows = [json.loads(body) for body in essays]
+    lines = [json.dumps(row | {"text": " ".join(row["text"].split()[:60])}).encode() + b"\n" for row in rows]
+    with database() as (url, _), serving(url, port) as process:
+        put_prompts(port, options.data / "essays/persuade/prompts.json")
+        alone = statistics.median(load(port, essays, 4, 20))
+        started = time.perf_counter()
+        path = "/v1/batches/" + expect(port, "POST", "/v1/batches", b"".join((lines * 14)[:100_000]))["id"]
+        accepted = time.perf_counter() - started
+        show(
+            "a single essay during a batch, against alone",
+            1000 * statistics.median(load(port, essays, 4, 20)),
+            1000 * alone,
+            "ms",
+        )
+        while (report := expect(port, "GET", path))["status"] != "done" and time.perf_counter() < started + 900:
+            time.sleep(0.5)
+        seconds, memory = time.perf_counter() - started, resident_megabytes(process.pid)
+        print(f"{report['succeeded']} rows: accepted in {accepted:.1f} s, done in {seconds:.0f} s, in {memory:.0f} MB")
+
+
 FILL = """
 INSERT INTO essays (tenant, id, prompt, prompt_version, author, metadata, submitted_at, posted, is_html, text, analysis, engine,
     words, advisories, evidence)

@@ -76,8 +76,10 @@ impl Settings {
             layers.extract::<Self>().map_err(|error| anyhow!("{}: {}", path.display(), describe(&error)))?;
         }
         // Kubernetes sets variables such as ESSAYLENS_PORT for a service of that name, which are no typos of ours.
-        let is_ours =
-            |key: &str| key.contains("__") || ["listen", "data_dir", "models_dir", "log", "log_format"].contains(&key);
+        let is_ours = |key: &str| {
+            ["database_", "server_", "limits_"].iter().any(|table| key.starts_with(table))
+                || ["listen", "data_dir", "models_dir", "log", "log_format"].contains(&key)
+        };
         layers = layers
             .merge(Env::prefixed("ESSAYLENS_").filter(move |key| is_ours(&key.as_str().to_lowercase())).split("__"));
         if let Some(url) = std::env::var("DATABASE_URL").ok().filter(|url| !url.is_empty()) {

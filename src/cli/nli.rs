@@ -135,11 +135,13 @@ impl Train {
         self.reading.metadata.push(self.label.clone());
         let prompts = self.prompts.as_deref().map(|path| Prompts::read(path, limits)).transpose()?;
         let read = |paths: &[PathBuf]| samples(&self.reading, paths, &self.label, prompts.as_ref(), limits);
-        let (source, target) = if self.target.is_empty() {
+        let (mut source, target) = if self.target.is_empty() {
             (Vec::new(), read(&self.corpus)?)
         } else {
             (read(&self.corpus)?, read(&self.target)?)
         };
+        let in_target: foldhash::HashSet<_> = target.iter().map(|sample| &sample.text).collect();
+        source.retain(|sample| !in_target.contains(&sample.text));
         let test = read(&self.test)?;
         let settings = Training {
             adaptation: self.adapt,
@@ -161,7 +163,10 @@ impl Train {
         }
         let card = model.card;
         for (label, count) in &card.left_out {
-            eprintln!("left out `{label}` ({count} essays): it needs {} in the target", settings.fewest_texts);
+            eprintln!(
+                "left out `{label}` ({count} essays): it needs {} in the target, by more than one author",
+                settings.fewest_texts
+            );
         }
         let (accuracy, method) = (
             &card.cross_validation,

@@ -80,6 +80,11 @@ impl Mapping {
         fields.iter().any(|(_, field)| field == key).then_some(fields.len())
     }
 
+    /// Whether the user named this column.
+    pub fn names(&self, column: &str) -> bool {
+        self.claim(column).is_some_and(|(rank, _)| rank == 0)
+    }
+
     /// A column that the user named and the header lacks.
     pub fn missing(&self, names: &[&str]) -> Option<&str> {
         let is_absent = |column: &str| !names.iter().any(|name| simplify(name) == simplify(column));

@@ -82,9 +82,11 @@ pub fn read_array(text: impl BufRead, reader: &Reader, sink: Sink) -> Result<(),
 
 fn row(number: usize, value: Value, reader: &Reader) -> Row {
     let Value::Object(object) = value else { return Row::failed(number, "is not a JSON object") };
-    // A result's `native_language` is an object, and no declared language.
-    let (names, cells): (Vec<_>, Vec<_>) =
-        object.into_iter().filter(|(name, value)| !(name == "native_language" && value.is_object())).unzip();
+    // In a program's JSON, `language` is more likely the essay's, and a result's `native_language` is a prediction.
+    let is_no_field = |name: &str, value: &Value| {
+        (name == "language" && !reader.mapping.names(name)) || (name == "native_language" && value.is_object())
+    };
+    let (names, cells): (Vec<_>, Vec<_>) = object.into_iter().filter(|(name, value)| !is_no_field(name, value)).unzip();
     match reader.mapping.resolve(&names.iter().map(String::as_str).collect::<Vec<_>>()) {
         Ok(fields) => values::row(
             number,

@@ -94,7 +94,7 @@ impl PromptSpec {
 pub struct Prompt {
     pub version: i32,
     pub scale: Option<[f64; 2]>,
-    /// Identifies the sources, question and scale, whatever the version's number.
+    /// Identifies the sources, question, scale and contrast, whatever the version's number.
     pub fingerprint: String,
     pub(super) sources: Option<Sources>,
 }
@@ -103,12 +103,12 @@ impl Prompt {
     pub fn new(spec: &PromptSpec, version: i32) -> Self {
         let passages: Vec<_> = spec.sources.iter().map(|source| (source.name.as_str(), source.text.as_str())).collect();
         let question = spec.instructions.as_deref().unwrap_or("");
+        let identity = serde_json::json!([passages, question, spec.scale()]).to_string()
+            + &spec.contrast.as_ref().map_or_else(String::new, |pair| pair.join("\n"));
         Self {
             version,
             scale: spec.scale(),
-            fingerprint: crate::learn::fingerprint(
-                serde_json::json!([passages, question, spec.scale()]).to_string().as_bytes(),
-            ),
+            fingerprint: crate::learn::fingerprint(identity.as_bytes()),
             sources: (!passages.is_empty()).then(|| Sources::new(&passages, question, spec.contrast_positions())),
         }
     }

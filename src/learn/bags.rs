@@ -256,7 +256,7 @@ impl Standardiser {
             let values: Vec<_> = rows
                 .iter()
                 .filter_map(|row| row.get(at))
-                .filter(|value| !value.is_nan())
+                .filter(|value| value.is_finite())
                 .map(|&value| f64::from(value))
                 .collect();
             (stats::mean(&values) as f32, stats::deviation(&values) as f32)

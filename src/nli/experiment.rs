@@ -117,7 +117,8 @@ fn evaluate(corpus: &Corpus, settings: &Training, split: usize, method: Adaptati
         let distance = |text: usize| (folds[text - split] + FOLDS - fold) % FOLDS;
         let target: Vec<_> = targets.clone().filter(|&text| (1..=thirds).contains(&distance(text))).collect();
         let held_out: Vec<_> = targets.clone().filter(|&text| distance(text) == 0).map(|text| (text, None)).collect();
-        let margins = corpus.fit(settings, method, [&Vec::from_iter(0..split), &target], &held_out, false).margins;
+        let source: Vec<_> = (0..split).filter(corpus.by_others_than(held_out.iter().map(|(text, _)| *text))).collect();
+        let margins = corpus.fit(settings, method, [&source, &target], &held_out, false).margins;
         held_out.into_iter().zip(margins).map(|((text, _), margins)| (corpus.classes[text], argmax(&margins)))
     };
     Accuracy::new(&corpus.labels, (0..FOLDS).flat_map(predict))

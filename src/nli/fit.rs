@@ -154,6 +154,13 @@ impl<'a> Corpus<'a> {
         }
     }
 
+    /// Whether a text shares no author with these, and so may be trained on while they are held out.
+    pub fn by_others_than(&self, held_out: impl Iterator<Item = usize>) -> impl Fn(&usize) -> bool {
+        let author = |text: usize| self.samples[text].author.as_deref();
+        let theirs: foldhash::HashSet<_> = held_out.filter_map(author).collect();
+        move |&text| author(text).is_none_or(|author| !theirs.contains(author))
+    }
+
     /// One column for each class against the rest. `best` centres each and stretches those of rare classes,
     /// which trades a little accuracy for their recall.
     fn targets(&self, recipe: Recipe, texts: &[usize]) -> Array2<f32> {

@@ -72,7 +72,7 @@ pub struct Trained {
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "training needs at least {needed} essays for each of at least two values of `{label}`, and there are {}",
+    "training needs at least {needed} essays, by more than one author, for each of at least two values of `{label}`, and there are {}",
     list(found)
 )]
 pub struct TooLittleData {
@@ -106,7 +106,14 @@ impl Training {
         progress: Progress,
     ) -> Result<Trained, TooLittleData> {
         let mut counts = count_labels(target);
-        let [wanted, _] = self.usable(counts.clone())?;
+        // Folds split no author, so a label with only one could never be validated.
+        let has_authors = |label: &String| {
+            let mut authors = target.iter().filter(|sample| sample.label == *label).map(|sample| &sample.author);
+            authors.next().is_some_and(|first| first.is_none() || authors.any(|other| other != first))
+        };
+        let eligible = counts.clone().into_iter().filter(|(label, _)| has_authors(label)).collect();
+        let [wanted, _] =
+            self.usable(eligible).map_err(|shortfall| TooLittleData { found: counts.clone(), ..shortfall })?;
         // A language that the target lacks cannot be validated on it, so the source adds none.
         count_labels(source).into_iter().for_each(|(label, more)| *counts.entry(label).or_default() += more);
         let (languages, left_out): (BTreeMap<_, _>, _) =
@@ -201,11 +208,9 @@ impl<'a> Run<'a> {
             let members = |held: bool| {
                 self.target.iter().zip(folds).filter(move |(_, own)| (**own == fold) == held).map(|(&text, _)| text)
             };
-            let author = |text: usize| self.corpus.samples[text].author.as_deref();
-            let held_authors: foldhash::HashSet<_> = members(true).filter_map(author).collect();
-            let is_unseen = |text: &usize| author(*text).is_none_or(|author| !held_authors.contains(author));
+            let is_unseen = self.corpus.by_others_than(members(true));
             let (source, target): (Vec<_>, Vec<_>) =
-                (self.source.iter().copied().filter(is_unseen).collect(), members(false).collect());
+                (self.source.iter().copied().filter(&is_unseen).collect(), members(false).filter(&is_unseen).collect());
             let lengths = |text: usize| {
                 (0..self.corpus.texts[text].starts.len()).filter(|_| also_cut_short).map(Some).chain([None])
             };

@@ -9,6 +9,9 @@ use super::Reading;
 use crate::lexicon::Term;
 use crate::stats;
 
+/// In a shorter essay, fluency is mostly chance.
+const FLUENCY_FROM_WORDS: f64 = 20.0;
+
 /// Why a person should read an essay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -125,16 +128,23 @@ impl Guards {
             f64::from(essay.subject_matter.iter().map(|(term, weight)| weight * in_centre(term)).sum::<f32>());
         let [shortest, median, longest] = self.usual_words;
         let length = essay.words / median;
-        // In a short essay a low closeness may be chance, and there are few points to gain.
-        let off_topic = if length < 0.75 { [-0.6, 1.0, 2.0] } else { [-1.0, -0.95, -0.75] }
-            .map(|share| share * self.least_closeness);
+        // In a short essay a low closeness may be chance, and there are few points to gain; in a long one, neither.
+        let off_topic = match length {
+            ..0.75 => [-0.6, 1.0, 2.0].map(|share| share * self.least_closeness),
+            ..1.25 => [-1.0, -0.95, -0.75].map(|share| share * self.least_closeness),
+            _ => [-1.0, -0.98, -0.85].map(|share| share * (1.1 * self.least_closeness).max(0.5)),
+        };
         // Raters have shown the model what a short copied answer is worth, but not what a pasted source is.
         let pasted = if length > 1.25 || essay.coverage > 0.8 { essay.borrowed } else { essay.borrowed.min(0.8) };
         // Each with the value at which it is flagged, that at which credit starts to fall, and that at which none is left.
         let checks = [
             (Concern::Copied, pasted, [0.6, 0.8, 0.95]),
             (Concern::Repetitive, essay.repeated, [0.3, 0.35, 0.6]),
-            (Concern::Scrambled, -essay.fluency, [-0.05, 0.0, 0.15]),
+            (
+                Concern::Scrambled,
+                if essay.words < FLUENCY_FROM_WORDS { -1.0 } else { -essay.fluency },
+                [-0.05, 0.0, 0.15],
+            ),
             (Concern::NotEnglish, -essay.english, [-0.5, -0.5, -0.3]),
             (Concern::OffTopic, -self.relative_closeness(closeness, essay.words), off_topic),
         ];

@@ -122,7 +122,7 @@ impl Scale {
         let margin = 0.4998 * self.step;
         let earned = (self.shift + self.stretch * estimate).max(lowest - margin).min(highest + margin);
         let raw = ((lowest - margin + credit * (earned - lowest + margin)) * 1e4).round() / 1e4;
-        let rounded = lowest + ((raw - lowest) / self.step).round() * self.step;
+        let rounded = (raw / self.step).round() * self.step;
         [earned, raw, ((rounded * 1e6).round() / 1e6).clamp(lowest, highest)]
     }
 }

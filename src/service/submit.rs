@@ -29,16 +29,20 @@ impl Service {
     pub async fn submit(&self, tenant: Tenant, mut essay: Essay, analyses: Analyses) -> Result<(EssayResult, bool)> {
         essay.check(&self.settings.limits)?;
         check_sources(&essay, analyses)?;
-        let context = self.context(tenant, &essay, analyses, Priority::Request).await?;
-        if let Err(invalid) = essay.check_scores(context.prompt.as_ref().and_then(|prompt| prompt.scale)) {
-            // A retry must succeed even if the scale has changed since the first time.
-            let stored = if essay.store == Some(false) {
-                None
-            } else {
-                self.repeat(tenant, &essay, analyses).await.ok().flatten()
-            };
-            return stored.map(|stored| (stored, false)).ok_or(invalid.into());
-        }
+        let fitting = |context: Context| {
+            Ok(essay.check_scores(context.prompt.as_ref().and_then(|prompt| prompt.scale)).map(|()| context)?)
+        };
+        let context = match self.context(tenant, &essay, analyses, Priority::Request).await.and_then(fitting) {
+            // A stored essay answers for itself, even if its scale has changed or its model has gone since.
+            Err(refusal @ (Error::Invalid(_) | Error::NotFound(_))) if essay.store != Some(false) => {
+                return self
+                    .repeat(tenant, &Essay { model: None, ..essay }, analyses)
+                    .await?
+                    .map(|stored| (stored, false))
+                    .ok_or(refusal);
+            }
+            context => context?,
+        };
         let analyse = move || {
             let (result, evidence) = context.result(&essay)?;
             let record = (essay.store != Some(false)).then(|| Arc::new(Record::new(tenant, essay, &result, &evidence)));

@@ -11,6 +11,9 @@ impl Store {
     /// False if the tenant has no such essay, stored or queued, and never had.
     pub async fn delete_essay(&self, tenant: Tenant, id: &str) -> Result<bool> {
         if self.erase(tenant, id, "essay = $2", "id = $2").await? > 0 {
+            // An essay that was only queued has no such row yet, and deleting it again must succeed too.
+            let note = sqlx::query("INSERT INTO changes (tenant, essay) VALUES ($1, $2) ON CONFLICT DO NOTHING");
+            note.bind(tenant).bind(id).execute(&self.pool()).await?;
             return Ok(true);
         }
         let known = sqlx::query_scalar("SELECT EXISTS (SELECT FROM changes WHERE tenant = $1 AND essay = $2)");

@@ -138,8 +138,7 @@ fn measure_trends(sample: &Sample, column: &Column, smallest: usize) -> MeasureT
             .iter_mut()
             .filter(|level| level.n < smallest)
             .for_each(|level| (level.mean, level.interval) = (None, None));
-        let [correlation, partial_correlation] =
-            sample.correlations(column, members).map(|correlation| correlation.filter(|_| is_shown));
+        let [correlation, partial_correlation] = sample.correlations(column, members);
         GroupTrend { group: group.cloned(), trend, undefined, correlation, partial_correlation }
     };
     let shown: Vec<_> =

@@ -30,8 +30,7 @@ pub fn rank(sample: &Sample, smallest: usize) -> Vec<Ranking> {
         sample.contrast.is_none() && column.source.as_deref() == Some(crate::similarity::Similarity::COMBINED)
     };
     let ranking = |(group, members): (Option<&String>, &Vec<usize>)| {
-        let held_back =
-            Some(sample.held_back(group)).filter(|held_back| held_back.len() >= smallest).unwrap_or_default();
+        let held_back = sample.held_back(group);
         let predictor = |column: &Column| {
             let ([correlation, partial_correlation], [validation, _]) =
                 (sample.correlations(column, members), sample.correlations(column, &held_back));

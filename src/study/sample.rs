@@ -118,6 +118,7 @@ pub struct Sample {
     pub everyone: Vec<usize>,
     pub groups: BTreeMap<String, Vec<usize>>,
     held_back: Vec<usize>,
+    smallest_cell: usize,
     pub measures: Vec<Column>,
     /// The length and the covariates.
     pub others: Vec<Column>,
@@ -189,7 +190,17 @@ impl Sample {
             covariate(key, design.smallest_cell, essays.iter().map(|essay| &essay.covariates[at]).collect())
         });
         let others = std::iter::once(words).chain(covariates).collect();
-        Self { essays, everyone, groups, held_back, measures, others, contrast, left_out }
+        Self {
+            essays,
+            everyone,
+            groups,
+            held_back,
+            smallest_cell: design.smallest_cell,
+            measures,
+            others,
+            contrast,
+            left_out,
+        }
     }
 
     pub fn held_back(&self, group: Option<&String>) -> Vec<usize> {
@@ -205,6 +216,9 @@ impl Sample {
         let defined =
             members.iter().filter_map(|&at| Some((column.values[at]?, self.essays[at].score?, self.essays[at].words)));
         let (values, scores, words): (Vec<_>, Vec<_>, Vec<_>) = defined.collect();
+        if values.len() < self.smallest_cell {
+            return [None; 2];
+        }
         [Correlation::of(&values, &scores), Correlation::partial(&values, &scores, &words)]
     }
 }
