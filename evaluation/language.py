@@ -49,7 +49,7 @@ def recipes(harness: Harness) -> None:
     runs = {"paper": ["--recipe", "paper", "--keep-names"], "best": ["--keep-names"], "best, names filtered": []}
     runs["words"] = ["--recipe", "words", "--keep-names"]
     for name in ("fce", "lang8", "medical"):
-        for title, options in runs.items():
+        for title, options in list(runs.items())[: None if name in TARGETS else 1]:
             pairs = cross_validate(harness, corpus(harness, name), *options)
             truth, guess = [essay["l1"] for essay, _ in pairs], [likeliest(p) for _, p in pairs]
             floors = TARGETS.get(name, (None, None)) if title == "best" else (None, None)

@@ -43,7 +43,7 @@ def curve(harness: Harness) -> None:
         harness.report(
             f"{corpus}: mean QWK without similarity", kappa(harness, corpus, range(5), "--without-similarity")
         )
-        for each in (50, 100, 200, 400):
+        for each in (50, 100, 400):
             harness.report(
                 f"{corpus}: mean QWK from {each} essays, two folds", kappa(harness, corpus, range(2), each=each)
             )

@@ -79,13 +79,13 @@ impl TrainingRequest {
     }
 }
 
-/// Threads that the system schedules after all others, so that training never starves scoring.
-static IDLE_THREADS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+/// Threads that get about a sixth of a busy core: training never starves scoring, and still ends under load.
+static LOW_PRIORITY: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
     let lower_priority = |_| {
         // SAFETY: it touches no memory. On Linux a nice value belongs to the thread; elsewhere it would slow the whole process.
         #[cfg(target_os = "linux")]
         unsafe {
-            libc::nice(19);
+            libc::nice(8);
         }
     };
     rayon::ThreadPoolBuilder::new()
@@ -104,7 +104,7 @@ impl Service {
     ) -> Result<T> {
         let turn = self.trainings.clone().acquire_owned().await;
         let data = load.await?;
-        tokio::task::spawn_blocking(move || (IDLE_THREADS.install(|| fit(data)), turn).0).await?
+        tokio::task::spawn_blocking(move || (LOW_PRIORITY.install(|| fit(data)), turn).0).await?
     }
 
     async fn stored_essays(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<Essay>> {

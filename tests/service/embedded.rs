@@ -21,7 +21,7 @@ fn query(folder: &Path, sql: &str) -> Vec<String> {
 fn a_first_start_is_durable_private_and_has_samples_that_one_call_removes() {
     let parent = tempfile::tempdir().unwrap();
     // Closed to other users, and on Linux too long for a socket's path.
-    let folder = parent.path().join(if cfg!(target_os = "linux") { "a folder ".repeat(14) } else { "data".to_owned() });
+    let folder = parent.path().join(if cfg!(target_os = "linux") { "long name".repeat(14) } else { "data".to_owned() });
     std::fs::DirBuilder::new().mode(0o700).create(&folder).unwrap();
     let server = Server::start(in_folder(&folder));
     assert_eq!(query(&folder, "SHOW fsync; SHOW synchronous_commit; SHOW listen_addresses"), ["on", "on", ""]);

@@ -32,7 +32,7 @@ pub async fn find(data_dir: &Path, settings: &DatabaseSettings, major: Option<u3
     let suits = |folder: &PathBuf| {
         major_version(folder).is_some_and(|own| major.map_or(own >= OLDEST_MAJOR, |major| own == major))
     };
-    if let Some(found) = candidates.into_iter().chain([downloaded.join("bin")]).find(suits) {
+    if let Some(found) = candidates.into_iter().chain(programs_below(data_dir)).find(suits) {
         return Ok(found.canonicalize()?);
     }
     let outcome = if settings.download {
@@ -55,10 +55,13 @@ pub async fn find(data_dir: &Path, settings: &DatabaseSettings, major: Option<u3
 
 fn usual_places() -> Vec<PathBuf> {
     let on_path = std::env::var_os("PATH").map_or_else(Vec::new, |path| std::env::split_paths(&path).collect());
-    let mut installed: Vec<_> =
-        PARENTS.iter().flat_map(std::fs::read_dir).flatten().flatten().map(|entry| entry.path().join("bin")).collect();
+    let mut installed: Vec<_> = PARENTS.iter().flat_map(|parent| programs_below(Path::new(parent))).collect();
     installed.sort_by(|a, b| b.cmp(a));
     [on_path, installed].concat()
+}
+
+fn programs_below(parent: &Path) -> impl Iterator<Item = PathBuf> {
+    std::fs::read_dir(parent).into_iter().flatten().flatten().map(|entry| entry.path().join("bin"))
 }
 
 fn major_version(folder: &Path) -> Option<u32> {
