@@ -21,7 +21,7 @@ impl Recipe {
         match self {
             Self::Paper => Weighting::Binary,
             Self::Words => Weighting::TfIdf([0.7, 0.0, 0.0, 0.0, 0.0, 0.12, 0.18, 0.0]),
-            Self::Best => Weighting::TfIdf([0.25, 0.17, 0.14, 0.07, 0.11, 0.08, 0.09, 0.09]),
+            Self::Best => Weighting::TfIdf([0.25, 0.22, 0.14, 0.06, 0.11, 0.06, 0.08, 0.08]),
         }
     }
 }

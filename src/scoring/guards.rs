@@ -9,6 +9,8 @@ use super::Reading;
 use crate::lexicon::Term;
 use crate::stats;
 
+/// An essay is short below this share of the median length.
+const SHORT: f64 = 0.75;
 /// In a shorter essay, fluency is mostly chance.
 const FLUENCY_FROM_WORDS: f64 = 20.0;
 
@@ -43,10 +45,10 @@ impl Concern {
 pub struct Guards {
     /// The mean of their subject matter, of length 1, in order of fingerprint.
     centre: Vec<(Term, f32)>,
-    /// The median cosine of a training essay to the centre of the others.
-    usual_closeness: f64,
-    /// As a share of what is usual for its length, the closeness under which an essay is off the topic.
-    least_closeness: f64,
+    /// A training essay's median cosine to the centre of the others, and its median relevance to the sources.
+    usual_closeness: [f64; 2],
+    /// As shares of what is usual for its length, the closeness under which an essay is flagged, and loses credit.
+    least_closeness: [f64; 2],
     /// Among the shortest, the median, and among the longest.
     usual_words: [f64; 3],
 }
@@ -54,6 +56,7 @@ pub struct Guards {
 /// What the guards look at in one essay.
 pub struct Traits {
     subject_matter: Vec<(Term, f32)>,
+    relevance: Option<f64>,
     borrowed: f64,
     /// Of the source that it conveys most fully.
     coverage: f64,
@@ -77,12 +80,13 @@ impl Traits {
         let sources = reading.comparison.iter().flat_map(|comparison| comparison.similarity.sources.values());
         let coverage = sources.filter_map(|measures| measures.coverage).fold(0.0, f64::max);
         let crate::text::Signals { words, english, fluency, repeated, .. } = *reading.signals;
-        Self { subject_matter, borrowed, coverage, repeated, fluency, english, words: words as f64 }
+        let relevance = reading.comparison.and_then(|comparison| comparison.similarity.relevance);
+        Self { subject_matter, relevance, borrowed, coverage, repeated, fluency, english, words: words as f64 }
     }
 }
 
 impl Guards {
-    pub fn new(essays: &[&Traits]) -> Self {
+    pub fn new(essays: &[&Traits], scores: &[f32]) -> Self {
         let mut sums = BTreeMap::<Term, f32>::new();
         essays
             .iter()
@@ -97,27 +101,37 @@ impl Guards {
         let (cosines, median) = (essays.iter().map(closeness).collect::<Vec<_>>(), |values: &[f64]| {
             stats::quantile(values, 0.5).unwrap_or(0.0)
         });
+        let relevances: Vec<_> = essays.iter().filter_map(|essay| essay.relevance).collect();
         let mut guards = Self {
-            usual_closeness: median(&cosines),
-            least_closeness: 0.0,
+            usual_closeness: [median(&cosines), median(&relevances)],
+            least_closeness: [0.0; 2],
             centre: sums.iter().map(|(&term, sum)| (term, sum / squared_norm.sqrt())).collect(),
             usual_words: [0.01, 0.5, 0.99].map(|share| stats::quantile(&words, share).unwrap_or(0.0)),
         };
-        // Answers to some prompts vary far more than to others. The median gap ignores training essays that are themselves astray.
-        let gaps: Vec<_> = cosines
-            .iter()
-            .zip(&words)
-            .map(|(&cosine, &words)| (1.0 - guards.relative_closeness(cosine, words)).abs())
-            .collect();
-        guards.least_closeness = (1.0 - 4.0 * median(&gaps)).clamp(0.25, 0.7);
+        let relative: Vec<_> =
+            essays.iter().zip(cosines).map(|(essay, cosine)| guards.relative_closeness(essay, cosine)).collect();
+        let flagged =
+            (1.0 - 4.0 * median(&relative.iter().map(|share| (1.0 - share).abs()).collect::<Vec<_>>())).clamp(0.4, 0.7);
+        // Good answers can avoid the usual words, so credit is lost only beyond nearly all that the raters accepted.
+        let lowest = scores.iter().copied().fold(f32::MAX, f32::min);
+        let is_accepted = |at: &usize| scores[*at] > lowest && words[*at] >= SHORT * guards.usual_words[1];
+        let accepted: Vec<_> = (0..essays.len()).filter(is_accepted).map(|at| relative[at]).collect();
+        let caution = if accepted.len() < 250 { 0.75 } else { 1.0 };
+        guards.least_closeness =
+            [flagged, (caution * stats::quantile(&accepted, 0.003).unwrap_or(0.0)).clamp(0.2, flagged)];
         guards
     }
 
-    /// An essay on the topic comes nearer to the centre as it grows: quickly at first, then slowly.
-    fn relative_closeness(&self, cosine: f64, words: f64) -> f64 {
-        let length = words / self.usual_words[1];
-        let expected = self.usual_closeness * length.powf(if length < 1.0 { 0.5 } else { 0.25 }).min(1.25);
-        if expected > 0.0 { cosine / expected } else { 1.0 }
+    /// An essay on the topic comes nearer to the centre and the sources as it grows: quickly at first, then slowly.
+    fn relative_closeness(&self, essay: &Traits, cosine: f64) -> f64 {
+        let length = essay.words / self.usual_words[1];
+        let growth = length.powf(if length < 1.0 { 0.5 } else { 0.25 }).min(1.25);
+        let shares = [Some(cosine), essay.relevance]
+            .into_iter()
+            .zip(self.usual_closeness)
+            .filter_map(|(own, usual)| Some(own? / (usual * growth)));
+        let shares: Vec<_> = shares.filter(|share| share.is_finite()).collect();
+        if shares.is_empty() { 1.0 } else { stats::mean(&shares) }
     }
 
     /// The share of its points above the lowest score that the essay keeps, and what is wrong with it.
@@ -128,12 +142,9 @@ impl Guards {
             f64::from(essay.subject_matter.iter().map(|(term, weight)| weight * in_centre(term)).sum::<f32>());
         let [shortest, median, longest] = self.usual_words;
         let length = essay.words / median;
-        // In a short essay a low closeness may be chance, and there are few points to gain; in a long one, neither.
-        let off_topic = match length {
-            ..0.75 => [-0.6, 1.0, 2.0].map(|share| share * self.least_closeness),
-            ..1.25 => [-1.0, -0.95, -0.75].map(|share| share * self.least_closeness),
-            _ => [-1.0, -0.98, -0.85].map(|share| share * (1.1 * self.least_closeness).max(0.5)),
-        };
+        // In a short essay a low closeness may be chance, and there are few points to gain.
+        let [flagged, losing] = self.least_closeness;
+        let off_topic = if length < SHORT { [-0.6 * flagged, 1.0, 2.0] } else { [-flagged, -losing, -0.85 * losing] };
         // Raters have shown the model what a short copied answer is worth, but not what a pasted source is.
         let pasted = if length > 1.25 || essay.coverage > 0.8 { essay.borrowed } else { essay.borrowed.min(0.8) };
         // Each with the value at which it is flagged, that at which credit starts to fall, and that at which none is left.
@@ -146,7 +157,7 @@ impl Guards {
                 [-0.05, 0.0, 0.15],
             ),
             (Concern::NotEnglish, -essay.english, [-0.5, -0.5, -0.3]),
-            (Concern::OffTopic, -self.relative_closeness(closeness, essay.words), off_topic),
+            (Concern::OffTopic, -self.relative_closeness(essay, closeness), off_topic),
         ];
         let credit = checks
             .iter()

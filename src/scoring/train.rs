@@ -157,7 +157,7 @@ fn fit(
         mean,
         mean_wording: -intercept,
         forest: Forest::new(&standard, &targets, seed),
-        guards: Guards::new(&known.iter().map(|&at| &examples[at].traits).collect::<Vec<_>>()),
+        guards: Guards::new(&known.iter().map(|&at| &examples[at].traits).collect::<Vec<_>>(), &targets),
     };
     let distance = |&at: &usize| {
         let (from_wording, parts) = regression.explain(&bags.vector(at, &space, None), &examples[at].qualities);
