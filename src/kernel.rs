@@ -72,6 +72,19 @@ fn accumulate(weights: &[PairWeights], vector: &[[u8; 2]], sums: &mut [i16; TILE
     }
 }
 
+/// Asks for a value to be brought into the cache, without waiting for it.
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    const LINE: usize = 64;
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>()).step_by(LINE) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has the instruction, and it reads nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset)) };
+    }
+    let _ = (value, LINE);
+}
+
 /// Which instructions to use. Every choice gives the same bits.
 #[derive(Clone, Copy)]
 pub struct Cpu {

@@ -28,7 +28,7 @@ INPUT_STEPS, ACTIVATION_STEPS = 21, 63
 
 
 def affixes(key: str) -> list[int]:
-    """Mirrors `syntax::network::affixes`."""
+    """Mirrors `syntax::network::embedding::affixes`."""
     parts = ("3" + key[-3:], "2" + key[-2:], "1" + key[-1:], "p" + key[:2])
     return [zlib.crc32(part.encode()) % AFFIX_BUCKETS for part in parts]
 

@@ -9,15 +9,12 @@ use crate::similarity::Similarity;
 use crate::syntax::Syntax;
 use crate::text::Signals;
 
-const FEWEST_WORDS: usize = 20;
-const LEAST_ENGLISH: f64 = 0.5;
 const LEAST_FLUENCY: f64 = -0.05;
 /// For an essay of [`FULL_LENGTH`] words. A shorter one shares fewer words by chance, so the bar falls with the root of its length.
 const LEAST_RELEVANCE: f64 = 0.105;
 const FULL_LENGTH: f64 = 250.0;
 const MOSTLY: f64 = 0.5;
 const MOSTLY_QUESTION: f64 = 0.6;
-const MOST_REPEATED: f64 = 0.3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Advisory {
@@ -50,17 +47,18 @@ impl AdvisoryCode {
 }
 
 pub fn is_not_english(signals: &Signals) -> bool {
-    signals.words > 0 && signals.english < LEAST_ENGLISH
+    signals.words > 0 && signals.english < Signals::LEAST_ENGLISH
 }
 
 pub fn advise(task: &Task, analysis: &Analysis, signals: &Signals, syntax: Option<&Syntax>) -> Vec<Advisory> {
     use AdvisoryCode::*;
     let mut advisories = Vec::new();
     let mut advise = |code, detail: String| advisories.push(Advisory { code, detail });
-    if signals.words < FEWEST_WORDS {
+    if signals.words < Signals::FEWEST_WORDS {
         let detail = format!(
-            "The essay has {} words; under {FEWEST_WORDS} the measures are unsteady, and one that needs more words is null.",
-            signals.words
+            "The essay has {} words; under {} the measures are unsteady, and one that needs more words is null.",
+            signals.words,
+            Signals::FEWEST_WORDS
         );
         advise(TooShort, detail);
     }
@@ -72,10 +70,10 @@ pub fn advise(task: &Task, analysis: &Analysis, signals: &Signals, syntax: Optio
                 percent(signals.english)
             ),
         );
-    } else if signals.words >= FEWEST_WORDS && signals.fluency < LEAST_FLUENCY {
+    } else if signals.words >= Signals::FEWEST_WORDS && signals.fluency < LEAST_FLUENCY {
         advise(Scrambled, "The words do not follow each other as they do in sentences.".to_owned());
     }
-    if signals.repeated >= MOST_REPEATED {
+    if signals.repeated >= Signals::MOST_REPEATED {
         advise(Repetitive, format!("{} of the words repeat an earlier passage.", percent(signals.repeated)));
     }
     if let Some((similarity, syntax)) = analysis.similarity.as_ref().zip(syntax) {

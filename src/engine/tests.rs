@@ -73,6 +73,16 @@ fn typography_spacing_line_ends_and_markup_change_no_figure() {
 }
 
 #[test]
+fn earlier_essays_change_no_figure() {
+    for essay in essays().take(6) {
+        let unused = Prompt::new(&SPEC, 1);
+        let first =
+            Task { prompt: Some(&unused), similarity: true, ..Task::default() }.analyse(&essay.text, Format::Text);
+        assert_eq!([(); 2].map(|()| analyse(&essay.text, Format::Text)), [first.clone(), first]);
+    }
+}
+
+#[test]
 fn evidence_adds_up_to_the_figures() {
     for essay in essays() {
         let (analysis, evidence) = analyse(&essay.text, Format::Text);

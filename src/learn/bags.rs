@@ -1,29 +1,9 @@
-//! Texts as bags of features, and the vector space that a model reads them in.
-
-use std::sync::OnceLock;
+//! Texts as bags of features, read once for all the fits of a training.
 
 use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use crate::lexicon::Term;
-use crate::stats;
-
-/// Features of one family are normalised together.
-pub const FAMILIES: usize = 8;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Feature(#[serde(with = "postcard::fixint::le")] u64);
-
-impl Feature {
-    pub fn new(family: usize, term: Term) -> Self {
-        Self(term.0 / FAMILIES as u64 * FAMILIES as u64 + family as u64)
-    }
-
-    pub fn family(self) -> usize {
-        (self.0 % FAMILIES as u64) as usize
-    }
-}
+use super::space::{Feature, IDF_STEPS, Space, Weighting};
 
 #[derive(Clone, Copy)]
 struct Cell {
@@ -96,7 +76,7 @@ impl Bags {
         kept.iter().zip(0..).for_each(|(&id, column)| columns[id] = column);
         let idf = |id: usize| (IDF_STEPS * ((texts.len() as f32 / frequencies[id] as f32).ln() + 1.0)).round() as u8;
         let (features, idfs) = kept.iter().map(|&id| (self.features[id], idf(id))).unzip();
-        (Space { features, idfs, weighting, columns: OnceLock::new() }, columns)
+        (Space::new(features, idfs, weighting), columns)
     }
 
     /// A text in a space of these bags; with `start`, only up to that position, which is that share of the text.
@@ -109,10 +89,11 @@ impl Bags {
         let (end, share) = start.unwrap_or((u16::MAX, 1.0));
         let cells =
             self.rows[text].iter().filter(|cell| cell.first <= end && columns[cell.feature as usize] != u32::MAX);
-        let mut vector = Vec::with_capacity(self.rows[text].len() + 64);
-        vector.extend(cells.map(|cell| (columns[cell.feature as usize], f32::from(cell.count) * share)));
-        space.weigh(&mut vector);
-        vector
+        let counted =
+            |cell: &Cell| (space.column(columns[cell.feature as usize]), (f32::from(cell.count) * share) as u8);
+        let mut counts = Vec::with_capacity(self.rows[text].len());
+        counts.extend(cells.map(counted));
+        space.weigh(counts.iter().copied())
     }
 
     /// For each of some columns of a space, the texts that have its feature.
@@ -162,117 +143,5 @@ impl Interned {
             Cell { feature: id, count, first }
         };
         cells.iter().map(cell).collect()
-    }
-}
-
-const IDF_STEPS: f32 = 16.0;
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum Weighting {
-    Binary,
-    /// Sublinear tf-idf, each family scaled to this squared length.
-    TfIdf([f32; FAMILIES]),
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Space {
-    features: Vec<Feature>,
-    idfs: Vec<u8>,
-    weighting: Weighting,
-    #[serde(skip)]
-    columns: OnceLock<HashMap<Feature, u32>>,
-}
-
-impl Space {
-    pub fn len(&self) -> usize {
-        self.features.len()
-    }
-
-    pub fn is_sound(&self) -> bool {
-        let is_weighted = match self.weighting {
-            Weighting::Binary => true,
-            Weighting::TfIdf(lengths) => lengths.iter().all(|length| (0.0..=1e3).contains(length)),
-        };
-        is_weighted && self.idfs.len() == self.len() && !self.idfs.contains(&0)
-    }
-
-    pub fn feature(&self, column: u32) -> Feature {
-        self.features[column as usize]
-    }
-
-    /// Replaces each feature by its column, dropping unknown ones.
-    pub fn locate<T: Copy>(&self, found: &[(Feature, T)]) -> Vec<(u32, T)> {
-        let columns = self.columns.get_or_init(|| self.features.iter().copied().zip(0..).collect());
-        let mut located = Vec::with_capacity(found.len());
-        located.extend(found.iter().filter_map(|(feature, place)| Some((*columns.get(feature)?, *place))));
-        located
-    }
-
-    /// The vector of a text whose features were located, and where in it each column's first occurrence stands.
-    pub fn vector<T: Copy>(&self, located: &[(u32, T)]) -> (Vec<(u32, f32)>, Vec<T>) {
-        let mut counts = vec![0u8; self.len()];
-        let (mut vector, mut places) = (Vec::with_capacity(located.len() + 64), Vec::with_capacity(located.len()));
-        for &(column, place) in located {
-            let count = &mut counts[column as usize];
-            if *count == 0 {
-                vector.push((column, 0.0));
-                places.push(place);
-            }
-            *count = count.saturating_add(1);
-        }
-        vector.iter_mut().for_each(|(column, count)| *count = counts[*column as usize].into());
-        self.weigh(&mut vector);
-        (vector, places)
-    }
-
-    /// Turns counts into weights.
-    fn weigh(&self, vector: &mut [(u32, f32)]) {
-        static SUBLINEAR: std::sync::LazyLock<[f32; 256]> =
-            std::sync::LazyLock::new(|| std::array::from_fn(|count| 1.0 + (count.max(1) as f32).ln()));
-        let Weighting::TfIdf(lengths) = self.weighting else {
-            return vector.iter_mut().for_each(|(_, value)| *value = 1.0);
-        };
-        let (sublinear, mut squares) = (&*SUBLINEAR, [0.0; FAMILIES]);
-        for (column, value) in &mut *vector {
-            *value = sublinear[usize::from(*value as u8)] * f32::from(self.idfs[*column as usize]);
-            squares[self.feature(*column).family()] += *value * *value;
-        }
-        let scales: [f32; FAMILIES] = std::array::from_fn(|family| (lengths[family] / squares[family]).sqrt());
-        vector.iter_mut().for_each(|(column, value)| *value *= scales[self.feature(*column).family()]);
-    }
-}
-
-/// Brings measured features to a mean of 0 and a deviation of 1.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Standardiser(Vec<(f32, f32)>);
-
-impl Standardiser {
-    /// No value may count for more than this many deviations, so that an outlier cannot run away with a linear model.
-    const FURTHEST: f32 = 4.0;
-
-    /// NaN marks a missing value.
-    pub fn new(rows: &[&[f32]]) -> Self {
-        let column = |at: usize| {
-            let values: Vec<_> = rows
-                .iter()
-                .filter_map(|row| row.get(at))
-                .filter(|value| value.is_finite())
-                .map(|&value| f64::from(value))
-                .collect();
-            (stats::mean(&values) as f32, stats::deviation(&values) as f32)
-        };
-        Self((0..rows.iter().map(|row| row.len()).max().unwrap_or(0)).map(column).collect())
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    /// A value that is missing, or never varied, counts as average.
-    pub fn apply(&self, row: &[f32]) -> impl Iterator<Item = f32> {
-        self.0.iter().enumerate().map(move |(at, (mean, deviation))| {
-            let score = row.get(at).map_or(f32::NAN, |value| (value - mean) / deviation);
-            if score.is_finite() { score.clamp(-Self::FURTHEST, Self::FURTHEST) } else { 0.0 }
-        })
     }
 }

@@ -21,6 +21,7 @@ pub enum ModelError {
 }
 
 const FORMAT: u32 = 1;
+const CHECKSUM_BYTES: usize = 32;
 
 impl ModelKind {
     fn signature(self) -> (&'static [u8], &'static str) {
@@ -31,8 +32,14 @@ impl ModelKind {
     }
 
     pub fn seal(self, content: &impl Serialize) -> Vec<u8> {
-        let payload = postcard::to_stdvec(content).expect("a model has no unsized parts");
-        [self.signature().0, &FORMAT.to_le_bytes(), &Sha256::digest(&payload), &payload].concat()
+        let mut header = [self.signature().0, &FORMAT.to_le_bytes()].concat();
+        let checksum = header.len()..header.len() + CHECKSUM_BYTES;
+        header.resize(checksum.end, 0);
+        header.reserve(postcard::serialize_with_flavor(content, postcard::ser_flavors::Size::default()).unwrap_or(0));
+        let mut file = postcard::to_extend(content, header).expect("a model has no unsized parts");
+        let digest = Sha256::digest(&file[checksum.end..]);
+        file[checksum].copy_from_slice(&digest);
+        file
     }
 
     /// The content, and a short form of its checksum that serves as its version.
@@ -40,7 +47,8 @@ impl ModelKind {
         let (signature, name) = self.signature();
         let rest = file.strip_prefix(signature).ok_or(ModelError::Foreign(name))?;
         let (format, rest) = rest.split_first_chunk().ok_or(ModelError::Damaged("it is cut short"))?;
-        let (checksum, payload) = rest.split_first_chunk::<32>().ok_or(ModelError::Damaged("it is cut short"))?;
+        let (checksum, payload) =
+            rest.split_first_chunk::<CHECKSUM_BYTES>().ok_or(ModelError::Damaged("it is cut short"))?;
         match u32::from_le_bytes(*format) {
             FORMAT if Sha256::digest(payload)[..] == checksum[..] => {}
             newer if newer > FORMAT => return Err(ModelError::Newer(newer)),

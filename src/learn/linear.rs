@@ -1,11 +1,11 @@
 //! Linear models by dual coordinate descent, as LIBLINEAR solves them, for all outputs in one pass.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Axis, concatenate};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
 
+use super::products::{add_sparse_gram, gram, product};
 use crate::kernel::Cpu;
 
 /// One example a row.
@@ -36,22 +36,47 @@ pub enum Loss {
 }
 
 const MOST_PASSES: usize = 1000;
+/// This many examples share one reading of the duals.
+const BLOCK: usize = 4;
+/// Up to this many columns, taking the sparse part's products once is quicker than reading it in every pass.
+const WIDEST_GRAM: usize = 40_000;
 
 /// Weights, a row for each feature, that minimise `‖w‖² / 2 + cost · Σ loss` for each column of `targets`.
 /// It stops when every projected gradient is below `tolerance`.
 pub fn fit_linear(examples: &Sparse, targets: ArrayView2<f32>, loss: Loss, cost: f32, tolerance: f32) -> Array2<f32> {
-    let problem = Problem { examples, targets, loss, ridge: 0.5 / cost, tolerance };
-    let mut weights = Array2::zeros((examples.cols(), targets.ncols()));
-    match targets.ncols() {
-        1 => problem.solve::<1>(0, &mut weights),
-        2..=8 => problem.solve::<8>(0, &mut weights),
-        outputs => (0..outputs).step_by(16).for_each(|first| problem.solve::<16>(first, &mut weights)),
+    Problem { examples, gram: None, targets, loss, ridge: 0.5 / cost, tolerance }.solve().0
+}
+
+/// As [`fit_linear`], for examples that go on in the columns of `dense`.
+pub fn fit_linear_with_dense(
+    (examples, dense): (&Sparse, ArrayView2<f32>),
+    targets: ArrayView2<f32>,
+    loss: Loss,
+    cost: f32,
+    tolerance: f32,
+) -> Array2<f32> {
+    if dense.nrows() > 2 * dense.ncols() {
+        let rows = examples.outer_iterator().zip(dense.rows()).map(|(sparse, dense)| {
+            let cells = sparse.indices().iter().copied().zip(sparse.data().iter().copied());
+            cells.chain((examples.cols() as u32..).zip(dense.iter().copied())).collect::<Vec<_>>()
+        });
+        return fit_linear(&sparse_from_rows(examples.cols() + dense.ncols(), rows), targets, loss, cost, tolerance);
     }
-    weights
+    let (gram, ridge) = (gram(dense), 0.5 / cost);
+    let solve = |examples, gram| Problem { examples, gram: Some(gram), targets, loss, ridge, tolerance }.solve();
+    let (weights, duals) = if examples.cols() > WIDEST_GRAM {
+        solve(examples, gram)
+    } else {
+        let duals = solve(&Sparse::zero((examples.rows(), 0)), add_sparse_gram(gram, examples, |_| 1.0)).1;
+        (product(&examples.transpose_view().to_csr(), duals.view()), duals)
+    };
+    concatenate![Axis(0), weights, dense.t().dot(&duals)].as_standard_layout().into_owned()
 }
 
 struct Problem<'a, 'b> {
     examples: &'a Sparse,
+    /// The products of the examples' further columns, which stand in for weights on them.
+    gram: Option<Array2<f32>>,
     targets: ArrayView2<'b, f32>,
     loss: Loss,
     ridge: f32,
@@ -59,11 +84,24 @@ struct Problem<'a, 'b> {
 }
 
 impl Problem<'_, '_> {
+    /// The weights and the duals.
+    fn solve(&self) -> (Array2<f32>, Array2<f32>) {
+        let mut solved =
+            (Array2::zeros((self.examples.cols(), self.targets.ncols())), Array2::zeros(self.targets.dim()));
+        match self.targets.ncols() {
+            1 => self.solve_some::<1>(0, &mut solved),
+            2..=8 => self.solve_some::<8>(0, &mut solved),
+            outputs => (0..outputs).step_by(16).for_each(|first| self.solve_some::<16>(first, &mut solved)),
+        }
+        solved
+    }
+
     /// Solves up to `N` outputs from `first` on, side by side in vector registers.
-    fn solve<const N: usize>(&self, first: usize, solved: &mut Array2<f32>) {
+    fn solve_some<const N: usize>(&self, first: usize, solved: &mut (Array2<f32>, Array2<f32>)) {
         let outputs = N.min(self.targets.ncols() - first);
         let rows: Vec<_> = self.examples.outer_iterator().collect();
-        let curvatures: Vec<f32> = rows.iter().map(|row| row.squared_l2_norm() + self.ridge).collect();
+        let mut curvatures: Vec<f32> = rows.iter().map(|row| row.squared_l2_norm() + self.ridge).collect();
+        self.gram.as_ref().inspect(|gram| add_scaled(&mut curvatures, 1.0, &gram.diag().to_vec()));
         let (mut weights, mut duals) = (vec![[0.0f32; N]; self.examples.cols()], vec![[0.0f32; N]; rows.len()]);
         let (mut order, mut random): (Vec<_>, _) = ((0..rows.len()).collect(), ChaCha8Rng::seed_from_u64(0));
         for _ in 0..MOST_PASSES {
@@ -72,24 +110,29 @@ impl Problem<'_, '_> {
             Cpu::detect().vectorised(
                 #[inline(always)]
                 || {
-                    for &at in &order {
-                        let (columns, values) = (rows[at].indices(), rows[at].data());
-                        let (margins, mut steps) = (dot(&weights, columns, values), [0.0; N]);
-                        for k in 0..outputs {
-                            let (target, dual) = (self.targets[[at, first + k]], duals[at][k]);
-                            // The dual carries its target's sign, so both losses share one gradient.
-                            let mut step = (target - margins[k] - self.ridge * dual) / curvatures[at];
-                            if self.loss == Loss::SquaredHinge && (dual + step) * target < 0.0 {
-                                steepest = steepest.max(if dual == 0.0 { 0.0 } else { step.abs() * curvatures[at] });
-                                step = -dual;
-                            } else {
-                                steepest = steepest.max(step.abs() * curvatures[at]);
-                            }
-                            (steps[k], duals[at][k]) = (step, dual + step);
-                        }
-                        if steps != [0.0; N] {
-                            for (&column, &value) in columns.iter().zip(values) {
-                                add_scaled(&mut weights[column as usize], value, &steps);
+                    for block in order.chunks(BLOCK) {
+                        let products = self.gram.as_ref().map(|gram| {
+                            std::array::from_fn(|i| {
+                                gram.row(block[i % block.len()]).to_slice().expect("rows are contiguous")
+                            })
+                        });
+                        let mut from_gram = products.map_or(
+                            [[0.0; N]; BLOCK],
+                            #[inline(always)]
+                            |products| dense_dots(&duals, products),
+                        );
+                        for (i, &at) in block.iter().enumerate() {
+                            let (columns, values) = (rows[at].indices(), rows[at].data());
+                            let mut margins = dot(&weights, columns, values);
+                            add_scaled(&mut margins, 1.0, &from_gram[i]);
+                            let steps = self.step((at, first), curvatures[at], margins, &mut duals[at], &mut steepest);
+                            if steps != [0.0; N] {
+                                for (&column, &value) in columns.iter().zip(values) {
+                                    add_scaled(&mut weights[column as usize], value, &steps);
+                                }
+                                for (margins, products) in from_gram.iter_mut().zip(products.iter().flatten()) {
+                                    add_scaled(margins, products[at], &steps);
+                                }
                             }
                         }
                     }
@@ -99,9 +142,34 @@ impl Problem<'_, '_> {
                 break;
             }
         }
-        for (mut row, weights) in solved.rows_mut().into_iter().zip(&weights) {
-            (0..outputs).for_each(|k| row[first + k] = weights[k]);
+        for (solved, found) in [(&mut solved.0, weights), (&mut solved.1, duals)] {
+            for (mut row, found) in solved.rows_mut().into_iter().zip(found) {
+                (0..outputs).for_each(|k| row[first + k] = found[k]);
+            }
         }
+    }
+
+    /// Moves one example's duals, for the outputs from `first` on, to where they are best, and says how far.
+    #[inline(always)]
+    fn step<const N: usize>(
+        &self,
+        (at, first): (usize, usize),
+        curvature: f32,
+        margins: [f32; N],
+        duals: &mut [f32; N],
+        steepest: &mut f32,
+    ) -> [f32; N] {
+        let mut steps = [0.0; N];
+        for k in 0..N.min(self.targets.ncols() - first) {
+            let (target, dual) = (self.targets[[at, first + k]], duals[k]);
+            // The dual carries its target's sign, so both losses share one gradient.
+            let step = (target - margins[k] - self.ridge * dual) / curvature;
+            let is_bound = self.loss == Loss::SquaredHinge && (dual + step) * target < 0.0;
+            *steepest = steepest.max(if is_bound && dual == 0.0 { 0.0 } else { step.abs() * curvature });
+            steps[k] = if is_bound { -dual } else { step };
+            duals[k] = dual + steps[k];
+        }
+        steps
     }
 }
 
@@ -121,79 +189,26 @@ fn dot<const N: usize>(weights: &[[f32; N]], columns: &[u32], values: &[f32]) ->
 }
 
 #[inline(always)]
+fn dense_dots<const N: usize>(rows: &[[f32; N]], factors: [&[f32]; BLOCK]) -> [[f32; N]; BLOCK] {
+    let (mut sums, factors) = ([[0.0; N]; BLOCK], factors.map(|factors| &factors[..rows.len()]));
+    for (at, row) in rows.iter().enumerate() {
+        for i in 0..BLOCK {
+            add_scaled(&mut sums[i], factors[i][at], row);
+        }
+    }
+    sums
+}
+
+#[inline(always)]
 pub(super) fn add_scaled(sums: &mut [f32], factor: f32, values: &[f32]) {
     for (sum, value) in sums.iter_mut().zip(values) {
         *sum += factor * value;
     }
 }
 
-/// A matrix in bytes, with a scale for each row.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Packed {
-    width: usize,
-    scales: Vec<f32>,
-    values: Vec<i8>,
-}
-
-impl Packed {
-    pub fn new(matrix: ArrayView2<f32>) -> Self {
-        let mut packed = Self::zeros(matrix.nrows(), matrix.ncols());
-        matrix.rows().into_iter().enumerate().for_each(|(at, row)| packed.set(at, &row.to_vec()));
-        packed
-    }
-
-    pub(super) fn zeros(rows: usize, width: usize) -> Self {
-        Self { width, scales: vec![0.0; rows], values: vec![0; rows * width] }
-    }
-
-    pub(super) fn set(&mut self, at: usize, row: &[f32]) {
-        let largest = f32::from_bits(row.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0));
-        let steps = if largest > f32::MIN_POSITIVE * 127.0 { 127.0 / largest } else { 0.0 };
-        self.scales[at] = largest / 127.0;
-        for (byte, value) in self.values[at * self.width..].iter_mut().zip(row) {
-            // Adding 1.5 · 2²³ rounds, and leaves the result in the low bits.
-            *byte = (value * steps + 12_582_912.0).to_bits() as i8;
-        }
-    }
-
-    pub(super) fn truncate(&mut self, rows: usize) {
-        self.scales.truncate(rows);
-        self.values.truncate(rows * self.width);
-        self.values.shrink_to_fit();
-    }
-
-    pub fn rows(&self) -> usize {
-        self.scales.len()
-    }
-
-    pub fn has_shape(&self, rows: usize, width: usize) -> bool {
-        (self.rows(), self.width, Some(self.values.len())) == (rows, width, rows.checked_mul(width))
-            && self.scales.iter().all(|scale| scale.abs() < 1e6)
-    }
-
-    pub fn get(&self, row: usize, column: usize) -> f32 {
-        self.scales[row] * f32::from(self.values[row * self.width + column])
-    }
-
-    /// Adds each named row, times its factor, to `sums`. Rows past the last count as zero.
-    pub fn accumulate(&self, rows: impl IntoIterator<Item = (u32, f32)>, sums: &mut [f32]) {
-        Cpu::detect().vectorised(
-            #[inline(always)]
-            || {
-                for (row, factor) in rows {
-                    let Some(scale) = self.scales.get(row as usize) else { continue };
-                    for (sum, &value) in sums.iter_mut().zip(&self.values[row as usize * self.width..][..self.width]) {
-                        *sum += factor * scale * f32::from(value);
-                    }
-                }
-            },
-        );
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use ndarray::array;
+    use ndarray::{array, s};
 
     use super::*;
 
@@ -204,6 +219,25 @@ mod tests {
         let weights = fit_linear(&examples, targets.view(), Loss::SquaredHinge, 1.0, 1e-6);
         let expected = array![[20.0, -20.0], [-8.0, 8.0]] / 21.0;
         assert!((&weights - &expected).iter().all(|error| error.abs() < 1e-5), "{weights}");
+    }
+
+    #[test]
+    fn dense_columns_count_as_sparse_ones_do() {
+        let value = |row: usize, column: usize| ((row * 5 + column * column * 3) % 7) as f32 / 4.0 - 0.7;
+        let sparse = |filled: usize, columns| {
+            sparse_from_rows(columns, (0..7).map(|row| (0..filled).map(move |at| (at as u32, value(row, at)))))
+        };
+        let targets = Array2::from_shape_fn((7, 2), |(row, class)| if row % 3 == class { 1.0 } else { -1.0 });
+        // The dense columns are appended; replaced by products; and replaced along with the sparse ones.
+        for (columns, width) in [(3, 2), (WIDEST_GRAM + 1, 6), (3, 6)] {
+            let dense = Array2::from_shape_fn((7, width), |(row, column)| value(row, 3 + column));
+            let targets = targets.view();
+            let found =
+                fit_linear_with_dense((&sparse(3, columns), dense.view()), targets, Loss::SquaredHinge, 1.0, 1e-6);
+            let found = concatenate![Axis(0), found.slice(s![..3, ..]), found.slice(s![columns.., ..])];
+            let expected = fit_linear(&sparse(3 + width, 3 + width), targets, Loss::SquaredHinge, 1.0, 1e-6);
+            assert!((&found - &expected).iter().all(|error| error.abs() < 1e-4), "{found} against {expected}");
+        }
     }
 
     #[test]

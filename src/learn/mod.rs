@@ -2,18 +2,26 @@
 
 mod bags;
 mod calibration;
+mod denoising;
 mod file;
 mod folds;
 mod linear;
 mod msda;
+mod packed;
+mod products;
+mod space;
+mod standardiser;
 mod trees;
 
-pub use bags::{Bags, Feature, Space, Standardiser, Weighting};
+pub use bags::Bags;
 pub use calibration::{calibration_error, fit_temperature, softmax};
 pub use file::{ModelError, ModelKind, fingerprint};
 pub use folds::{assign_folds, shuffled};
-pub use linear::{Loss, Packed, fit_linear, sparse_from_rows};
+pub use linear::{Loss, fit_linear, fit_linear_with_dense, sparse_from_rows};
 pub use msda::{Hidden, Msda, MsdaSettings};
+pub use packed::Packed;
+pub use space::{Feature, Space, Weighting};
+pub use standardiser::Standardiser;
 pub use trees::Forest;
 
 /// Told of each step of long work, for a progress bar.

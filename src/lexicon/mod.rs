@@ -3,16 +3,16 @@
 mod fluency;
 mod sections;
 mod spelling;
+mod table;
 mod term;
 mod thesaurus;
 
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
-
 pub use fluency::association;
 pub use sections::Sections;
 pub use spelling::correct;
+pub use table::TermTable;
 pub use term::Term;
 pub use thesaurus::{DIMENSIONS, Link, related, vector};
 
@@ -37,7 +37,12 @@ impl Entry {
     }
 
     pub fn of(term: Term) -> Option<Self> {
-        LEXICON.entries.get(&term).copied()
+        LEXICON.entries.get(term).map(Self)
+    }
+
+    /// Makes a later [`Self::of`] quicker.
+    pub fn prefetch(term: Term) {
+        LEXICON.entries.prefetch(term);
     }
 
     /// Panics on a word that the lexicon lacks, so it is for literals only.
@@ -96,7 +101,7 @@ pub fn idf(entry: Option<Entry>) -> f64 {
 
 struct Lexicon {
     words: Vec<&'static str>,
-    entries: HashMap<Term, Entry>,
+    entries: TermTable<u32>,
     rarity: &'static [u8],
     flags: &'static [u8],
     lemmas: &'static [[u8; 4]],
@@ -106,7 +111,7 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
     static BYTES: &[u8] = include_bytes!("../../models/lexicon.bin");
     let mut sections = Sections::new(BYTES);
     let words = sections.lines();
-    let entries = words.iter().zip(0..).map(|(word, rank)| (Term::of(word), Entry(rank))).collect();
+    let entries = TermTable::new(words.iter().enumerate().map(|(rank, word)| (Term::of(word), rank as u32)));
     Lexicon {
         words,
         entries,

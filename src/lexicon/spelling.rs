@@ -2,9 +2,7 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
-
-use super::{Entry, Term, commonest};
+use super::{Entry, Term, TermTable, commonest};
 
 /// Writers rarely misspell their way from a word rarer than this.
 const CANDIDATES: usize = 30_000;
@@ -18,28 +16,36 @@ pub fn correct(word: &str, most_edits: usize) -> Option<Entry> {
     if !LENGTHS.contains(&word.len()) || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
         return None;
     }
-    let own_sound = sound(word);
+    let (own_sound, own_letters) = (sound(word), letters(word));
     let most_edits = most_edits.min(word.len() / 3);
     let cost = |entry: Entry| {
         let candidate = entry.text();
-        let sounds_alike = sound(candidate) == own_sound || letters(candidate) == letters(word);
+        let sounds_alike = sound(candidate) == own_sound || letters(candidate) == own_letters;
         let edits = strsim::osa_distance(word, candidate);
         let new_initial = candidate.as_bytes()[0] != word.as_bytes()[0];
         let cost = entry.surprisal() + EDIT_COST * (edits as f32 + 0.5 * f32::from(new_initial));
         let plausible = edits <= most_edits && (edits == 1 || sounds_alike || word.len() > 6);
         plausible.then_some((cost - SOUNDS_ALIKE_BONUS * f32::from(sounds_alike), entry))
     };
-    keys(word)
-        .filter_map(|key| INDEX.starts.get(&key))
-        .flat_map(|&(start, end)| &INDEX.entries[start as usize..end as usize])
-        .filter(|entry| entry.text().len().abs_diff(word.len()) <= most_edits)
-        .filter_map(|&entry| cost(entry))
-        .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
-        .map(|(_, entry)| entry)
+    let keys: Vec<_> = keys(word).inspect(|&key| INDEX.starts.prefetch(key)).collect();
+    let groups = keys.into_iter().filter_map(|key| INDEX.starts.get(key));
+    let mut candidates = Vec::with_capacity(64);
+    groups.for_each(|(start, end)| candidates.extend_from_slice(&INDEX.entries[start as usize..end as usize]));
+    candidates.sort_unstable();
+    candidates.dedup();
+    let mut best = None::<(f32, Entry)>;
+    for entry in candidates {
+        // The commonest come first, so most of the rest could not win even at one edit.
+        let may_win = best.is_none_or(|(least, _)| entry.surprisal() + EDIT_COST - SOUNDS_ALIKE_BONUS <= least);
+        if may_win && entry.text().len().abs_diff(word.len()) <= most_edits {
+            best = cost(entry).filter(|(cost, _)| best.is_none_or(|(least, _)| *cost < least)).or(best);
+        }
+    }
+    best.map(|(_, entry)| entry)
 }
 
 /// Two words share a key if they sound alike, or if dropping at most a letter from each makes them equal.
-fn keys(word: &str) -> impl Iterator<Item = u32> {
+fn keys(word: &str) -> impl Iterator<Item = Term> {
     let bytes = word.as_bytes();
     let shortened = (0..bytes.len()).map(move |gap| {
         let mut buffer = [0; *LENGTHS.end()];
@@ -47,7 +53,7 @@ fn keys(word: &str) -> impl Iterator<Item = u32> {
         buffer[gap..bytes.len() - 1].copy_from_slice(&bytes[gap + 1..]);
         Term::of_bytes(&buffer[..bytes.len() - 1])
     });
-    shortened.chain([Term::of(word), sound(word)]).map(|term| term.0 as u32)
+    shortened.chain([Term::of(word), sound(word)]).map(|term| Term(term.0 | u64::MAX << 32))
 }
 
 /// The same for words whose letters are merely swapped.
@@ -78,7 +84,7 @@ fn sound(word: &str) -> Term {
 }
 
 struct Index {
-    starts: HashMap<u32, (u32, u32)>,
+    starts: TermTable<(u32, u32)>,
     entries: Vec<Entry>,
 }
 
@@ -88,7 +94,7 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
         entry.is_spelled_right() && word.len() <= *LENGTHS.end() && word.bytes().all(|byte| byte.is_ascii_lowercase())
     };
     let targets = commonest(CANDIDATES).filter(is_target);
-    let mut pairs: Vec<(u32, Entry)> =
+    let mut pairs: Vec<(Term, Entry)> =
         targets.flat_map(|entry| keys(entry.text()).map(move |key| (key, entry))).collect();
     pairs.sort_unstable();
     pairs.dedup();
@@ -97,7 +103,10 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
         end += group.len() as u32;
         (group[0].0, (end - group.len() as u32, end))
     });
-    Index { starts: groups.collect(), entries: pairs.iter().map(|pair| pair.1).collect() }
+    Index {
+        starts: TermTable::new(groups.collect::<Vec<_>>().into_iter()),
+        entries: pairs.iter().map(|pair| pair.1).collect(),
+    }
 });
 
 #[cfg(test)]

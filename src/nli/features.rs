@@ -43,6 +43,7 @@ impl<'a> Extractor<'a> {
 
     /// Every feature, with the token at which it ends. `syntax` is asked for only if the recipe reads grammar.
     pub fn extract<'s>(&self, syntax: impl FnOnce() -> &'s Syntax, found: &mut Vec<(Feature, u32)>) {
+        found.reserve(self.document.tokens.len() * if self.recipe == Recipe::Best { 36 } else { 4 });
         self.words(|feature, at, _| found.push((feature, at as u32)));
         if self.recipe != Recipe::Paper {
             self.longer_phrases(found);
@@ -82,7 +83,6 @@ impl<'a> Extractor<'a> {
     /// Sequences of one to five bytes, across word boundaries.
     fn characters(&self, found: &mut Vec<(Feature, u32)>) {
         let (mut window, mut filled) = (0u64, 0);
-        found.reserve(self.document.tokens.len() * 26);
         for (at, token) in self.document.tokens.iter().enumerate() {
             if self.hidden[at] {
                 filled = 0;

@@ -2,13 +2,15 @@
 
 use std::cell::OnceCell;
 
-use ndarray::{Array2, s};
+use ndarray::{Array2, Axis, s};
 use rayon::prelude::*;
 
 use super::features::Extractor;
 use super::model::{Classifier, MEASURE_WEIGHT};
 use super::{Adaptation, Recipe, Sample, Training, register};
-use crate::learn::{Bags, Loss, Msda, Packed, Progress, Standardiser, fit_linear, sparse_from_rows};
+use crate::learn::{
+    Bags, Loss, Msda, Packed, Progress, Standardiser, fit_linear, fit_linear_with_dense, sparse_from_rows,
+};
 use crate::syntax::Syntax;
 use crate::text::Document;
 
@@ -17,6 +19,8 @@ pub const LENGTHS: [usize; 4] = [50, 100, 200, 400];
 /// `best` has ten times the paper's features; its autoencoder reads only the commonest.
 const BEST_MSDA_INPUTS: usize = 15_000;
 
+/// LIBLINEAR's.
+const TOLERANCE: f32 = 0.1;
 const BEST_COST: f32 = 3.0;
 /// At 0 `best` aims at accuracy, and at 1 it treats all classes as equally common.
 const BALANCE: f32 = 0.4;
@@ -103,32 +107,31 @@ impl<'a> Corpus<'a> {
                 .chain(held_out.iter().copied())
                 .map(|excerpt| vector(excerpt).into_iter().filter(|cell| (cell.0 as usize) < inputs));
             let rows = sparse_from_rows(inputs, rows);
-            (Msda::new(&rows, texts.len(), settings.msda, settings.seed), rows)
+            (Msda::new(&rows, texts.len(), settings.msda, settings.seed, to_serve), rows)
         });
-        let extra = match &msda {
-            Some((msda, _)) => msda.units(),
-            None => 2 * width * usize::from(method == Adaptation::Augment),
-        };
+        let copies = if method == Adaptation::Augment { 3 } else { 1 };
         let expand = |row: usize, mut vector: Vec<(u32, f32)>| {
-            if let Some((msda, _)) = &msda {
-                vector.extend((width as u32..).zip(msda.encoding(row)));
-            } else if method == Adaptation::Augment {
+            if method == Adaptation::Augment {
                 let offset = if row < source.len() { width } else { 2 * width } as u32;
                 (0..vector.len()).for_each(|at| vector.push((vector[at].0 + offset, vector[at].1)));
             }
             vector
         };
         let examples =
-            sparse_from_rows(width + extra, whole().enumerate().map(|(row, excerpt)| expand(row, vector(excerpt))));
+            sparse_from_rows(copies * width, whole().enumerate().map(|(row, excerpt)| expand(row, vector(excerpt))));
         let targets = self.targets(settings.recipe, &texts);
-        let solved = match settings.recipe {
-            Recipe::Paper => fit_linear(&examples, targets.view(), Loss::SquaredHinge, 1.0, 0.1),
-            Recipe::Best | Recipe::Words => fit_linear(&examples, targets.view(), Loss::Squared, BEST_COST, 0.1),
+        let (loss, cost) = if is_paper { (Loss::SquaredHinge, 1.0) } else { (Loss::Squared, BEST_COST) };
+        let hidden = msda.as_ref().map(|(msda, _)| msda.hidden.view().split_at(Axis(0), texts.len()));
+        let solved = match hidden {
+            Some((fitted, _)) => fit_linear_with_dense((&examples, fitted), targets.view(), loss, cost, TOLERANCE),
+            None => fit_linear(&examples, targets.view(), loss, cost, TOLERANCE),
         };
         drop(examples);
+        let from_hidden = hidden.map(|(_, held_out)| held_out.dot(&solved.slice(s![width.., ..])));
         let margins = |(at, &excerpt): (usize, &Excerpt)| {
-            let (mut margins, weights) =
-                (vec![0.0; self.labels.len()], solved.as_slice().expect("weights are contiguous"));
+            let mut margins =
+                from_hidden.as_ref().map_or_else(|| vec![0.0; self.labels.len()], |all| all.row(at).to_vec());
+            let weights = solved.as_slice().expect("weights are contiguous");
             for (column, value) in expand(texts.len() + at, vector(excerpt)) {
                 margins
                     .iter_mut()

@@ -157,13 +157,13 @@ impl Model {
         let Stored { labels, recipe, keep_names, classifier, register, anchors, .. } = &self.stored;
         let mut found = Vec::new();
         Extractor::new(document, *recipe, *keep_names).extract(syntax, &mut found);
-        let (mut vector, tokens) = classifier.space.vector(&classifier.space.locate(&found));
+        let (mut vector, tokens) = classifier.space.vector(&found);
         vector.extend(
             (classifier.space.len() as u32..)
                 .zip(classifier.standardiser.apply(measures).map(|value| value * MEASURE_WEIGHT)),
         );
         let mut margins = classifier.bias.clone();
-        classifier.weights.accumulate(vector.iter().copied(), &mut margins);
+        classifier.weights.accumulate(&vector, &mut margins);
         classifier.hidden.as_ref().inspect(|hidden| hidden.add_margins(&vector, &mut margins));
 
         let ranks = register::ranks(document);

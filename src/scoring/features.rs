@@ -1,6 +1,6 @@
 //! What a score model reads: measured qualities of an essay, and its wording.
 
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -40,6 +40,7 @@ pub const WEIGHTING: Weighting = Weighting::TfIdf([0.3, 0.5, 0.15, 0.3, 0.08, 0.
 impl Reading<'_> {
     /// Word, character and tag n-grams, outside repeated passages; and which points of the sources are made.
     pub fn wording(&self, with_similarity: bool, found: &mut Vec<(Feature, u32)>) {
+        found.reserve(16 * self.document.tokens.len());
         let mut emit = |family: usize, term: Term| found.push((Feature::new(family, term), 0));
         let clauses =
             self.comparison.filter(|_| with_similarity).into_iter().flat_map(|comparison| &comparison.evidence.clauses);
@@ -107,7 +108,7 @@ impl Reading<'_> {
 
     fn length(&self, words: &[&Word]) -> Vec<f64> {
         let letters = words.iter().map(|word| word.form.text.len()).sum();
-        let distinct = words.iter().map(|word| word.lemma.term).collect::<HashSet<_>>().len();
+        let distinct = distinct_lemmas(words, |_| true);
         let sentences = words.iter().filter(|word| word.relation == Relation::Root).count();
         let verbs = words.iter().filter(|word| word.tag.upos == Upos::Verb).count();
         [words.len(), letters, distinct, sentences, verbs]
@@ -215,10 +216,7 @@ fn vocabulary(words: &[&Word]) -> Vec<f64> {
         "overall",
         "finally",
     ];
-    let distinct = |wanted: &dyn Fn(&Word) -> bool| {
-        (words.iter().filter(|word| wanted(word)).map(|word| word.lemma.term).collect::<HashSet<_>>().len() as f64)
-            .sqrt()
-    };
+    let distinct = |wanted: &dyn Fn(&Word) -> bool| (distinct_lemmas(words, wanted) as f64).sqrt();
     let is_rarer_than = |rank: usize| move |word: &Word| word.lemma.entry.is_some_and(|entry| entry.rank() > rank);
     let count = words.len() as f64;
     vec![
@@ -234,6 +232,11 @@ fn vocabulary(words: &[&Word]) -> Vec<f64> {
         distinct(&|word| matches!(word.tag.upos, Upos::Adposition | Upos::Subordinator)),
         distinct(&|word| CONNECTIVES.contains(&word.lemma.as_str())),
     ]
+}
+
+fn distinct_lemmas(words: &[&Word], wanted: impl Fn(&Word) -> bool) -> usize {
+    let mut seen = HashSet::with_capacity(words.len());
+    words.iter().filter(|word| wanted(word) && seen.insert(word.lemma.term)).count()
 }
 
 fn share(words: &[&Word], holds: impl Fn(&Word) -> bool) -> f64 {

@@ -1,18 +1,18 @@
 //! Keeps a model that learned from honest essays from rewarding ones that are not.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Reading;
-use crate::lexicon::Term;
+use crate::lexicon::{Term, TermTable};
 use crate::stats;
+use crate::text::Signals;
 
 /// An essay is short below this share of the median length.
 const SHORT: f64 = 0.75;
-/// In a shorter essay, fluency is mostly chance.
-const FLUENCY_FROM_WORDS: f64 = 20.0;
 
 /// Why a person should read an essay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -51,6 +51,8 @@ pub struct Guards {
     least_closeness: [f64; 2],
     /// Among the shortest, the median, and among the longest.
     usual_words: [f64; 3],
+    #[serde(skip)]
+    by_term: OnceLock<TermTable<f32>>,
 }
 
 /// What the guards look at in one essay.
@@ -79,7 +81,7 @@ impl Traits {
             .sum();
         let sources = reading.comparison.iter().flat_map(|comparison| comparison.similarity.sources.values());
         let coverage = sources.filter_map(|measures| measures.coverage).fold(0.0, f64::max);
-        let crate::text::Signals { words, english, fluency, repeated, .. } = *reading.signals;
+        let Signals { words, english, fluency, repeated, .. } = *reading.signals;
         let relevance = reading.comparison.and_then(|comparison| comparison.similarity.relevance);
         Self { subject_matter, relevance, borrowed, coverage, repeated, fluency, english, words: words as f64 }
     }
@@ -105,6 +107,7 @@ impl Guards {
         let mut guards = Self {
             usual_closeness: [median(&cosines), median(&relevances)],
             least_closeness: [0.0; 2],
+            by_term: OnceLock::new(),
             centre: sums.iter().map(|(&term, sum)| (term, sum / squared_norm.sqrt())).collect(),
             usual_words: [0.01, 0.5, 0.99].map(|share| stats::quantile(&words, share).unwrap_or(0.0)),
         };
@@ -136,10 +139,9 @@ impl Guards {
 
     /// The share of its points above the lowest score that the essay keeps, and what is wrong with it.
     pub fn judge(&self, essay: &Traits) -> (f64, Vec<Concern>) {
-        let in_centre =
-            |term: &Term| self.centre.binary_search_by_key(term, |known| known.0).map_or(0.0, |at| self.centre[at].1);
-        let closeness =
-            f64::from(essay.subject_matter.iter().map(|(term, weight)| weight * in_centre(term)).sum::<f32>());
+        let centre = self.by_term.get_or_init(|| TermTable::new(self.centre.iter().copied()));
+        let products = centre.get_all(&essay.subject_matter).into_iter().map(|(theirs, weight)| weight * theirs);
+        let closeness = f64::from(products.sum::<f32>());
         let [shortest, median, longest] = self.usual_words;
         let length = essay.words / median;
         // In a short essay a low closeness may be chance, and there are few points to gain.
@@ -150,13 +152,13 @@ impl Guards {
         // Each with the value at which it is flagged, that at which credit starts to fall, and that at which none is left.
         let checks = [
             (Concern::Copied, pasted, [0.6, 0.8, 0.95]),
-            (Concern::Repetitive, essay.repeated, [0.3, 0.35, 0.6]),
+            (Concern::Repetitive, essay.repeated, [Signals::MOST_REPEATED, 0.35, 0.6]),
             (
                 Concern::Scrambled,
-                if essay.words < FLUENCY_FROM_WORDS { -1.0 } else { -essay.fluency },
+                if essay.words < Signals::FEWEST_WORDS as f64 { -1.0 } else { -essay.fluency },
                 [-0.05, 0.0, 0.15],
             ),
-            (Concern::NotEnglish, -essay.english, [-0.5, -0.5, -0.3]),
+            (Concern::NotEnglish, -essay.english, [-Signals::LEAST_ENGLISH, -Signals::LEAST_ENGLISH, -0.3]),
             (Concern::OffTopic, -self.relative_closeness(essay, closeness), off_topic),
         ];
         let credit = checks

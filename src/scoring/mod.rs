@@ -7,6 +7,6 @@ mod train;
 mod validation;
 
 pub use features::Reading;
-pub use model::{Contribution, PredictedScore, Scorer, ScorerFile};
+pub use model::{Contribution, PredictedScore, Scorer, ScorerFile, whole_if_possible};
 pub use train::{Rated, ScorerTraining};
 pub use validation::Validation;

@@ -29,7 +29,8 @@ pub struct PredictedScore {
     pub concerns: Vec<Concern>,
 }
 
-fn whole_if_possible<S: serde::Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+/// Writes a score of 4 as `4`, not `4.0`.
+pub fn whole_if_possible<S: serde::Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
     if value.fract() == 0.0 { serializer.serialize_i64(*value as i64) } else { serializer.serialize_f64(*value) }
 }
 
@@ -137,7 +138,7 @@ impl Scorer {
         let mut found = Vec::new();
         reading.wording(self.with_similarity, &mut found);
         let (factors, qualities): (Vec<_>, Vec<_>) = reading.qualities(self.with_similarity).into_iter().unzip();
-        let (from_wording, parts) = self.regression.explain(&space.vector(&space.locate(&found)).0, &qualities);
+        let (from_wording, parts) = self.regression.explain(&space.vector(&found).0, &qualities);
         let (credit, concerns) = guards.judge(&Traits::new(reading));
         let distance = from_wording + parts.iter().sum::<f32>();
         let [earned, raw, value] = self.scale.place(mean + distance, credit);

@@ -1,12 +1,17 @@
 //! How close in meaning each of an essay's lemmas is to each of the sources'.
 
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 
 use super::content::Concept;
-use crate::kernel::{Cpu, Matrix, ZERO};
+use crate::kernel::{Cpu, Matrix, ZERO, prefetch};
 use crate::lexicon::{self, DIMENSIONS, Entry, Link, Term};
 
 const BATCH: usize = 16;
+const COMMON_WORDS: usize = 4096;
+/// Against more concepts than this, the links of the common words would take too much memory to keep.
+const SMALL_VOCABULARY: usize = 1500;
 /// Closeness rises from 0 to [`NEAR_SYNONYM`] between these cosines.
 const UNRELATED_COSINE: f32 = 0.3;
 const SYNONYM_COSINE: f32 = 0.75;
@@ -21,8 +26,22 @@ const CORROBORATION: f32 = 0.7;
 #[derive(Clone, Copy)]
 pub struct Affinity {
     pub concept: u32,
-    pub closeness: f32,
-    pub is_antonym: bool,
+    /// Negative for an antonym.
+    signed_closeness: f32,
+}
+
+impl Affinity {
+    fn new(concept: u32, closeness: f32, is_antonym: bool) -> Self {
+        Self { concept, signed_closeness: if is_antonym { -closeness } else { closeness } }
+    }
+
+    pub fn closeness(self) -> f32 {
+        self.signed_closeness.abs()
+    }
+
+    pub fn is_antonym(self) -> bool {
+        self.signed_closeness < 0.0
+    }
 }
 
 /// For each concept of one text, its close concepts in the other.
@@ -62,6 +81,8 @@ pub struct Vocabulary {
     /// For each row of `vectors`.
     owners: Vec<u32>,
     inverse_norms: Vec<f32>,
+    /// The links of the commonest words, by rank, each found when first needed.
+    common: Vec<OnceLock<Box<[Affinity]>>>,
 }
 
 impl Vocabulary {
@@ -86,10 +107,33 @@ impl Vocabulary {
             vectors,
             owners,
             inverse_norms,
+            common: vec![OnceLock::new(); if concepts.len() <= SMALL_VOCABULARY { COMMON_WORDS } else { 0 }],
         }
     }
 
     pub fn affinities(&self, concepts: &[Concept]) -> Affinities {
+        let place = |concept: &Concept| self.common.get(concept.entry?.rank());
+        let known: Vec<_> = concepts.iter().map(|concept| place(concept)?.get()).collect();
+        known.iter().flatten().filter_map(|links| links.first()).for_each(prefetch);
+        let unknown: Vec<_> =
+            concepts.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|pair| pair.0).collect();
+        let (searched, mut next) = (self.search(&unknown), 0);
+        let mut all = Affinities { links: Vec::with_capacity(24 * concepts.len()), starts: vec![0] };
+        for (concept, known) in concepts.iter().zip(known) {
+            all.links.extend_from_slice(match known {
+                Some(links) => links,
+                None => {
+                    let links = searched.of(next);
+                    next += 1;
+                    place(concept).map_or(links, |place| place.get_or_init(|| links.into()))
+                }
+            });
+            all.starts.push(all.links.len() as u32);
+        }
+        all
+    }
+
+    fn search(&self, concepts: &[&Concept]) -> Affinities {
         let (cpu, width) = (Cpu::detect(), self.vectors.width());
         let mut found = Affinities { links: Vec::new(), starts: vec![0] };
         let (mut inputs, mut products) = (Vec::new(), vec![0; BATCH * width]);
@@ -97,7 +141,7 @@ impl Vocabulary {
             inputs.clear();
             batch
                 .iter()
-                .filter_map(vector)
+                .filter_map(|concept| vector(concept))
                 .for_each(|vector| inputs.extend(vector.map(|value| ZERO.wrapping_add_signed(value))));
             self.vectors.multiply(cpu, &inputs, &mut products);
             let mut rows = products.chunks_exact(width.max(1));
@@ -134,13 +178,15 @@ impl Vocabulary {
                 let cosine = f32::from(products[i]) * inverse_norms[i] / norm;
                 let closeness =
                     NEAR_SYNONYM * ((cosine - UNRELATED_COSINE) / (SYNONYM_COSINE - UNRELATED_COSINE)).min(1.0);
-                links.push(Affinity { concept: self.owners[block * 32 + i], closeness, is_antonym: false });
+                links.push(Affinity::new(self.owners[block * 32 + i], closeness, false));
             }
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.vectors.bytes() + 80 * self.by_relative.len()
+        // About half of the words are lemmas with content, each close to one concept in twenty-five.
+        let per_word = size_of::<OnceLock<Box<[Affinity]>>>() + size_of::<Affinity>() * self.by_term.len() / 50;
+        self.vectors.bytes() + 80 * self.by_relative.len() + self.common.len() * per_word
     }
 }
 
@@ -154,10 +200,9 @@ fn raise(links: &mut Vec<Affinity>, start: usize, concept: u32, link: Option<Lin
     let is_antonym = link == Some(Link::Antonym);
     match links[start..].iter_mut().find(|known| known.concept == concept) {
         Some(known) => {
-            *known =
-                Affinity { concept, closeness: floor + (1.0 - floor) * known.closeness * CORROBORATION, is_antonym }
+            *known = Affinity::new(concept, floor + (1.0 - floor) * known.closeness() * CORROBORATION, is_antonym)
         }
-        None => links.push(Affinity { concept, closeness: floor, is_antonym }),
+        None => links.push(Affinity::new(concept, floor, is_antonym)),
     }
 }
 

@@ -1,25 +1,18 @@
 //! Matches each clause of one text with the sentence of the other that says most nearly the same.
 
-use super::affinity::Affinities;
-use super::content::{Content, Item, Role, Sentence, Unit};
+use std::ops::Range;
 
-/// A power of two, so that the same lemma is exactly 1.
-const STEPS: f32 = 64.0;
-const MOST_CLOSENESS_BYTES: usize = 16 << 20;
+use super::affinity::Affinities;
+use super::content::{Content, Sentence, Unit};
+use super::roles::{self, Pair};
+use crate::kernel::Cpu;
+
 /// A word less close than this adds to a match, but is no reason to look at a sentence.
 const LEADS_TO_SENTENCE: f32 = 0.3;
-/// Words at least this close count as the same thing when roles are compared.
-const SAME_THING: f32 = 0.55;
-/// And these as the same word.
-const SAME_WORD: f32 = 0.9;
-/// Only a clause with this much in common with another can contradict it.
-const SAME_CLAIM: f32 = 0.6;
 /// A source clause with less than this in common with the essay is missed, whatever the roles; most are.
 const CONVEYS_LITTLE: f32 = 0.5;
-/// What is left of a match whose polarity differs, whose words fill each other's slots, or whose agent and patient swap.
-const DENIED: f32 = 0.6;
-const REARRANGED: f32 = 0.75;
-const SWAPPED: f32 = 0.7;
+const MOST_TABLE_BYTES: usize = 8 << 20;
+const LANES: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Match {
@@ -78,16 +71,11 @@ struct Matcher<'a> {
     own: &'a Content,
     other: &'a Content,
     affinities: &'a Affinities,
-    /// For each own concept, filled when first needed: its greatest closeness in each sentence that has any.
-    reach: Vec<Option<(u32, u32)>>,
-    reached: Vec<(u32, f32)>,
-    /// Scratch, by the other text's sentences; all zero between uses.
-    by_sentence: Vec<f32>,
-    /// For each own concept, filled when first needed: where its row in `closeness` starts.
-    rows: Vec<Option<usize>>,
-    /// To each of the other text's concepts, in [`STEPS`]; negative for an antonym.
-    closeness: Vec<i8>,
-    /// The rows of the items of the sentence in hand.
+    /// An own concept's greatest closeness in each of the other's sentences.
+    reach: LazyRows<f32>,
+    /// An own concept's closeness to each of the other's, as [`roles::steps`] has it.
+    closeness: LazyRows<i8>,
+    /// The rows in `closeness` of the items of the sentence in hand, once they are needed.
     sentence_rows: Vec<usize>,
 }
 
@@ -97,37 +85,35 @@ impl<'a> Matcher<'a> {
             own,
             other,
             affinities,
-            reach: vec![None; own.concepts.len()],
-            reached: Vec::new(),
-            by_sentence: vec![0.0; other.sentences.len()],
-            rows: vec![None; own.concepts.len()],
-            closeness: Vec::new(),
+            reach: LazyRows::new(own.concepts.len(), other.sentences.len().max(1).next_multiple_of(LANES)),
+            closeness: LazyRows::new(own.concepts.len(), other.concepts.len()),
             sentence_rows: Vec::new(),
         }
     }
 
     /// For each unit, its match in each of the other's texts. Below `least` in common, roles are not looked at.
     fn all(mut self, least: f32) -> Vec<Option<Match>> {
-        let (own, other, width) = (self.own, self.other, self.other.sentences.len());
+        let (own, other, width, cpu) = (self.own, self.other, self.reach.width, Cpu::detect());
         let starts: Vec<_> =
             (0..=other.texts).map(|text| other.sentences.partition_point(|sentence| sentence.text < text)).collect();
-        let (mut matches, mut shared, mut context) =
-            (Vec::with_capacity(own.units.len() * other.texts), Vec::new(), vec![0.0; width]);
+        let mut matches = Vec::with_capacity(own.units.len() * other.texts);
+        let (mut twins, mut shared, mut context) = (Vec::new(), Vec::new(), vec![0.0; width]);
         for sentence in &own.sentences {
-            let twins: Vec<_> = (0..other.texts).map(|text| other.by_wording.get(&(text, sentence.wording))).collect();
+            twins.clear();
+            twins.extend((0..other.texts).map(|text| other.by_wording.get(&(text, sentence.wording))));
             if twins.contains(&None) {
-                self.fill_rows(sentence);
                 shared.clear();
                 shared.resize(sentence.units.len() * width, 0.0);
                 context.fill(0.0);
-                for (unit, row) in own.units[sentence.units.clone()].iter().zip(shared.chunks_exact_mut(width.max(1))) {
-                    self.add_shared_weight(unit.items.clone(), row);
-                    context.iter_mut().zip(row).for_each(|(sum, weight)| *sum += *weight);
-                }
+                cpu.vectorised(
+                    #[inline(always)]
+                    || self.add_shared_weights(sentence, &mut shared, &mut context),
+                );
             }
+            self.sentence_rows.clear();
             for (place, unit) in own.units[sentence.units.clone()].iter().enumerate() {
                 for (twin, &[start, end]) in twins.iter().zip(starts.array_windows()) {
-                    let plain = |units: &std::ops::Range<usize>, strength, is_identical| Match {
+                    let plain = |units: &Range<usize>, strength, is_identical| Match {
                         unit: (units.start + place).min(units.end - 1),
                         strength,
                         is_identical,
@@ -152,150 +138,105 @@ impl<'a> Matcher<'a> {
         matches
     }
 
-    fn add_shared_weight(&mut self, items: std::ops::Range<usize>, by_sentence: &mut [f32]) {
-        for item in &self.own.items[items] {
-            let (start, end) = self.reach[item.concept].unwrap_or_else(|| self.find_reach(item.concept));
-            for &(sentence, closeness) in &self.reached[start as usize..end as usize] {
-                by_sentence[sentence as usize] += item.weight * closeness;
+    /// Adds what each of the other's sentences shares with each unit to that unit's row, and with all to `context`.
+    #[inline(always)]
+    fn add_shared_weights(&mut self, sentence: &Sentence, rows: &mut [f32], context: &mut [f32]) {
+        self.reach.stay_within_bound();
+        for (unit, row) in self.own.units[sentence.units.clone()].iter().zip(rows.chunks_exact_mut(context.len())) {
+            for item in &self.own.items[unit.items.clone()] {
+                let start = self
+                    .reach
+                    .start(item.concept(), |row| fill_reach(self.affinities, item.concept(), self.other, row));
+                add_scaled(row, item.weight, &self.reach.values[start..]);
             }
+            add_scaled(context, 1.0, row);
         }
     }
 
-    fn find_reach(&mut self, concept: usize) -> (u32, u32) {
-        let (start, closest) = (self.reached.len(), &mut self.by_sentence);
-        for link in self.affinities.of(concept).iter().filter(|link| link.closeness >= LEADS_TO_SENTENCE) {
-            for &sentence in &self.other.concepts[link.concept as usize].sentences {
-                let known = &mut closest[sentence as usize];
-                if *known == 0.0 {
-                    self.reached.push((sentence, 0.0));
-                }
-                *known = known.max(link.closeness);
-            }
-        }
-        self.reached[start..]
-            .iter_mut()
-            .for_each(|(sentence, closeness)| *closeness = std::mem::take(&mut closest[*sentence as usize]));
-        *self.reach[concept].insert((start as u32, self.reached.len() as u32))
-    }
-
-    fn compare(&self, unit: &Unit, candidate: usize) -> Match {
+    fn compare(&mut self, unit: &Unit, candidate: usize) -> Match {
         let (own, other) = (&self.own.sentences[unit.sentence], &self.other.sentences[candidate]);
-        let pair = Pair {
-            own: &self.own.items[own.items.clone()],
-            other: &self.other.items[other.items.clone()],
-            rows: &self.sentence_rows,
-            closeness: &self.closeness,
-        };
-        let (mut shared, mut displaced, mut swapped, mut opposed) = (0.0, 0.0, false, false);
-        let (mut anchor, mut anchor_weight, mut predicate_matches) = (other.units.start, 0.0, false);
-        for at in unit.items.start - own.items.start..unit.items.end - own.items.start {
-            let Some(partner) = pair.partner(at) else { continue };
-            let (item, closeness) = (&pair.own[at], pair.closeness(at, partner));
-            let weight = item.weight * closeness;
-            shared += weight;
-            opposed ^= pair.is_antonym(at, partner) && item.is_polar;
-            if closeness >= SAME_THING && pair.is_displaced(at) {
-                displaced += weight;
-                swapped |= matches!(
-                    (item.role, pair.other[partner].role),
-                    (Role::Agent, Role::Patient) | (Role::Patient, Role::Agent)
-                );
-            }
-            let is_predicate = unit.head == Some(own.items.start + at) && closeness >= SAME_THING;
-            if is_predicate || (!predicate_matches && weight > anchor_weight) {
-                (anchor, anchor_weight, predicate_matches) = (pair.other[partner].unit, weight, is_predicate);
-            }
-        }
-        let resemblance = (shared / unit.weight).min(1.0);
-        let denies =
-            (predicate_matches || unit.head.is_none()) && (unit.negated != self.other.units[anchor].negated) != opposed;
-        let penalties = [(denies, DENIED), (displaced > 0.0, REARRANGED), (swapped, SWAPPED)];
-        let kept: f32 = penalties.into_iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product();
-        let strength = (resemblance - 0.5 * displaced / unit.weight).max(0.0) * kept;
-        Match {
-            unit: anchor,
-            strength,
-            is_identical: false,
-            contradicts: (denies || swapped) && resemblance >= SAME_CLAIM,
-        }
-    }
-
-    fn fill_rows(&mut self, sentence: &Sentence) {
-        if self.closeness.len() > MOST_CLOSENESS_BYTES {
-            self.closeness.clear();
-            self.rows.fill(None);
-        }
-        self.sentence_rows.clear();
-        for item in &self.own.items[sentence.items.clone()] {
-            self.sentence_rows.push(*self.rows[item.concept].get_or_insert_with(|| {
-                let start = self.closeness.len();
-                self.closeness.resize(start + self.other.concepts.len(), 0);
-                for link in self.affinities.of(item.concept) {
-                    self.closeness[start + link.concept as usize] =
-                        (link.closeness * STEPS + 0.5) as i8 * if link.is_antonym { -1 } else { 1 };
-                }
-                start
+        let items = &self.own.items[own.items.clone()];
+        if self.sentence_rows.is_empty() {
+            self.closeness.stay_within_bound();
+            self.sentence_rows.extend(items.iter().map(|item| {
+                self.closeness.start(item.concept(), |row| {
+                    self.affinities
+                        .of(item.concept())
+                        .iter()
+                        .for_each(|link| row[link.concept as usize] = roles::steps(link));
+                })
             }));
         }
+        let pair = Pair {
+            own: items,
+            other: &self.other.items[other.items.clone()],
+            rows: &self.sentence_rows,
+            closeness: &self.closeness.values,
+        };
+        pair.compare(unit, own.items.start, &self.other.units, other.units.start)
+    }
+}
+
+fn fill_reach(affinities: &Affinities, concept: usize, other: &Content, by_sentence: &mut [f32]) {
+    for link in affinities.of(concept) {
+        // Floats that are not negative sort as their bits do, and integers are compared without a branch.
+        let closeness = link.closeness().to_bits() * u32::from(link.closeness() >= LEADS_TO_SENTENCE);
+        for sentences in other.holders.of(link.concept as usize) {
+            for &sentence in sentences {
+                let known = &mut by_sentence[sentence as usize];
+                *known = f32::from_bits(known.to_bits().max(closeness));
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_scaled(sums: &mut [f32], factor: f32, values: &[f32]) {
+    for (sums, values) in sums.as_chunks_mut::<LANES>().0.iter_mut().zip(values.as_chunks::<LANES>().0) {
+        *sums = std::array::from_fn(|lane| sums[lane] + factor * values[lane]);
     }
 }
 
 /// The first sentence that shares most with a unit, and how much. What the unit's neighbours share breaks ties.
 fn best_candidate(shared: &[f32], context: &[f32]) -> Option<(usize, f32)> {
     const CONTEXT: f32 = 0.05;
-    // Floats that are not negative sort as their bits do, and an integer maximum vectorises.
-    let scores =
-        shared.iter().zip(context).map(|(own, around)| (own + CONTEXT * around).to_bits() * u32::from(*own > 0.0));
-    let best = scores.clone().max().filter(|best| *best > 0)?;
-    scores.into_iter().position(|score| score == best).map(|at| (at, shared[at]))
+    let ranked = |((own, around), at): ((&f32, &f32), u32)| {
+        u64::from((own + CONTEXT * around).to_bits() * u32::from(own.to_bits() > 0)) << 32 | u64::from(!at)
+    };
+    let best = shared.iter().zip(context).zip(0..).map(ranked).fold(0, u64::max);
+    let at = !(best as u32) as usize;
+    (best >> 32 > 0).then(|| (at, shared[at]))
 }
 
-/// The items of two sentences.
-struct Pair<'a> {
-    own: &'a [Item],
-    other: &'a [Item],
-    rows: &'a [usize],
-    closeness: &'a [i8],
+/// A table whose rows are filled when first needed, and forgotten when it grows too large.
+struct LazyRows<T> {
+    width: usize,
+    starts: Vec<Option<usize>>,
+    values: Vec<T>,
 }
 
-impl Pair<'_> {
-    fn closeness(&self, own: usize, other: usize) -> f32 {
-        f32::from(self.closeness[self.rows[own] + self.other[other].concept].abs()) * STEPS.recip()
+impl<T: Copy + Default> LazyRows<T> {
+    const MOST_VALUES: usize = MOST_TABLE_BYTES / size_of::<T>();
+
+    fn new(rows: usize, width: usize) -> Self {
+        Self { width, starts: vec![None; rows], values: Vec::with_capacity((rows * width).min(Self::MOST_VALUES)) }
     }
 
-    fn is_antonym(&self, own: usize, other: usize) -> bool {
-        self.closeness[self.rows[own] + self.other[other].concept] < 0
+    /// Where the row starts in `values`. `fill` is given zeros.
+    #[inline(always)]
+    fn start(&mut self, row: usize, fill: impl FnOnce(&mut [T])) -> usize {
+        *self.starts[row].get_or_insert_with(|| {
+            let start = self.values.len();
+            self.values.resize(start + self.width, T::default());
+            fill(&mut self.values[start..]);
+            start
+        })
     }
 
-    fn share_governor(&self, own: usize, other: usize) -> bool {
-        match (self.own[own].governor, self.other[other].governor) {
-            (Some(ours), Some(theirs)) => self.closeness(ours, theirs) >= SAME_THING,
-            (ours, theirs) => ours.is_none() && theirs.is_none(),
+    fn stay_within_bound(&mut self) {
+        if self.values.len() > Self::MOST_VALUES {
+            self.values.clear();
+            self.starts.fill(None);
         }
-    }
-
-    fn share_slot(&self, own: usize, other: usize) -> bool {
-        self.own[own].role == self.other[other].role && self.share_governor(own, other)
-    }
-
-    /// The closest item; of equals, one in the same slot.
-    fn partner(&self, own: usize) -> Option<usize> {
-        let fit = |other: usize| self.closeness(own, other) + 0.01 * f32::from(self.share_slot(own, other));
-        let related = (0..self.other.len()).filter(|&other| self.closeness(own, other) > 0.0);
-        related.reduce(|best, next| if fit(next) > fit(best) { next } else { best })
-    }
-
-    /// Whether the other sentence fills this item's slot with something that this sentence has elsewhere.
-    /// A slot that is merely missing is how paraphrases differ; one that is taken is how claims differ.
-    fn is_displaced(&self, own: usize) -> bool {
-        let mut is_taken = false;
-        for other in (0..self.other.len()).filter(|&other| self.share_slot(own, other)) {
-            if self.closeness(own, other) >= SAME_WORD {
-                return false;
-            }
-            let places = || (0..self.own.len()).filter(|&ours| self.closeness(ours, other) >= SAME_WORD);
-            is_taken |= places().next().is_some() && !places().any(|ours| self.share_slot(ours, other));
-        }
-        is_taken && (0..self.other.len()).any(|other| self.closeness(own, other) >= SAME_WORD)
     }
 }

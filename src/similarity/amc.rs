@@ -4,8 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::background::{Feature, features};
 use super::unit;
+use crate::kernel::Cpu;
 use crate::lexicon::Term;
-use crate::syntax::{Clause, Syntax};
+use crate::syntax::Syntax;
 
 /// The sources' distinct tuples, indexed by feature.
 #[derive(Default)]
@@ -17,19 +18,17 @@ pub struct TupleIndex {
 
 impl TupleIndex {
     pub fn new(sources: &[Syntax]) -> Self {
-        let mut index = Self::default();
-        let (mut tuples, mut vector) = (0, Vec::new());
+        let (mut index, mut tuples) = (Self::default(), 0);
         for syntax in sources {
             let mut seen = HashSet::default();
-            for clause in &syntax.clauses {
-                unit_vector(syntax, clause, &mut vector);
+            each_unit_vector(syntax, |vector| {
                 if seen.insert(vector.iter().map(|feature| feature.0).collect::<Term>()) {
                     vector
                         .iter()
                         .for_each(|&(term, weight)| index.postings.entry(term).or_default().push((tuples, weight)));
                     tuples += 1;
                 }
-            }
+            });
             index.ends.push(tuples as usize);
         }
         index
@@ -41,22 +40,24 @@ impl TupleIndex {
         let mut ranges: Vec<_> = starts.zip(&self.ends).map(|(start, &end)| start..end).collect();
         let mut cosines = vec![0.0; self.ends.last().copied().unwrap_or(0)];
         ranges.push(0..cosines.len());
-        let (mut sums, mut vector) = (vec![0.0; ranges.len()], Vec::new());
-        for clause in &essay.clauses {
-            unit_vector(essay, clause, &mut vector);
-            for (term, weight) in &vector {
+        let (mut sums, cpu) = (vec![0.0; ranges.len()], Cpu::detect());
+        each_unit_vector(essay, |vector| {
+            for (term, weight) in vector {
                 for &(tuple, theirs) in self.postings.get(term).into_iter().flatten() {
                     cosines[tuple as usize] += weight * theirs;
                 }
             }
-            for (sum, range) in sums.iter_mut().zip(&ranges) {
-                // Floats that are not negative sort as their bits do, and an integer maximum vectorises.
-                *sum += f64::from_bits(
-                    cosines[range.clone()].iter().map(|cosine: &f64| cosine.to_bits()).max().unwrap_or(0),
+            let mut greatest = 0.0;
+            for (sum, range) in sums.iter_mut().zip(&ranges[..self.ends.len()]) {
+                let cosine = cpu.vectorised(
+                    #[inline(always)]
+                    || take_maximum(&mut cosines[range.clone()]),
                 );
+                *sum += cosine;
+                greatest = cosine.max(greatest);
             }
-            cosines.fill(0.0);
-        }
+            sums[self.ends.len()] += greatest;
+        });
         let defined = |range: &std::ops::Range<usize>| !range.is_empty() && !essay.clauses.is_empty();
         sums.iter()
             .zip(&ranges)
@@ -65,15 +66,35 @@ impl TupleIndex {
     }
 }
 
-fn unit_vector(syntax: &Syntax, clause: &Clause, vector: &mut Vec<(Term, f64)>) {
-    vector.clear();
-    for feature in features(syntax, clause) {
-        let term = feature.term();
-        match vector.iter_mut().find(|known| known.0 == term) {
-            Some(known) => known.1 += Feature::idf(term),
-            None => vector.push((term, Feature::idf(term))),
-        }
+/// Leaves zeros behind.
+#[inline(always)]
+fn take_maximum(cosines: &mut [f64]) -> f64 {
+    // Floats that are not negative sort as their bits do, and an integer maximum vectorises.
+    f64::from_bits(cosines.iter_mut().fold(0, |most, cosine| (std::mem::take(cosine).to_bits() as i64).max(most)) as u64)
+}
+
+/// Gives `read` the tf-idf vector of each clause, at length 1.
+fn each_unit_vector(syntax: &Syntax, mut read: impl FnMut(&[(Term, f64)])) {
+    let (mut terms, mut ends) =
+        (Vec::with_capacity(7 * syntax.clauses.len()), Vec::with_capacity(syntax.clauses.len()));
+    for clause in &syntax.clauses {
+        features(syntax, clause).map(Feature::term).for_each(|term| {
+            Feature::prefetch(term);
+            terms.push(term);
+        });
+        ends.push(terms.len());
     }
-    let norm = vector.iter().map(|(_, weight)| weight * weight).sum::<f64>().sqrt();
-    vector.iter_mut().for_each(|(_, weight)| *weight /= norm);
+    let (mut vector, mut start) = (Vec::<(Term, f64)>::new(), 0);
+    for end in ends {
+        vector.clear();
+        for &term in &terms[std::mem::replace(&mut start, end)..end] {
+            match vector.iter_mut().find(|known| known.0 == term) {
+                Some(known) => known.1 += Feature::idf(term),
+                None => vector.push((term, Feature::idf(term))),
+            }
+        }
+        let norm = vector.iter().map(|(_, weight)| weight * weight).sum::<f64>().sqrt();
+        vector.iter_mut().for_each(|(_, weight)| *weight /= norm);
+        read(&vector);
+    }
 }

@@ -3,9 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
-
-use crate::lexicon::Term;
+use crate::lexicon::{Term, TermTable};
 use crate::syntax::{Clause, Lexeme, Syntax};
 
 /// A kind (`word`, `verb`, `subject`, `object` or `tuple`) with its lemmas.
@@ -29,7 +27,12 @@ impl Feature<'_> {
     }
 
     pub fn idf(term: Term) -> f64 {
-        TABLE.known.get(&term).copied().unwrap_or(TABLE.unseen)
+        TABLE.known.get(term).unwrap_or(TABLE.unseen)
+    }
+
+    /// Makes a later [`Self::idf`] quicker.
+    pub fn prefetch(term: Term) {
+        TABLE.known.prefetch(term);
     }
 }
 
@@ -54,7 +57,7 @@ pub fn count_tuple_features(texts: impl Iterator<Item = Syntax>) -> String {
 }
 
 struct Table {
-    known: HashMap<Term, f64>,
+    known: TermTable<f64>,
     unseen: f64,
 }
 
@@ -67,5 +70,5 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         let (feature, count) = line.rsplit_once('\t').expect("a row has a count");
         (feature.split('\t').map(Term::of).reduce(Term::then).unwrap_or_default(), idf(number(count)))
     };
-    Table { known: lines.map(row).collect(), unseen: idf(1.0) }
+    Table { known: TermTable::new(lines.map(row).collect::<Vec<_>>().into_iter()), unseen: idf(1.0) }
 });

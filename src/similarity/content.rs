@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
+use super::holders::Holders;
 use crate::lexicon::{Entry, Term, idf};
 use crate::syntax::{Clause, Relation, Syntax, Upos};
 use crate::text::Span;
 
 /// Caps a word's idf, so that one rare word cannot outweigh a clause.
 const HEAVIEST_WORD: f32 = 6.0;
-/// The question is short, and each of its words says more of the topic than one of a source.
-const QUESTION_EMPHASIS: f64 = 3.0;
 
 /// One text, or several side by side.
 #[derive(Default)]
@@ -24,6 +23,7 @@ pub struct Content {
     pub texts: usize,
     /// Each distinct sentence of each text, by its wording.
     pub by_wording: HashMap<(usize, Term), usize>,
+    pub holders: Holders,
 }
 
 /// A distinct lemma.
@@ -31,19 +31,23 @@ pub struct Concept {
     pub term: Term,
     pub entry: Option<Entry>,
     pub count: u32,
-    /// The distinct sentences that hold it.
-    pub sentences: Vec<u32>,
 }
 
 pub struct Item {
-    pub concept: usize,
+    concept: u32,
     pub weight: f32,
-    pub unit: usize,
+    pub unit: u32,
     /// The item that this one depends on, counted from the start of the sentence.
-    pub governor: Option<usize>,
+    pub governor: Option<u16>,
     pub role: Role,
     /// Whether its antonym would contradict it, as with a verb or a quality.
     pub is_polar: bool,
+}
+
+impl Item {
+    pub fn concept(&self) -> usize {
+        self.concept as usize
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,52 +80,46 @@ pub struct Sentence {
 }
 
 impl Content {
-    pub fn new<'a>(texts: impl IntoIterator<Item = &'a Syntax>) -> Self {
-        let (mut content, mut concept_ids) = (Self::default(), HashMap::default());
+    pub fn new(texts: &[Syntax]) -> Self {
+        let words: usize = texts.iter().map(|syntax| syntax.words.len()).sum();
+        let mut content =
+            Self { concepts: Vec::with_capacity(words / 2), items: Vec::with_capacity(words), ..Self::default() };
+        let (mut concept_ids, mut held) = (HashMap::with_capacity(words / 2), Vec::with_capacity(words));
+        let mut layout = Layout::default();
         for syntax in texts {
             let mut clause_at = vec![None; syntax.words.len()];
             syntax.clauses.iter().for_each(|clause| clause_at[clause.head] = Some(clause));
+            let tree = Tree { syntax, clause_at: &clause_at };
             for words in &syntax.sentences {
-                content.add_sentence(&Tree { syntax, clause_at: &clause_at }, words.clone(), &mut concept_ids);
+                layout.read(&tree, words.clone());
+                if layout.by_unit.is_empty() {
+                    continue;
+                }
+                let (at, sentence) = (content.sentences.len(), content.add_items(&tree, &layout, &mut concept_ids));
+                if *content.by_wording.entry((sentence.text, sentence.wording)).or_insert(at) == at {
+                    held.extend(content.items[sentence.items.clone()].iter().map(|item| (item.concept, at as u32)));
+                }
+                content.sentences.push(sentence);
             }
             content.texts += 1;
         }
-        content
+        Self { holders: Holders::new(content.concepts.len(), &held), ..content }
     }
 
-    fn add_sentence(&mut self, tree: &Tree, words: Range<usize>, concept_ids: &mut HashMap<Term, usize>) {
-        let syntax = tree.syntax;
-        let has_content = words.clone().any(|word| tree.is_content(word));
-        let counts = |word: usize| if has_content { tree.is_content(word) } else { tree.is_word(word) };
-        let mut by_unit: Vec<_> =
-            words.clone().filter(|&word| tree.is_word(word)).map(|word| (tree.unit_head(word), word)).collect();
-        by_unit.sort_unstable();
-        let order: Vec<_> = by_unit.iter().map(|pair| pair.1).filter(|&word| counts(word)).collect();
-        if order.is_empty() {
-            return;
-        }
+    /// Adds the items and units of the next sentence.
+    fn add_items(&mut self, tree: &Tree, layout: &Layout, concept_ids: &mut HashMap<Term, u32>) -> Sentence {
+        let (syntax, words) = (tree.syntax, layout.words.clone());
         let (sentence, first_item, first_unit) = (self.sentences.len(), self.items.len(), self.units.len());
         let wording = syntax.words[words.clone()].iter().map(|word| word.form.term).collect();
-        let is_new = *self.by_wording.entry((self.texts, wording)).or_insert(sentence) == sentence;
-        let place = |word: usize| order.iter().position(|&known| known == word);
-        for members in by_unit.chunk_by(|a, b| a.0 == b.0) {
+        for members in layout.by_unit.chunk_by(|a, b| a.0 == b.0) {
             let (head, start) = (members[0].0, self.items.len());
-            for word in members.iter().map(|pair| pair.1).filter(|&word| counts(word)) {
+            for word in members.iter().map(|pair| pair.1).filter(|&word| layout.place(word).is_some()) {
                 let lemma = syntax.meaning(word);
                 let concept = *concept_ids.entry(lemma.term).or_insert_with(|| {
-                    self.concepts.push(Concept {
-                        term: lemma.term,
-                        entry: lemma.entry,
-                        count: 0,
-                        sentences: Vec::new(),
-                    });
-                    self.concepts.len() - 1
+                    self.concepts.push(Concept { term: lemma.term, entry: lemma.entry, count: 0 });
+                    self.concepts.len() as u32 - 1
                 });
-                let known = &mut self.concepts[concept];
-                known.count += 1;
-                if is_new && known.sentences.last() != Some(&(sentence as u32)) {
-                    known.sentences.push(sentence as u32);
-                }
+                self.concepts[concept as usize].count += 1;
                 let (governor, role) = tree.slot(word);
                 let upos = syntax.words[word].tag.upos;
                 let is_polar = matches!(upos, Upos::Verb | Upos::Adjective | Upos::Adverb);
@@ -129,8 +127,8 @@ impl Content {
                 self.items.push(Item {
                     concept,
                     weight,
-                    unit: self.units.len(),
-                    governor: place(governor).filter(|_| governor != word),
+                    unit: self.units.len() as u32,
+                    governor: layout.place(governor).filter(|_| governor != word),
                     role,
                     is_polar,
                 });
@@ -144,7 +142,7 @@ impl Content {
                 let first = members.iter().map(|pair| pair.1).find(|word| !joins(word)).unwrap_or(members[0].1);
                 self.units.push(Unit {
                     items: start..self.items.len(),
-                    head: place(head).map(|place| first_item + place),
+                    head: layout.place(head).map(|place| first_item + usize::from(place)),
                     sentence,
                     negated: tree.clause_at[head].is_some_and(|clause| clause.negated),
                     weight: self.items[start..].iter().map(|item| item.weight).sum(),
@@ -153,7 +151,37 @@ impl Content {
             }
         }
         let (items, units) = (first_item..self.items.len(), first_unit..self.units.len());
-        self.sentences.push(Sentence { text: self.texts, items, units, wording, span: syntax.span(words) });
+        Sentence { text: self.texts, items, units, wording, span: syntax.span(words) }
+    }
+}
+
+/// The order of one sentence's items.
+#[derive(Default)]
+struct Layout {
+    words: Range<usize>,
+    /// Each word that is not punctuation, after the head of its unit.
+    by_unit: Vec<(usize, usize)>,
+    places: Vec<Option<u16>>,
+}
+
+impl Layout {
+    fn read(&mut self, tree: &Tree, words: Range<usize>) {
+        self.by_unit.clear();
+        self.by_unit.extend(words.clone().filter(|&word| tree.is_word(word)).map(|word| (tree.unit_head(word), word)));
+        self.by_unit.sort_unstable();
+        self.places.clear();
+        self.places.resize(words.len(), None);
+        let in_order = || self.by_unit.iter().map(|pair| pair.1);
+        let has_content = in_order().any(|word| tree.is_open_class(word));
+        for (word, place) in in_order().filter(|&word| !has_content || tree.is_open_class(word)).zip(0..) {
+            self.places[word - words.start] = Some(place);
+        }
+        self.words = words;
+    }
+
+    /// The word's place among the items, if it is one.
+    fn place(&self, word: usize) -> Option<u16> {
+        *self.places.get(word.checked_sub(self.words.start)?)?
     }
 }
 
@@ -167,9 +195,9 @@ impl Tree<'_> {
         self.syntax.words[word].form.as_str().contains(char::is_alphanumeric)
     }
 
-    fn is_content(&self, at: usize) -> bool {
+    fn is_open_class(&self, at: usize) -> bool {
         let word = &self.syntax.words[at];
-        let is_open_class = match word.tag.upos {
+        match word.tag.upos {
             Upos::Noun | Upos::ProperNoun | Upos::Adjective | Upos::Numeral | Upos::Other => true,
             Upos::Verb => word.lemma.term != const { Term::of("be") },
             Upos::Adverb => {
@@ -177,8 +205,7 @@ impl Tree<'_> {
             }
             Upos::Pronoun => word.antecedent.is_some() || (word.relation != Relation::Expl && !word.tag.is_wh()),
             _ => false,
-        };
-        is_open_class && self.is_word(at)
+        }
     }
 
     /// The head of the innermost clause around the word, or else the root.
@@ -211,38 +238,5 @@ impl Tree<'_> {
             }
         };
         (word.head, role)
-    }
-}
-
-/// The content words of a prompt, as one unit vector.
-pub struct Topic(HashMap<Term, f64>);
-
-impl Topic {
-    pub fn new(sources: &Content, question: &Content) -> Self {
-        let mut weights = HashMap::<Term, f64>::default();
-        let mut squared_norm = 0.0;
-        for (content, emphasis) in [(sources, 1.0), (question, QUESTION_EMPHASIS)] {
-            for concept in &content.concepts {
-                let weight = weights.entry(concept.term).or_default();
-                let raised = *weight + emphasis * concept.topic_weight();
-                squared_norm += raised * raised - *weight * *weight;
-                *weight = raised;
-            }
-        }
-        weights.values_mut().for_each(|weight| *weight /= f64::sqrt(squared_norm));
-        Self(weights)
-    }
-
-    pub fn relevance(&self, essay: &Content) -> Option<f64> {
-        let product = |concept: &Concept| concept.topic_weight() * self.0.get(&concept.term).unwrap_or(&0.0);
-        let norm = essay.concepts.iter().map(|concept| concept.topic_weight().powi(2)).sum::<f64>().sqrt();
-        (norm > 0.0).then(|| super::unit(essay.concepts.iter().map(product).sum::<f64>() / norm))
-    }
-}
-
-impl Concept {
-    fn topic_weight(&self) -> f64 {
-        // An idf starts at 1, which would leave the commonest words too much say.
-        f64::from(self.count).sqrt() * (idf(self.entry).min(8.0) - 0.9)
     }
 }

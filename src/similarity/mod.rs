@@ -6,8 +6,11 @@ mod amc;
 mod background;
 mod content;
 mod evidence;
+mod holders;
 mod ngrams;
 mod report;
+mod roles;
+mod topic;
 mod verbatim;
 
 pub use background::count_tuple_features;
@@ -17,7 +20,7 @@ pub use report::{MEASURES, Measures, Similarity};
 use affinity::Vocabulary;
 use align::Alignment;
 use content::Content;
-use ngrams::Ngrams;
+use ngrams::SourceNgrams;
 use verbatim::{Copying, Wording};
 
 use crate::syntax::Syntax;
@@ -27,15 +30,13 @@ use crate::text::{Document, Format};
 pub struct Sources {
     names: Vec<String>,
     contrast: Option<[usize; 2]>,
-    ngrams: Vec<Ngrams>,
-    /// Absent where there is one source.
-    pooled: Option<Ngrams>,
+    ngrams: SourceNgrams,
     tuples: amc::TupleIndex,
     content: Content,
     vocabulary: Vocabulary,
     wordings: Vec<Wording>,
     question: verbatim::Question,
-    topic: content::Topic,
+    topic: topic::Topic,
 }
 
 pub struct Comparison {
@@ -53,11 +54,10 @@ impl Sources {
         Self {
             names: passages.iter().map(|(name, _)| (*name).to_owned()).collect(),
             contrast: contrast.or((passages.len() > 1).then_some([0, 1])),
-            ngrams: documents.iter().map(|document| Ngrams::new([document])).collect(),
-            pooled: (documents.len() > 1).then(|| Ngrams::new(&documents)),
+            ngrams: SourceNgrams::new(&documents),
             tuples: amc::TupleIndex::new(&syntaxes),
             vocabulary: Vocabulary::new(&content.concepts),
-            topic: content::Topic::new(&content, &Content::new([&Syntax::new(&question)])),
+            topic: topic::Topic::new(&content, &Content::new(&[Syntax::new(&question)])),
             content,
             wordings: documents.iter().map(Wording::new).collect(),
             question: verbatim::Question::new(&question),
@@ -66,12 +66,12 @@ impl Sources {
 
     pub fn compare(&self, document: &Document, syntax: &Syntax) -> Comparison {
         let count = self.names.len();
-        let (ngrams, content) = (Ngrams::new([document]), Content::new([syntax]));
+        let (ngrams, content) = (self.ngrams.find_in(document), Content::new(std::slice::from_ref(syntax)));
         let amc = self.tuples.average_maximum_cosines(syntax);
         let alignment = Alignment::new(&content, &self.content, &self.vocabulary.affinities(&content.concepts));
-        let copying = Copying::new(document, &self.wordings, &self.question);
-        let measures = |source: Option<usize>, theirs: &Ngrams| {
-            let (lexical, shares) = (ngrams.compare(theirs), copying.shares(source));
+        let copying = Copying::new(document, &ngrams.shared_lengths, &self.wordings, &self.question);
+        let measures = |source: Option<usize>| {
+            let (lexical, shares) = (self.ngrams.compare(&ngrams, source), copying.shares(source));
             Measures {
                 amc: amc[source.unwrap_or(count)],
                 cva: lexical.cva,
@@ -85,10 +85,9 @@ impl Sources {
                 question_wording: shares.map(|shares| shares[CopyKind::Question as usize]),
             }
         };
-        let each: Vec<_> =
-            self.ngrams.iter().enumerate().map(|(source, theirs)| measures(Some(source), theirs)).collect();
+        let each: Vec<_> = (0..count).map(Some).map(measures).collect();
         let similarity = Similarity {
-            combined: self.pooled.as_ref().map_or_else(|| each[0].clone(), |pooled| measures(None, pooled)),
+            combined: if count == 1 { each[0].clone() } else { measures(None) },
             contrast: self.contrast.map(|pair| pair.map(|source| self.names[source].clone())),
             amc_difference: self.contrast.and_then(|[first, second]| Some(amc[first]? - amc[second]?)),
             relevance: self.topic.relevance(&content),
@@ -100,8 +99,7 @@ impl Sources {
     /// The heap that this holds, roughly.
     pub fn bytes(&self) -> usize {
         const PER_WORD: usize = 260;
-        let ngrams = self.ngrams.iter().chain(&self.pooled).map(Ngrams::bytes).sum::<usize>();
-        ngrams + self.vocabulary.bytes() + PER_WORD * self.wordings.iter().map(Wording::len).sum::<usize>()
+        self.ngrams.bytes() + self.vocabulary.bytes() + PER_WORD * self.wordings.iter().map(Wording::len).sum::<usize>()
     }
 }
 

@@ -1,21 +1,14 @@
 //! The measures that read words alone: CVA, BLEU and n-gram overlap.
 
+use std::collections::hash_map::Entry;
+
 use foldhash::{HashMap, HashMapExt};
 
 use super::unit;
-use crate::lexicon::{Term, idf};
+use crate::lexicon::{Term, TermTable, idf};
 use crate::text::Document;
 
 const ORDERS: usize = 4;
-
-/// The n-gram counts of one or several texts. No n-gram spans two of them.
-pub struct Ngrams {
-    counts: [HashMap<Term, u32>; ORDERS],
-    totals: [u32; ORDERS],
-    /// Each word with its squared idf and count, in order of appearance, so that sums come out the same on every run.
-    words: Vec<(Term, f64, u32)>,
-    squared_norm: f64,
-}
 
 #[derive(Default)]
 pub struct Lexical {
@@ -25,61 +18,154 @@ pub struct Lexical {
     pub overlap: [Option<f64>; ORDERS],
 }
 
-impl Ngrams {
-    pub fn new<'a>(documents: impl IntoIterator<Item = &'a Document>) -> Self {
-        let (mut counts, mut totals, mut words) = ([(); ORDERS].map(|()| HashMap::new()), [0; ORDERS], Vec::new());
-        for document in documents {
-            counts.iter_mut().for_each(|counts| counts.reserve(document.tokens.len()));
-            let mut ending_here = [Term::default(); ORDERS];
-            for (at, word) in document.words().enumerate() {
-                for order in (0..ORDERS.min(at + 1)).rev() {
-                    ending_here[order] = if order == 0 { word.term } else { ending_here[order - 1].then(word.term) };
-                    let count = counts[order].entry(ending_here[order]).or_insert(0);
-                    *count += 1;
-                    totals[order] += 1;
-                    if order == 0 && *count == 1 {
-                        words.push((word.term, idf(word.entry).powi(2), 0));
-                    }
-                }
-            }
+/// The sources' n-grams. None spans two sources.
+pub struct SourceNgrams {
+    rows: TermTable<Row>,
+    /// For each n-gram, the sources that have it, and how often.
+    counts: Vec<(u32, u32)>,
+    /// Of each source, then of all.
+    sizes: Vec<Size>,
+}
+
+/// Where an n-gram's counts start and end.
+type Row = (u32, u32);
+
+/// A text's length in words, and the squared length of its tf-idf vector.
+struct Size {
+    words: u32,
+    squared_norm: f64,
+}
+
+impl SourceNgrams {
+    pub fn new(documents: &[Document]) -> Self {
+        let (mut all, mut sizes, none) = (Vec::new(), Vec::new(), TermTable::new(std::iter::empty()));
+        for (text, source) in documents.chunks(1).zip(0..) {
+            let ngrams = Ngrams::new(text, &none);
+            all.extend(ngrams.distinct.iter().flatten().map(|gram| (gram.term, source, gram.count)));
+            sizes.push(ngrams.size());
         }
-        words.iter_mut().for_each(|word| word.2 = counts[0][&word.0]);
-        let squared_norm = words.iter().map(|&(_, weight, count)| weight * f64::from(count).powi(2)).sum();
-        Self { counts, totals, words, squared_norm }
+        sizes.push(Ngrams::new(documents, &none).size());
+        all.sort_unstable();
+        let mut end = 0;
+        let rows = all.chunk_by(|a, b| a.0 == b.0).map(|same| {
+            end += same.len() as u32;
+            (same[0].0, (end - same.len() as u32, end))
+        });
+        let rows = TermTable::new(rows.collect::<Vec<_>>().into_iter());
+        Self { rows, counts: all.iter().map(|&(_, source, count)| (source, count)).collect(), sizes }
     }
 
-    /// This as the essay, against `source`.
-    pub fn compare(&self, source: &Self) -> Lexical {
-        if self.totals[0] == 0 || source.totals[0] == 0 {
+    pub fn find_in(&self, essay: &Document) -> Ngrams {
+        Ngrams::new(std::slice::from_ref(essay), &self.rows)
+    }
+
+    /// Against one source, or all.
+    pub fn compare(&self, essay: &Ngrams, source: Option<usize>) -> Lexical {
+        let (ours, theirs) = (essay.size(), &self.sizes[source.unwrap_or(self.sizes.len() - 1)]);
+        if ours.words == 0 || theirs.words == 0 {
             return Lexical::default();
         }
-        let (mut clipped, mut shared) = ([0; ORDERS], [0; ORDERS]);
-        for order in 0..ORDERS {
-            for (ngram, &count) in &self.counts[order] {
-                if let Some(&theirs) = source.counts[order].get(ngram) {
-                    clipped[order] += count.min(theirs);
-                    shared[order] += 1;
-                }
-            }
-        }
-        let product = |&(term, weight, count): &(Term, f64, u32)| {
-            source.counts[0].get(&term).map_or(0.0, |&theirs| weight * f64::from(count) * f64::from(theirs))
+        let in_source = |gram: &Gram| {
+            let (start, end) = gram.row.unwrap_or_default();
+            let wanted = |&(holder, count): &(u32, u32)| {
+                count * u32::from(source.is_none_or(|source| source == holder as usize))
+            };
+            self.counts[start as usize..end as usize].iter().map(wanted).sum::<u32>()
         };
-        let penalty = brevity_penalty(self.totals[0], source.totals[0]);
+        let (mut clipped, mut shared) = ([0; ORDERS], [0; ORDERS]);
+        for &(order, at) in &essay.found {
+            let gram = &essay.distinct[order][at];
+            let count = gram.count.min(in_source(gram));
+            clipped[order] += count;
+            shared[order] += count.min(1);
+        }
+        let product = |(word, weight): (&Gram, &f64)| weight * f64::from(word.count) * f64::from(in_source(word));
+        let product: f64 = essay.distinct[0].iter().zip(&essay.squared_idfs).map(product).sum();
+        let penalty = brevity_penalty(ours.words, theirs.words);
         Lexical {
-            cva: Some(unit(
-                self.words.iter().map(product).sum::<f64>() / (self.squared_norm * source.squared_norm).sqrt(),
-            )),
-            bleu: Some(penalty * smoothed_precision(clipped, self.totals)),
+            cva: Some(unit(product / (ours.squared_norm * theirs.squared_norm).sqrt())),
+            bleu: Some(penalty * smoothed_precision(clipped, essay.totals)),
             brevity_penalty: Some(penalty),
             overlap: std::array::from_fn(|order| {
-                (self.totals[order] > 0).then(|| f64::from(shared[order]) / self.counts[order].len() as f64)
+                (essay.totals[order] > 0).then(|| f64::from(shared[order]) / essay.distinct[order].len() as f64)
             }),
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.counts.iter().map(|counts| counts.capacity() * 20).sum::<usize>() + size_of_val(&self.words[..])
+        self.rows.bytes() + size_of_val(&self.counts[..])
+    }
+}
+
+/// The n-grams of one or several texts.
+pub struct Ngrams {
+    /// In order of appearance, so that sums come out the same on every run.
+    distinct: [Vec<Gram>; ORDERS],
+    /// For each distinct word.
+    squared_idfs: Vec<f64>,
+    totals: [u32; ORDERS],
+    /// The order and place of each distinct n-gram that a source has.
+    found: Vec<(usize, usize)>,
+    /// For each word, how many of the n-grams that end with it a source has.
+    pub shared_lengths: Vec<u8>,
+}
+
+struct Gram {
+    term: Term,
+    count: u32,
+    /// Its row among the sources', if they have it.
+    row: Option<Row>,
+}
+
+impl Ngrams {
+    fn new(documents: &[Document], source_rows: &TermTable<Row>) -> Self {
+        let tokens = documents.iter().map(|document| document.tokens.len()).sum();
+        let mut ngrams = Self {
+            distinct: [(); ORDERS].map(|()| Vec::with_capacity(tokens)),
+            squared_idfs: Vec::with_capacity(tokens),
+            totals: [0; ORDERS],
+            found: Vec::with_capacity(2 * tokens),
+            shared_lengths: Vec::with_capacity(tokens),
+        };
+        let mut places = [(); ORDERS].map(|()| HashMap::with_capacity(tokens));
+        for document in documents {
+            let mut ending_here = Vec::<[Term; ORDERS]>::with_capacity(document.tokens.len());
+            for word in document.words() {
+                let [one, two, three, _] = ending_here.last().copied().unwrap_or_default();
+                let terms = [word.term, one.then(word.term), two.then(word.term), three.then(word.term)];
+                terms[..ORDERS - 1].iter().for_each(|&term| source_rows.prefetch(term));
+                ending_here.push(terms);
+            }
+            let mut shared_before = 0;
+            for (at, (word, terms)) in document.words().zip(ending_here).enumerate() {
+                let mut shared = 0;
+                for order in 0..ORDERS.min(at + 1) {
+                    let (term, distinct) = (terms[order], &mut ngrams.distinct[order]);
+                    let place = match places[order].entry(term) {
+                        Entry::Occupied(known) => *known.get(),
+                        Entry::Vacant(new) => {
+                            // A source can have an n-gram only if it has both of its shorter parts.
+                            let row = (shared.min(shared_before) == order).then(|| source_rows.get(term)).flatten();
+                            ngrams.found.extend(row.map(|_| (order, distinct.len())));
+                            ngrams.squared_idfs.extend((order == 0).then(|| idf(word.entry).powi(2)));
+                            distinct.push(Gram { term, count: 0, row });
+                            *new.insert(distinct.len() - 1)
+                        }
+                    };
+                    distinct[place].count += 1;
+                    ngrams.totals[order] += 1;
+                    shared += usize::from(distinct[place].row.is_some());
+                }
+                ngrams.shared_lengths.push(shared as u8);
+                shared_before = shared;
+            }
+        }
+        ngrams
+    }
+
+    fn size(&self) -> Size {
+        let square = |(word, weight): (&Gram, &f64)| weight * f64::from(word.count).powi(2);
+        Size { words: self.totals[0], squared_norm: self.distinct[0].iter().zip(&self.squared_idfs).map(square).sum() }
     }
 }
 

@@ -24,7 +24,9 @@ struct Words {
 
 impl Words {
     fn new(document: &Document) -> Self {
-        let mut words = Self { terms: Vec::new(), spans: Vec::new(), quoted: Vec::new() };
+        let most = document.tokens.len();
+        let mut words =
+            Self { terms: Vec::with_capacity(most), spans: Vec::with_capacity(most), quoted: Vec::with_capacity(most) };
         let mut opened = [None; 2];
         for token in &document.tokens {
             let opening = &mut opened[usize::from(token.term == const { Term::of("'") })];
@@ -77,7 +79,7 @@ impl Wording {
     }
 
     /// The essay's longest runs, each with its start in this source.
-    fn runs(&self, essay: &[Term], phrases: &[Term]) -> Vec<(Range<usize>, usize)> {
+    fn runs(&self, essay: &[Term], phrases: &[Option<Term>]) -> Vec<(Range<usize>, usize)> {
         let theirs = &self.words.terms;
         if phrases.is_empty() {
             let whole = (!essay.is_empty()).then(|| theirs.windows(essay.len()).position(|window| window == essay));
@@ -85,9 +87,10 @@ impl Wording {
         }
         let (mut runs, mut at) = (Vec::new(), 0);
         while at < phrases.len() {
-            let places = std::iter::successors(self.first_place.get(&phrases[at]).copied(), |&place| {
-                self.next_place[place as usize]
-            });
+            let places = std::iter::successors(
+                phrases[at].and_then(|phrase| self.first_place.get(&phrase).copied()),
+                |&place| self.next_place[place as usize],
+            );
             let length = |place: usize| essay[at..].iter().zip(&theirs[place..]).take_while(|(a, b)| a == b).count();
             let longest =
                 places.take(PLACES).map(|place| (length(place as usize), std::cmp::Reverse(place as usize))).max();
@@ -127,14 +130,17 @@ pub struct Copying<'a> {
 }
 
 impl<'a> Copying<'a> {
-    pub fn new(document: &Document, sources: &'a [Wording], question: &Question) -> Self {
+    /// `shared_lengths` says for each word how many words, up to [`RUN`] less one, a source shares that end with it.
+    pub fn new(document: &Document, shared_lengths: &[u8], sources: &'a [Wording], question: &Question) -> Self {
         let essay = Words::new(document);
         let mut from_question = vec![None; essay.terms.len()];
         for (at, _) in essay.phrases(QUESTION_RUN).enumerate().filter(|(_, phrase)| question.0.contains(phrase)) {
             from_question[at..at + QUESTION_RUN]
                 .fill(Some((Origin { kind: CopyKind::Question, from: None }, usize::MAX)));
         }
-        let phrases: Vec<_> = essay.phrases(RUN).collect();
+        let may_be_shared = shared_lengths.iter().skip(RUN - 1).map(|&length| usize::from(length) >= RUN - 1);
+        let phrase = |(words, wanted): (&[Term], bool)| wanted.then(|| words.iter().copied().collect());
+        let phrases: Vec<_> = essay.terms.windows(RUN).zip(may_be_shared).map(phrase).collect();
         let (mut shares, mut origins) = (Vec::new(), from_question.clone());
         for (source, wording) in sources.iter().enumerate() {
             let mut own = from_question.clone();

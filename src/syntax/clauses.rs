@@ -21,8 +21,12 @@ pub struct Clause {
 
 pub fn extract(syntax: &Syntax) -> Vec<Clause> {
     let reader = Reader(syntax);
-    let own = |head: usize| Some(reader.clause(head, reader.verb(head)?));
-    (0..syntax.words.len()).flat_map(|head| [reader.outer_clause(head), own(head)]).flatten().collect()
+    let mut clauses = Vec::with_capacity(syntax.words.len() / 4);
+    for head in 0..syntax.words.len() {
+        clauses.extend(reader.outer_clause(head));
+        clauses.extend(reader.verb(head).map(|verb| reader.clause(head, verb)));
+    }
+    clauses
 }
 
 #[derive(Clone, Copy)]

@@ -40,7 +40,8 @@ impl Syntax {
     fn on(cpu: Cpu, document: &Document) -> Self {
         let mut words = Vec::with_capacity(document.tokens.len() * 9 / 8);
         let mut sentences = Vec::with_capacity(document.segments.len());
-        let mut workspace = network::Workspace::default();
+        let longest = document.segments.iter().map(Range::len).max().unwrap_or(0);
+        let mut workspace = network::Workspace::with_capacity(longest * 9 / 8);
         for segment in &document.segments {
             let start = words.len();
             words::append(document, segment.clone(), &mut words);
@@ -92,7 +93,7 @@ pub struct Word {
     pub misspelled: bool,
     shape: Shape,
     /// The word as the network knows it, where that is not `form`.
-    key: Option<Lexeme>,
+    key: Option<Box<Lexeme>>,
 }
 
 /// A word's letters, with their fingerprint and their place in the lexicon.

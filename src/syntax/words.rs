@@ -15,7 +15,7 @@ pub fn append(document: &Document, segment: Range<usize>, words: &mut Vec<Word>)
         let word = |form: Lexeme, span, shape| Word {
             span,
             token: at as u32,
-            key: network_key(token.kind, form.as_str()),
+            key: network_key(token.kind, form.as_str()).map(Box::new),
             form,
             lemma: Lexeme::default(),
             tag: Tag { upos: Upos::Other, penn: "" },

@@ -21,6 +21,11 @@ pub struct Signals {
 }
 
 impl Signals {
+    /// In a shorter text the measures are unsteady, and fluency is mostly chance.
+    pub const FEWEST_WORDS: usize = 20;
+    pub const LEAST_ENGLISH: f64 = 0.5;
+    pub const MOST_REPEATED: f64 = 0.3;
+
     pub fn new(document: &Document) -> Self {
         let tokens = &document.tokens;
         let words: Vec<_> = (0..tokens.len()).filter(|&token| tokens[token].kind.is_word()).collect();

@@ -46,8 +46,10 @@ pub fn split(clean: &Clean) -> (Vec<Token>, String) {
         let term = Term::of(&folded[from..]);
         let shape = if kind == Kind::Placeholder { Shape::Capitalised } else { shape(typed) };
         let (span, place) = (clean.span(start, end), (from as u32, folded.len() as u32));
-        tokens.push(Token { span, kind, shape, term, entry: Entry::of(term), spaced, folded: place });
+        Entry::prefetch(term);
+        tokens.push(Token { span, kind, shape, term, entry: None, spaced, folded: place });
     }
+    tokens.iter_mut().for_each(|token| token.entry = Entry::of(token.term));
     (tokens, folded)
 }
 
