@@ -79,12 +79,12 @@ impl Service {
             batch.tenant,
             (Some(batch.id.clone()), Some(row.row)),
         );
-        let analysed = self.workers.run(Priority::Background, move || {
-            let (mut result, evidence) = context.result(&essay)?;
+        context.check_scores(&essay)?;
+        Ok(Box::pin(self.workers.run(Priority::Background, move || {
+            let (mut result, evidence) = context.result(&essay);
             (result.batch, result.row) = place;
-            Ok(RowOutcome::New(Box::new(Record::new(tenant, essay, &result, &evidence))))
-        });
-        Ok(Box::pin(async { analysed.await? }))
+            RowOutcome::New(Box::new(Record::new(tenant, essay, &result, &evidence)))
+        })))
     }
 
     async fn start_patch(&self, batch: &Batch, mut patch: Map<String, Value>) -> Result<Started> {

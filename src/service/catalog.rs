@@ -1,8 +1,9 @@
-//! The prompts, models and scorers that an essay is analysed with. Which ones apply is asked of the database every time;
+//! The prompts, models and scorers that an essay is analysed with. Which ones apply is for the database to say;
 //! their content never changes, so it is kept in memory, within a bound.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, anyhow, ensure};
 use quick_cache::Weighter;
@@ -20,6 +21,8 @@ use crate::text::Format;
 /// An open model takes about this many times the size of its file.
 const MEMORY_PER_FILE_BYTE: u64 = 2;
 const WARMED_PROMPTS: i64 = 1000;
+const RECENT_CHOICES: usize = 1024;
+const RECENT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Analyses {
@@ -76,6 +79,14 @@ pub struct Catalog {
     prompts: Bounded<(PromptKey, i32), Prompt>,
     scorers: Bounded<(PromptKey, i32), Scorer>,
     models: Bounded<(Tenant, String, String), Model>,
+    choices: Cache<Question, (Arc<Choice>, Instant)>,
+}
+
+/// The tenant, the prompt and the model that an essay names.
+type Question = (Tenant, Option<String>, Option<String>);
+
+fn question(tenant: Tenant, essay: &Essay) -> Question {
+    (tenant, essay.prompt.clone(), essay.model.clone())
 }
 
 impl Catalog {
@@ -108,7 +119,13 @@ impl Catalog {
             }
         }
         let (prompts, models) = (settings.server.prompt_cache_megabytes, settings.server.model_cache_megabytes);
-        Ok(Self { shared, prompts: bounded(prompts), scorers: bounded(models / 2), models: bounded(models / 2) })
+        Ok(Self {
+            shared,
+            prompts: bounded(prompts),
+            scorers: bounded(models / 2),
+            models: bounded(models / 2),
+            choices: Cache::new(RECENT_CHOICES),
+        })
     }
 }
 
@@ -125,8 +142,36 @@ impl Service {
         analyses: Analyses,
         priority: Priority,
     ) -> Result<Context> {
-        let choice = self.store.choose(tenant, essay.prompt.as_deref(), essay.model.as_deref()).await?;
-        let prompt = match (pinned_version(&choice, essay)?, &essay.sources) {
+        let choice = Arc::new(self.store.choose(tenant, essay.prompt.as_deref(), essay.model.as_deref()).await?);
+        self.catalog.choices.insert(question(tenant, essay), (choice.clone(), Instant::now()));
+        self.context_of(&choice, tenant, essay, analyses, priority).await
+    }
+
+    /// What applied to such an essay a moment ago. A result that rests on it counts only once the database confirms it.
+    pub(super) async fn recent_context(
+        &self,
+        tenant: Tenant,
+        essay: &Essay,
+        analyses: Analyses,
+    ) -> Option<(Context, Arc<Choice>)> {
+        // Inline sources would be analysed twice whenever the insert is refused.
+        if essay.sources.is_some() {
+            return None;
+        }
+        let (choice, _) =
+            self.catalog.choices.get(&question(tenant, essay)).filter(|(_, since)| since.elapsed() < RECENT)?;
+        Some((self.context_of(&choice, tenant, essay, analyses, Priority::Request).await.ok()?, choice))
+    }
+
+    async fn context_of(
+        &self,
+        choice: &Choice,
+        tenant: Tenant,
+        essay: &Essay,
+        analyses: Analyses,
+        priority: Priority,
+    ) -> Result<Context> {
+        let prompt = match (pinned_version(choice, essay)?, &essay.sources) {
             (Some(version), _) => Some(self.prompt(version, priority).await?),
             (None, Some(sources)) => {
                 let spec = PromptSpec { sources: sources.clone(), ..PromptSpec::default() };
@@ -139,8 +184,12 @@ impl Service {
             (Analyses::NativeLanguage, false) => return Err(Error::LanguageDisabled),
             (Analyses::Similarity, _) | (_, false) => None,
             _ => Some(
-                self.model(tenant, choice.model.as_deref().unwrap_or(Model::BUNDLED_NAME), choice.model_version)
-                    .await?,
+                self.model(
+                    tenant,
+                    choice.model.as_deref().unwrap_or(Model::BUNDLED_NAME),
+                    choice.model_version.clone(),
+                )
+                .await?,
             ),
         };
         let scorer = match choice.prompt.zip(choice.scorer).filter(|_| analyses == Analyses::All) {

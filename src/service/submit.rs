@@ -7,20 +7,23 @@ use chrono::{SubsecRound, Utc};
 use super::catalog::Context;
 use super::{Analyses, Error, Priority, Result, Service};
 use crate::engine::{ENGINE_VERSION, Essay, EssayResult, Evidence, Invalid};
-use crate::store::{Figures, Parts, Record, Tenant};
+use crate::store::{Choice, Figures, Parts, Record, StoredEssay, Tenant};
 
 const WITH_EVIDENCE: Parts = Parts { text: false, evidence: true };
 
 impl Context {
+    pub(super) fn check_scores(&self, essay: &Essay) -> Result<()> {
+        Ok(essay.check_scores(self.prompt.as_ref().and_then(|prompt| prompt.scale))?)
+    }
+
     /// The result, without its evidence, which comes beside it.
-    pub(super) fn result(&self, essay: &Essay) -> Result<(EssayResult, Evidence)> {
-        essay.check_scores(self.prompt.as_ref().and_then(|prompt| prompt.scale))?;
+    pub(super) fn result(&self, essay: &Essay) -> (EssayResult, Evidence) {
         let (analysis, evidence) = self.analyse(&essay.text, essay.format);
         let id = essay.id.clone().unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
         let version = self.prompt.as_ref().filter(|_| essay.prompt.is_some()).map(|prompt| prompt.version);
         let mut result = EssayResult::new(id, essay, version, analysis);
         result.details.submitted_at.get_or_insert_with(|| Utc::now().trunc_subsecs(6));
-        Ok((result, evidence))
+        (result, evidence)
     }
 }
 
@@ -29,48 +32,73 @@ impl Service {
     pub async fn submit(&self, tenant: Tenant, mut essay: Essay, analyses: Analyses) -> Result<(EssayResult, bool)> {
         essay.check(&self.settings.limits)?;
         check_sources(&essay, analyses)?;
-        let fitting = |context: Context| {
-            Ok(essay.check_scores(context.prompt.as_ref().and_then(|prompt| prompt.scale)).map(|()| context)?)
-        };
-        let context = match self.context(tenant, &essay, analyses, Priority::Request).await.and_then(fitting) {
+        if essay.store == Some(false) {
+            let context = self.fitting_context(tenant, &essay, analyses).await?;
+            let (result, evidence) = self.workers.run(Priority::Request, move || context.result(&essay)).await?;
+            return Ok((EssayResult { evidence: Some(evidence), ..result }, false));
+        }
+        // Under load this saves a query for each essay, since the insert checks the choice in passing.
+        let recent = self.recent_context(tenant, &essay, analyses).await;
+        let recent = recent.filter(|(context, _)| context.check_scores(&essay).is_ok());
+        let mut was_refused = false;
+        if let Some((context, choice)) = recent {
+            match self.analyse_and_insert(tenant, essay, context, Some(choice)).await? {
+                Ok(result) => return Ok((result, true)),
+                Err(refused) => (essay, was_refused) = (refused, true),
+            }
+        }
+        let context = match self.fitting_context(tenant, &essay, analyses).await {
             // A stored essay answers for itself, even if its scale has changed or its model has gone since.
-            Err(refusal @ (Error::Invalid(_) | Error::NotFound(_))) if essay.store != Some(false) => {
-                return self
-                    .repeat(tenant, &Essay { model: None, ..essay }, analyses)
-                    .await?
-                    .map(|stored| (stored, false))
-                    .ok_or(refusal);
+            Err(refusal @ (Error::Invalid(_) | Error::NotFound(_))) => {
+                let stored = self.repeat(tenant, &Essay { model: None, ..essay }, analyses).await?;
+                return stored.map(|stored| (stored, false)).ok_or(refusal);
             }
             context => context?,
         };
-        let analyse = move || {
-            let (result, evidence) = context.result(&essay)?;
-            let record = (essay.store != Some(false)).then(|| Arc::new(Record::new(tenant, essay, &result, &evidence)));
-            Ok::<_, Error>((EssayResult { evidence: Some(evidence), ..result }, record))
-        };
-        let (result, record) = self.workers.run(Priority::Request, analyse).await??;
-        let Some(record) = record else { return Ok((result, false)) };
-        // The second round is for an essay that was deleted between the insert and the look-up.
-        for _ in 0..2 {
-            if self.writer.insert(record.clone()).await? {
-                return Ok((result, true));
-            }
-            if let Some(stored) = self.repeat(tenant, record.essay(), analyses).await? {
+        // The later rounds are for an essay that was deleted between the insert and the look-up.
+        for round in 0..3 {
+            if (was_refused || round > 0)
+                && let Some(stored) = self.repeat(tenant, &essay, analyses).await?
+            {
                 return Ok((stored, false));
+            }
+            match self.analyse_and_insert(tenant, essay, context.clone(), None).await? {
+                Ok(result) => return Ok((result, true)),
+                Err(refused) => essay = refused,
             }
         }
         Err(Error::Conflict("`id` is being deleted and posted at the same time".to_owned()))
     }
 
+    async fn fitting_context(&self, tenant: Tenant, essay: &Essay, analyses: Analyses) -> Result<Context> {
+        let context = self.context(tenant, essay, analyses, Priority::Request).await?;
+        context.check_scores(essay).map(|()| context)
+    }
+
+    /// Gives the essay back if it did not go in.
+    async fn analyse_and_insert(
+        &self,
+        tenant: Tenant,
+        essay: Essay,
+        context: Context,
+        assumed: Option<Arc<Choice>>,
+    ) -> Result<std::result::Result<EssayResult, Essay>> {
+        let analyse = move || {
+            let (result, evidence) = context.result(&essay);
+            let mut record = Record::new(tenant, essay, &result, &evidence);
+            record.assumed = assumed;
+            (EssayResult { evidence: Some(evidence), ..result }, Arc::new(record))
+        };
+        let (result, record) = self.workers.run(Priority::Request, analyse).await?;
+        Ok(if self.writer.insert(record.clone()).await? { Ok(result) } else { Err(record.essay().clone()) })
+    }
+
     /// The stored result for an essay that is posted again, with any analysis that it lacked.
     async fn repeat(&self, tenant: Tenant, again: &Essay, analyses: Analyses) -> Result<Option<EssayResult>> {
         let Some(id) = &again.id else { return Ok(None) };
-        let differs = |field: &str| {
-            Error::Conflict(format!("`{field}` differs from that of the essay already stored under this `id`"))
-        };
         let Some(stored) = self.store.essay(tenant, id, Parts::ALL).await? else { return Ok(None) };
-        if let Some(field) = stored.conflict(again) {
-            return Err(differs(field));
+        if let Some(conflict) = stored.conflict(again) {
+            return Err(Error::Conflict(conflict));
         }
         let as_stored = Essay {
             prompt: stored.prompt.clone(),
@@ -82,7 +110,7 @@ impl Service {
         let mut context = self.context(tenant, &as_stored, analyses, Priority::Request).await?;
         let used = before.analysis.native_language.as_ref().filter(|_| as_stored.model.is_some());
         if used.zip(context.model.as_ref()).is_some_and(|(used, asked)| used.model != asked.name) {
-            return Err(differs("model"));
+            return Err(Error::Conflict(StoredEssay::differs_in("model")));
         }
         context.similarity &=
             before.analysis.similarity.is_none() && context.prompt.as_ref().is_some_and(|prompt| prompt.has_sources());

@@ -291,9 +291,7 @@ async fn apply(connection: &mut PgConnection, tenant: Tenant, outcome: &RowOutco
             let stored = essays::fetch(connection, tenant, &record.id, Parts::default(), false).await?;
             // The version was pinned by the batch, not given by the row.
             let again = crate::engine::Essay { prompt_version: None, ..record.essay.clone() };
-            stored
-                .and_then(|stored| stored.conflict(&again))
-                .map(|field| format!("`{field}` differs from that of the essay already stored under this `id`"))
+            stored.and_then(|stored| stored.conflict(&again))
         }
         RowOutcome::Rescored(essay, figures) => (!essays::set_figures(connection, *essay, figures, true).await?)
             .then(|| "the essay was deleted, or rescored under a newer version, meanwhile".to_owned()),

@@ -6,25 +6,33 @@ use serde::Serialize;
 use sqlx::{AssertSqlSafe, PgConnection};
 use utoipa::ToSchema;
 
+use super::choice::select_choice;
 use super::record::{EssayKey, read_evidence};
 use super::{Figures, Parts, Record, Result, Store, StoredEssay, Tenant, Transaction, from_json, to_json};
 use crate::engine::{Analysis, Details, Evidence};
 use crate::text::Format;
 
-/// Inserts in one statement, and says of each record whether it was new.
+/// Inserts in one statement, and says of each record whether it went in: its id was free, and what it assumed still held.
 pub(super) async fn insert(connection: &mut PgConnection, records: &[&Record]) -> Result<Vec<bool>> {
     // One order for all writers, so that two with the same ids cannot deadlock.
     let mut sorted = records.to_vec();
     sorted.sort_by_key(|record| (record.tenant, &record.id));
+    // Of two with one id only the first is tried, so that a returned id names one record.
+    sorted.dedup_by_key(|record| (record.tenant, &record.id));
     macro_rules! bind_columns {
         ($query:expr, $record:ident => $($value:expr),+) => { $query$(.bind(sorted.iter().map(|$record| $value).collect::<Vec<_>>()))+ };
     }
-    let statement = r#"INSERT INTO essays (tenant, id, prompt, prompt_version, author, "group", l1, score, score1, score2,
+    let statement = concat!(
+        r#"INSERT INTO essays (tenant, id, prompt, prompt_version, author, "group", l1, score, score1, score2,
             submitted_at, batch, "row", posted, is_html, text, engine, words, evidence, metadata, inline_sources, analysis, advisories)
         SELECT a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t::json, u::json, v::json, string_to_array(w, ' ')
-        FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)
-            AS given (a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w)
-        ON CONFLICT (tenant, id) DO NOTHING RETURNING tenant, id"#;
+        FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25)
+            AS given (a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y)
+        WHERE y IS NULL OR y = (SELECT choice::text FROM ("#,
+        select_choice!("a", "c", "x"),
+        ") AS choice)
+        ON CONFLICT (tenant, id) DO NOTHING RETURNING tenant, id"
+    );
     let query = bind_columns!(sqlx::query_as(statement), r =>
         r.tenant, r.id.as_str(), r.essay.prompt.as_deref(), r.figures.prompt_version,
         r.essay.author.as_deref(), r.essay.group.as_deref(), r.essay.l1.as_deref(),
@@ -32,7 +40,8 @@ pub(super) async fn insert(connection: &mut PgConnection, records: &[&Record]) -
         r.submitted_at, r.batch.as_ref().map(|batch| batch.0.as_str()), r.batch.as_ref().map(|batch| batch.1),
         r.posted.as_slice(), r.essay.format == Some(Format::Html), r.essay.text.as_str(),
         r.figures.engine.as_str(), r.figures.words, r.figures.evidence.as_slice(),
-        r.metadata.as_str(), r.essay.sources.as_ref().map(to_json), r.figures.analysis.as_str(), r.figures.advisories.as_str()
+        r.metadata.as_str(), r.essay.sources.as_ref().map(to_json), r.figures.analysis.as_str(), r.figures.advisories.as_str(),
+        r.essay.model.as_deref(), r.assumed.as_ref().map(|choice| choice.whole.as_str())
     );
     let mut inserted: HashSet<(Tenant, String)> = query.fetch_all(connection).await?.into_iter().collect();
     Ok(records.iter().map(|record| inserted.remove(&(record.tenant, record.id.clone()))).collect())

@@ -2,6 +2,7 @@
 
 mod batches;
 mod changes;
+mod choice;
 mod embedded;
 mod essays;
 mod health;
@@ -25,12 +26,13 @@ use sqlx::{ConnectOptions, Connection, PgPool};
 
 pub use batches::{Batch, BatchKind, BatchUpload, ClaimedRow, QueuedRow, RowOutcome};
 pub use changes::Change;
+pub use choice::Choice;
 pub use embedded::{Cluster, choose_tls_provider};
 pub use essays::EarlierResult;
 pub use keys::Scope;
 pub use listing::{Filter, Position, VersionCount};
 pub use models::{ModelEntry, TrainingJob};
-pub use prompts::{Choice, PromptEntry, PromptKey, StoredPrompt};
+pub use prompts::{PromptEntry, PromptKey, StoredPrompt};
 pub use queue::{Job, JobHandler};
 pub use record::{Figures, Parts, Record, StoredEssay};
 pub use tenants::{Tenant, TenantSettings};

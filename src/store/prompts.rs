@@ -37,32 +37,7 @@ pub struct PromptEntry {
     pub scorer: Option<i32>,
 }
 
-/// What is in force for a request, read afresh each time so that every replica agrees.
-#[derive(sqlx::FromRow)]
-pub struct Choice {
-    pub native_language: bool,
-    /// The model asked for or else the tenant's default, as name or name@version.
-    pub model: Option<String>,
-    /// Its version, if the tenant has it in the database.
-    pub model_version: Option<String>,
-    pub prompt: Option<PromptKey>,
-    pub latest_version: Option<i32>,
-    pub scorer: Option<i32>,
-}
-
 impl Store {
-    pub async fn choose(&self, tenant: Tenant, prompt: Option<&str>, model: Option<&str>) -> Result<Choice> {
-        let select = "SELECT native_language, model, prompts.key AS prompt, version AS latest_version, scorer,
-                (SELECT version FROM models WHERE tenant = $1 AND model IN (name, name || '@' || version)
-                ORDER BY created_at DESC LIMIT 1) AS model_version
-            FROM (SELECT native_language, coalesce($3, default_models[1]) AS model FROM tenants WHERE key = $1) AS settings
-            LEFT JOIN prompts ON tenant = $1 AND id = $2";
-        self.promptly(async {
-            Ok(sqlx::query_as(select).bind(tenant).bind(prompt).bind(model).fetch_one(&self.pool()).await?)
-        })
-        .await
-    }
-
     /// The prompt as now stored, and whether it is new.
     pub async fn put_prompt(&self, tenant: Tenant, id: &str, spec: &PromptSpec) -> Result<(StoredPrompt, bool)> {
         let mut transaction = self.begin().await?;

@@ -1,9 +1,11 @@
 //! An essay as a row of the database, on its way in and out.
 
+use std::sync::Arc;
+
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
-use super::{Position, Result, StoreError, Tenant, from_json, to_json};
+use super::{Choice, Position, Result, StoreError, Tenant, from_json, to_json};
 use crate::engine::{Analysis, Details, Essay, EssayResult, Evidence, Passage, Score};
 use crate::lexicon::Term;
 use crate::text::Format;
@@ -45,6 +47,8 @@ pub struct Record {
     pub(super) batch: Option<(String, i32)>,
     pub(super) posted: Vec<u8>,
     pub(super) figures: Figures,
+    /// If given, the essay goes in only while this is in force.
+    pub assumed: Option<Arc<Choice>>,
 }
 
 impl Record {
@@ -60,6 +64,7 @@ impl Record {
             batch: result.batch.clone().zip(result.row),
             posted: posted.collect(),
             figures: Figures::new(result.prompt_version, &result.analysis, evidence),
+            assumed: None,
             essay,
         }
     }
@@ -153,14 +158,18 @@ impl StoredEssay {
         Position(self.submitted_at, self.key.0)
     }
 
-    /// The first field that `again` gives otherwise than this essay was posted.
-    pub fn conflict(&self, again: &Essay) -> Option<&'static str> {
+    /// Names the first field that `again` gives otherwise than this essay was posted.
+    pub fn conflict(&self, again: &Essay) -> Option<String> {
         // A client may echo the time of receipt that it was answered with.
         let again = Essay { submitted_at: again.submitted_at.filter(|at| *at != self.submitted_at), ..again.clone() };
         let mut fields = posted_fields(&again, again.prompt_version).into_iter().zip(self.posted.as_chunks().0);
         fields
             .find(|((_, given), first)| given.is_some_and(|given| given.0 != u64::from_le_bytes(**first)))
-            .map(|((name, _), _)| name)
+            .map(|((name, _), _)| Self::differs_in(name))
+    }
+
+    pub fn differs_in(field: &str) -> String {
+        format!("`{field}` differs from that of the essay already stored under this `id`")
     }
 
     pub fn inline_sources(&self) -> Result<Option<Vec<Passage>>> {

@@ -37,7 +37,7 @@ impl Writer {
         Self(sender)
     }
 
-    /// Returns once the essay is committed: true if it is new, false if its id was taken.
+    /// Returns once the essay is committed: false if its id was taken, or what it assumed no longer held.
     pub async fn insert(&self, record: Arc<Record>) -> Result<bool> {
         let (sender, receiver) = oneshot::channel();
         let _ = self.0.send((record, sender));

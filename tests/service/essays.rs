@@ -127,6 +127,28 @@ fn prompts_keep_their_versions() {
 }
 
 #[test]
+fn a_busy_replica_follows_each_change_of_a_prompt_at_once() {
+    let (server, database) = Server::with_prompt();
+    let (busy, path) = (database.serve(), format!("/v1/prompts/{PROMPT}"));
+    for version in 2..=6 {
+        let earlier = essay(&format!("before {version}"));
+        let stored = busy.post(&earlier).is(201);
+        let sources = json!([{"name": format!("v{version}"), "text": TEXT}]);
+        server.send("PUT", &path, &json!({"sources": sources, "score_min": 0, "score_max": version})).is(200);
+        // Odd versions are met first by a score that only the new scale allows.
+        let next = with(essay(&format!("after {version}")), json!({"score": version - 1 + version % 2}));
+        let result = busy.post(&next).is(201);
+        assert_eq!(result["prompt_version"], version);
+        assert_eq!(result["similarity"]["sources"][format!("v{version}")]["amc"], 1.0);
+        assert_eq!(server.get(&format!("/v1/essays/after%20{version}")).is(200), result);
+        assert_eq!(busy.post(&earlier).is(200), stored);
+    }
+    server.send("PUT", &path, &json!({"score_min": 0, "score_max": 1})).is(200);
+    busy.post(&with(essay("too high"), json!({"score": 5}))).refuses(422, "`score`");
+    assert_eq!(server.ids("").len(), 10);
+}
+
+#[test]
 fn essays_are_patched_listed_exported_and_deleted() {
     let (server, _database) = Server::with_prompt();
     for (id, day, group) in [("b", 2, "x"), ("a", 1, "=SUM(A1)"), ("c", 2, "x"), ("d", 3, "y")] {
