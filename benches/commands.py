@@ -4,9 +4,11 @@ import json
 import os
 import subprocess
 from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from rig import BINARY, measured, show
+from rig import BINARY, ROUNDS, Command, measured, show
 
 
 def write(path: Path, records: list[dict[str, object]]) -> Path:
@@ -27,20 +29,32 @@ def baseline(options: Namespace, setup: str, work: str) -> float:
     return float(subprocess.check_output([options.python, "-W", "ignore", "-c", program], env=environment).split()[-1])
 
 
+def seconds(command: Command) -> float:
+    return measured(command)[0]
+
+
+def best_in_turns(first: Callable[[], float], second: Callable[[], float]) -> tuple[float, float]:
+    """The least seconds of each. They take turns, since a shared machine's speed drifts."""
+    rounds = [(first(), second()) for _ in range(ROUNDS)]
+    return min(one for one, _ in rounds), min(other for _, other in rounds)
+
+
 def parsing(options: Namespace) -> None:
     corpus = options.data / "essays/persuade/essays.jsonl"
     words = [len(str(essay["text"]).split()) for essay in read(corpus)]
     setup = f"import nli, measures; texts = nli.column(nli.read({str(corpus)!r})[:250], 'text')"
-    theirs = baseline(options, setup, "[list(measures.tuples(doc)) for doc in measures.NLP.pipe(texts)]")
-    ours, _ = measured([BINARY, "parse", "--threads", "1", corpus])
+    work = "[list(measures.tuples(doc)) for doc in measures.NLP.pipe(texts)]"
+    parse: Command = [BINARY, "parse", "--threads", "1", corpus]
+    ours, theirs = best_in_turns(partial(seconds, parse), partial(baseline, options, setup, work))
     show("raw text to clauses, one core", sum(words) / ours, sum(words[:250]) / theirs, "words/s")
 
 
 def cores(options: Namespace) -> None:
     corpus = options.data / "essays/persuade"
     score = [BINARY, "score", "--prompts", corpus / "prompts.json"]
-    (one, _), (two, memory) = (measured([*score, corpus / "essays.jsonl", "--threads", n]) for n in "12")
+    one, two = best_in_turns(*(partial(seconds, [*score, corpus / "essays.jsonl", "--threads", n]) for n in "12"))
     show("`score`, two cores against one", 7690 / two, 7690 / one, "essays/s")
+    _, memory = measured([*score, corpus / "essays.jsonl"])
     _, for_a_tenth = measured([*score, write(options.scratch / "tenth.jsonl", read(corpus / "essays.jsonl")[:769])])
     show("`score`, memory for the file against a tenth of it", memory, for_a_tenth, "MB")
 
@@ -51,31 +65,21 @@ def training(options: Namespace) -> None:
         options.data / "research/fce.jsonl",
         [BINARY, "nli", "train", "--keep-names", "--out", options.scratch / "m"],
     )
-    fit = f"nli.predict('{{}}', nli.read({str(fce)!r}), [], [{{{{'text': 'a'}}}}])"
-    for recipe, theirs in (("paper", "paper"), ("best", "strong")):
-        ours = min(measured([*train, fce, "--recipe", recipe])[0] for _ in range(3))
-        show(
-            f"training on FCE, {theirs} baseline against `{recipe}`",
-            baseline(options, "import nli", fit.format(theirs)),
-            ours,
-            "s",
+    for method, flags in (("paper", ["paper"]), ("strong", ["best"]), ("msda", ["paper", "--adapt", "msda"])):
+        fit = f"nli.predict({method!r}, nli.read({str(fce)!r}), [], [{{'text': 'a'}}])"
+        ours, theirs = best_in_turns(
+            partial(seconds, [*train, fce, "--recipe", *flags]), partial(baseline, options, "import nli", fit)
         )
-    ours, _ = measured([*train, fce, "--recipe", "paper", "--adapt", "msda"])
-    show(
-        "training on FCE, the baseline's mSDA against ours",
-        baseline(options, "import nli", fit.format("msda")),
-        ours,
-        "s",
-    )
+        show(f"training on FCE, {method} against {' '.join(flags)}", theirs, ours, "s")
 
 
 def msda_memory(options: Namespace) -> None:
     model, corpus = options.scratch / "m", options.data / "essays/persuade/essays.jsonl"
-    seconds, memory = measured(
+    took, memory = measured(
         [BINARY, "nli", "train", corpus, "--label", "prompt", "--recipe", "paper", "--adapt", "msda", "--out", model]
     )
     show(
-        f"mSDA on 7,690 essays ({seconds:.0f} s, {model.stat().st_size / 1e6:.0f} MB file), against the bound",
+        f"mSDA on 7,690 essays ({took:.0f} s, {model.stat().st_size / 1e6:.0f} MB file), against the bound",
         memory,
         4000,
         "MB",

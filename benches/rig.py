@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 BINARY = os.environ.get("ESSAYLENS_BINARY", str(Path(__file__).resolve().parent.parent / "target/release/essaylens"))
+ROUNDS = 3
 Command = Sequence[str | Path]
 
 

@@ -8,9 +8,7 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from rig import BINARY, database, expect, free_port, load, put_prompts, resident_megabytes, serving, show
-
-ROUNDS = 3
+from rig import BINARY, ROUNDS, database, expect, free_port, load, put_prompts, resident_megabytes, serving, show
 
 
 def bodies(options: Namespace, with_ids: bool = False) -> list[bytes]:
@@ -34,10 +32,8 @@ def throughput(options: Namespace) -> None:
 
     def in_turns(name: str) -> None:
         rounds = [(rate(port, essays, 6), rate(peer_port, essays, 6)) for _ in range(ROUNDS)]
-        best.append(max(ours for ours, _ in rounds))
-        show(name, best[-1], max(theirs for _, theirs in rounds), "essays/s")
+        show(name, max(ours for ours, _ in rounds), max(theirs for _, theirs in rounds), "essays/s")
 
-    best: list[float] = []
     with (
         database() as (url, folder),
         serving(url, peer_port, peer, NLI_CORPUS=str(fce), PYTHONDONTWRITEBYTECODE="1") as theirs,
@@ -50,8 +46,10 @@ def throughput(options: Namespace) -> None:
         in_turns("default analyses")
         show("memory under that load", resident_megabytes(ours.pid), resident_megabytes(theirs.pid), "MB")
         show("memory, after the rounds against before", resident_megabytes(ours.pid), memory, "MB")
-        latencies = statistics.quantiles(load(port, essays, 15, best[0] / 2), n=100)
-        show("latency at half that rate, p99 against median", 1000 * latencies[98], 1000 * latencies[49], "ms")
+        # The top rate is taken anew for each round, and the latencies of all rounds count.
+        halves = (load(port, essays, 10, rate(port, essays, 3) / 2) for _ in range(ROUNDS))
+        latencies = statistics.quantiles([latency for half in halves for latency in half], n=100)
+        show("latency at half the top rate, p99 against median", 1000 * latencies[98], 1000 * latencies[49], "ms")
         for prompt in expect(port, "GET", "/v1/prompts")["items"]:
             expect(port, "POST", f"/v1/prompts/{prompt['id']}/scorer")
         subprocess.run([BINARY, "nli", "train", fce, "--out", folder / "m"], check=True)

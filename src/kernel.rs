@@ -45,21 +45,34 @@ impl Matrix {
 
     /// Writes [`Self::width`] products for each vector in `vectors`, whose bytes are below 128.
     pub fn multiply(&self, cpu: Cpu, vectors: &[u8], products: &mut [i16]) {
-        let tiles = self.pairs.chunks_exact(self.inputs / 2).zip(self.initial.as_chunks::<TILE>().0);
-        for (tile, (weights, initial)) in tiles.enumerate() {
+        for tile in 0..self.width() / TILE {
             for (vector, row) in vectors.chunks_exact(self.inputs).zip(products.chunks_exact_mut(self.width())) {
-                let sums = &mut row.as_chunks_mut::<TILE>().0[tile];
-                #[cfg(target_arch = "x86_64")]
-                if cpu.avx2 {
-                    // SAFETY: `avx2` is only ever set by detecting the feature.
-                    unsafe { avx2::accumulate(weights, vector.as_chunks().0, initial, sums) };
-                    continue;
-                }
-                let _ = cpu;
-                *sums = *initial;
-                accumulate(weights, vector.as_chunks().0, sums);
+                self.multiply_tile(cpu, tile, vector, &mut row.as_chunks_mut().0[tile]);
             }
         }
+    }
+
+    /// The same for one vector, without the divisions that cutting several apart takes.
+    #[inline(always)]
+    pub fn multiply_one(&self, cpu: Cpu, vector: &[u8], products: &mut [i16]) {
+        for (tile, sums) in products.as_chunks_mut().0.iter_mut().enumerate() {
+            self.multiply_tile(cpu, tile, vector, sums);
+        }
+    }
+
+    #[inline(always)]
+    fn multiply_tile(&self, cpu: Cpu, tile: usize, vector: &[u8], sums: &mut [i16; TILE]) {
+        let vector = vector.as_chunks().0;
+        let (weights, initial) =
+            (&self.pairs[tile * vector.len()..][..vector.len()], &self.initial.as_chunks().0[tile]);
+        #[cfg(target_arch = "x86_64")]
+        if cpu.avx2 {
+            // SAFETY: `avx2` is only ever set by detecting the feature.
+            return unsafe { avx2::accumulate(weights, vector, initial, sums) };
+        }
+        let _ = cpu;
+        *sums = *initial;
+        accumulate(weights, vector, sums);
     }
 }
 

@@ -22,11 +22,12 @@ pub(super) async fn insert(connection: &mut PgConnection, records: &[&Record]) -
     macro_rules! bind_columns {
         ($query:expr, $record:ident => $($value:expr),+) => { $query$(.bind(sorted.iter().map(|$record| $value).collect::<Vec<_>>()))+ };
     }
+    // `(SELECT $1)` hides how few the rows are. Postgres would otherwise plan each small group anew.
     let statement = concat!(
         r#"INSERT INTO essays (tenant, id, prompt, prompt_version, author, "group", l1, score, score1, score2,
             submitted_at, batch, "row", posted, is_html, text, engine, words, evidence, metadata, inline_sources, analysis, advisories)
         SELECT a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t::json, u::json, v::json, string_to_array(w, ' ')
-        FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25)
+        FROM unnest((SELECT $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25)
             AS given (a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y)
         WHERE y IS NULL OR y = (SELECT choice::text FROM ("#,
         select_choice!("a", "c", "x"),

@@ -119,6 +119,8 @@ fn initialise(sandbox: &Sandbox, home: &Home) -> anyhow::Result<()> {
         "--locale=C",
         "--auth=trust",
         "--data-checksums",
+        // Every commit waits while a new log file is zeroed, which takes tens of milliseconds at the usual 16 MB.
+        "--wal-segsize=1",
     ]);
     let output = initdb.output().with_context(|| format!("cannot run {}", initdb.get_program().display()))?;
     ensure!(output.status.success(), "initdb failed: {}", String::from_utf8_lossy(&output.stderr).trim());

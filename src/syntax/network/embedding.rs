@@ -35,7 +35,10 @@ impl Embedding {
     pub fn reading(&self, cpu: Cpu, layer: &[Direction; 2], word: &Word) -> Cow<'_, Reading> {
         let multiply = || {
             let (input, mut both) = (self.embed(word), [[0; GATES]; 2]);
-            layer.iter().zip(&mut both).for_each(|(direction, row)| direction.input.matrix.multiply(cpu, &input, row));
+            layer
+                .iter()
+                .zip(&mut both)
+                .for_each(|(direction, row)| direction.input.matrix.multiply_one(cpu, &input, row));
             both
         };
         let usual = if word.form.as_str().starts_with(char::is_alphabetic) { Shape::Lower } else { Shape::Other };

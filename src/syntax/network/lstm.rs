@@ -28,7 +28,7 @@ pub fn recur<'a>(
             let at = if side == 0 { step } else { length - 1 - step };
             let input = products(side, at);
             if let Some(previous) = previous.replace(2 * at + side) {
-                direction.recurrent.matrix.multiply(cpu, &states[previous], &mut recurrent);
+                direction.recurrent.matrix.multiply_one(cpu, &states[previous], &mut recurrent);
             }
             direction.step(input, &recurrent, &mut cell, &mut states[2 * at + side]);
         }
