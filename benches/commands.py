@@ -74,16 +74,15 @@ def training(options: Namespace) -> None:
 
 
 def msda_memory(options: Namespace) -> None:
+    """At the paper's size, with the prompt as the label."""
     model, corpus = options.scratch / "m", options.data / "essays/persuade/essays.jsonl"
     took, memory = measured(
         [BINARY, "nli", "train", corpus, "--label", "prompt", "--recipe", "paper", "--adapt", "msda", "--out", model]
     )
-    show(
-        f"mSDA on 7,690 essays ({took:.0f} s, {model.stat().st_size / 1e6:.0f} MB file), against the bound",
-        memory,
-        4000,
-        "MB",
-    )
+    essays = f"[essay | {{'l1': essay['prompt']}} for essay in nli.read({str(corpus)!r})]"
+    theirs = baseline(options, "import nli", f"nli.predict('msda', {essays}, [], [{{'text': 'a'}}])")
+    show("mSDA on 7,690 essays, the baseline against ours", theirs, took, "s")
+    show(f"its memory (for a file of {model.stat().st_size / 1e6:.0f} MB), against the bound", memory, 4000, "MB")
 
 
 def sizes(options: Namespace) -> None:

@@ -2,7 +2,6 @@
 
 mod bags;
 mod calibration;
-mod denoising;
 mod file;
 mod folds;
 mod linear;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::linalg::solvers::{DenseSolveCore, Solve};
+use faer::linalg::solvers::DenseSolveCore;
 use faer::{Accum, MatMut, MatRef, Par, Side};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, aview_mut1, aview1, s};
 use rayon::prelude::*;
@@ -11,8 +11,10 @@ use rayon::prelude::*;
 use super::linear::{Sparse, add_scaled};
 use crate::kernel::Cpu;
 
-/// As many sums as stay in registers. A panel of this many columns also stays in the cache.
-pub const PANEL: usize = 64;
+/// A panel of this many columns stays in the cache, and a row's sums in registers.
+pub const PANEL: usize = 32;
+/// The rows of a dense product that one thread takes at a time.
+const BAND: usize = 768;
 
 pub fn product(sparse: &Sparse, dense: ArrayView2<f32>) -> Array2<f32> {
     let mut result = Array2::zeros((sparse.rows(), dense.ncols()));
@@ -39,7 +41,7 @@ pub fn add_product(sparse: &Sparse, dense: ArrayView2<f32>, result: ArrayViewMut
 /// Adds to a symmetric matrix the product of each row with each other, with each column's terms times its weight.
 pub fn add_sparse_gram(mut gram: Array2<f32>, rows: &Sparse, weight: impl Fn(usize) -> f32 + Sync) -> Array2<f32> {
     by_panels(rows, gram.view_mut(), |wanted, panel| {
-        panel.fill(PanelRow([0.0; PANEL]));
+        panel.fill(Lanes::ZERO);
         for (lane, row) in rows.slice_outer(wanted.clone()).outer_iterator().enumerate() {
             row.iter().for_each(|(column, value)| panel[column].0[lane] = value * weight(column));
         }
@@ -53,9 +55,16 @@ pub fn gram(rows: ArrayView2<f32>) -> Array2<f32> {
     let (rows, size) = (rows.as_standard_layout(), rows.nrows());
     let rows = MatRef::from_row_major_slice(rows.as_slice().expect("the layout is standard"), size, rows.ncols());
     let mut gram = Array2::zeros((size, size));
-    let half = MatMut::from_row_major_slice_mut(gram.as_slice_mut().expect("a new array is contiguous"), size, size);
     let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    matmul(half, lower, Accum::Replace, rows, whole, rows.transpose(), whole, 1.0, Par::Seq);
+    let bands = gram.as_slice_mut().expect("a new array is contiguous").par_chunks_mut(BAND * size.max(1));
+    bands.enumerate().for_each(|(at, band)| {
+        let (first, height) = (at * BAND, band.len() / size);
+        let (own, mut band) = (rows.subrows(first, height), MatMut::from_row_major_slice_mut(band, height, size));
+        for (start, width, part) in [(0, first, whole), (first, height, lower)] {
+            let (sums, others) = (band.as_mut().subcols_mut(start, width), rows.subrows(start, width).transpose());
+            matmul(sums, part, Accum::Replace, own, whole, others, whole, 1.0, Par::Seq);
+        }
+    });
     mirrored(gram)
 }
 
@@ -66,33 +75,47 @@ fn mirrored(mut lower: Array2<f32>) -> Array2<f32> {
     lower
 }
 
+/// One row of a panel.
 #[derive(Clone)]
 #[repr(align(64))]
-struct PanelRow([f32; PANEL]);
+pub struct Lanes(pub [f32; PANEL]);
+
+impl Lanes {
+    pub const ZERO: Self = Self([0.0; PANEL]);
+}
+
+/// Gives `take` each row of the product of `sparse` and `panel`, with its number.
+pub fn each_product(sparse: &Sparse, panel: &[Lanes], mut take: impl FnMut(usize, &[f32; PANEL])) {
+    sparse.outer_iterator().enumerate().for_each(|(at, row)| take(at, &row_product(row.indices(), row.data(), panel)));
+}
+
+fn row_product(columns: &[u32], values: &[f32], panel: &[Lanes]) -> [f32; PANEL] {
+    Cpu::detect().vectorised(
+        #[inline(always)]
+        || {
+            let mut sums = [0.0; PANEL];
+            for (&column, &value) in columns.iter().zip(values) {
+                add_scaled(&mut sums, value, &panel[column as usize].0);
+            }
+            sums
+        },
+    )
+}
 
 /// Adds to `result` the product of `sparse` with a matrix whose columns `fill` supplies, a panel at a time.
 /// `fill` returns the first row of the result that is wanted for them.
 fn by_panels(
     sparse: &Sparse,
     mut result: ArrayViewMut2<f32>,
-    fill: impl Fn(Range<usize>, &mut [PanelRow]) -> usize + Sync,
+    fill: impl Fn(Range<usize>, &mut [Lanes]) -> usize + Sync,
 ) {
     let panels: Vec<_> = result.axis_chunks_iter_mut(Axis(1), PANEL).enumerate().collect();
     panels.into_par_iter().for_each_init(
-        || vec![PanelRow([0.0; PANEL]); sparse.cols()],
+        || vec![Lanes::ZERO; sparse.cols()],
         |panel, (at, mut result)| {
             let first = fill(at * PANEL..at * PANEL + result.ncols(), panel);
             for (row, mut result) in sparse.outer_iterator().zip(result.rows_mut()).skip(first) {
-                let sums = Cpu::detect().vectorised(
-                    #[inline(always)]
-                    || {
-                        let mut sums = [0.0; PANEL];
-                        for (&column, &value) in row.indices().iter().zip(row.data()) {
-                            add_scaled(&mut sums, value, &panel[column as usize].0);
-                        }
-                        sums
-                    },
-                );
+                let sums = row_product(row.indices(), row.data(), panel);
                 result += &aview1(&sums[..result.len()]);
             }
         },
@@ -101,28 +124,12 @@ fn by_panels(
 
 /// Of a symmetric positive definite matrix; zeros for any other.
 pub fn inverse(system: &Array2<f32>) -> Array2<f32> {
-    let Ok(factor) = square(system).llt(Side::Lower) else { return Array2::zeros(system.dim()) };
+    let cells = system.as_slice().expect("the system is contiguous");
+    let Ok(factor) = MatRef::from_column_major_slice(cells, system.nrows(), system.ncols()).llt(Side::Lower) else {
+        return Array2::zeros(system.dim());
+    };
     let inverse = factor.inverse();
     Array2::from_shape_fn(system.dim(), |(row, column)| inverse[(column, row)])
-}
-
-/// Solves a symmetric positive definite system; zeros for any other.
-pub fn solve(system: &Array2<f32>, mut right: Array2<f32>) -> Array2<f32> {
-    let Ok(factor) = square(system).llt(Side::Lower) else { return Array2::zeros(right.dim()) };
-    right.axis_chunks_iter_mut(Axis(1), 10 * PANEL).collect::<Vec<_>>().into_par_iter().for_each(|mut chunk| {
-        let mut columns: Vec<_> = chunk.t().iter().copied().collect();
-        factor.solve_in_place(MatMut::from_column_major_slice_mut(&mut columns, system.nrows(), chunk.ncols()));
-        chunk.view_mut().reversed_axes().iter_mut().zip(columns).for_each(|(entry, solved)| *entry = solved);
-    });
-    right
-}
-
-fn square(system: &Array2<f32>) -> MatRef<'_, f32> {
-    MatRef::from_column_major_slice(
-        system.as_slice().expect("the system is contiguous"),
-        system.nrows(),
-        system.nrows(),
-    )
 }
 
 #[cfg(test)]
@@ -144,6 +151,7 @@ mod tests {
             add_sparse_gram(Array2::ones((70, 70)), &tall, |_| 2.0),
             2.0 * tall.to_dense().dot(&tall.to_dense().t()) + 1.0
         );
-        assert_eq!(gram(dense.view()), dense.dot(&dense.t()));
+        let tall = Array2::from_shape_fn((BAND + 5, 3), |(row, column)| dense[[row % 70, column]]);
+        assert_eq!(gram(tall.view()), tall.dot(&tall.t()));
     }
 }

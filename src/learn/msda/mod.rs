@@ -1,10 +1,14 @@
 //! Marginalised stacked denoising autoencoders (Chen et al. 2012), and a compact form of them for serving.
 
+mod dual;
+mod layer;
+mod primal;
+
+use layer::{Layer, fit_layer};
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::denoising::{Layer, fit_layer};
 use super::linear::{Sparse, add_scaled, sparse_from_rows};
 use super::products::PANEL;
 
