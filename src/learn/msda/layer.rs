@@ -153,7 +153,7 @@ mod tests {
             sparse_from_rows(columns, (0..410).map(|row| (0..400).filter(move |&at| has(row, at)).map(|at| (at, 1.0))))
         };
         // With much noise these rows are solved by conjugate gradients, and with little by factoring.
-        for (noise, tolerance) in [(0.9, 0.01), (0.1, 0.001)] {
+        for (noise, tolerance) in [(0.9, 0.005), (0.1, 0.001)] {
             // Columns that never occur change nothing, but make the features outnumber the documents.
             let settings = MsdaSettings { noise, ..MsdaSettings::default() };
             let [(layer, primal), (_, dual)] =

@@ -12,7 +12,7 @@ use crate::learn::linear::{Sparse, add_scaled};
 use crate::learn::products::{Lanes, PANEL, add_sparse_gram, each_product};
 
 /// Conjugate gradients stop at this share of the first residual, which is finer than the bytes that hold the weights.
-const TOLERANCE: f32 = 0.003;
+const TOLERANCE: f32 = 0.001;
 const MOST_STEPS: usize = 500;
 
 pub struct Primal {
