@@ -3,6 +3,7 @@
 mod programs;
 mod sandbox;
 mod supervisor;
+mod writeback;
 
 use std::fs::{self, File};
 use std::os::unix::fs::DirBuilderExt;

@@ -12,6 +12,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::sandbox::{Home, Sandbox};
+use super::writeback::Writeback;
 
 const LOG: &str = "postgres.log";
 const LARGEST_LOG: u64 = 10 << 20;
@@ -42,13 +43,14 @@ impl Supervisor {
         let ((stop, stopped), starts) = (mpsc::channel(), Arc::new(AtomicU32::new(0)));
         let counted = starts.clone();
         let thread = std::thread::spawn(move || {
-            let mut running: Option<Child> = None;
+            let (mut running, mut writeback) = (None::<Child>, Writeback::new(&home.join("data")));
             loop {
                 if running.as_mut().is_none_or(|child| !matches!(child.try_wait(), Ok(None))) {
                     counted.fetch_add(1, Ordering::Relaxed);
                     running =
                         spawn(&sandbox, &home).inspect_err(|error| tracing::error!(%error, "cannot run postgres")).ok();
                 }
+                writeback.nudge();
                 if stopped.recv_timeout(POLL) != Err(RecvTimeoutError::Timeout) {
                     break;
                 }
