@@ -53,6 +53,7 @@ fn keys(word: &str) -> impl Iterator<Item = Term> {
         buffer[gap..bytes.len() - 1].copy_from_slice(&bytes[gap + 1..]);
         Term::of_bytes(&buffer[..bytes.len() - 1])
     });
+    // A key has 32 bits. More would drop the candidates that share one by chance, which could change a figure.
     shortened.chain([Term::of(word), sound(word)]).map(|term| Term(term.0 | u64::MAX << 32))
 }
 
@@ -98,15 +99,7 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
         targets.flat_map(|entry| keys(entry.text()).map(move |key| (key, entry))).collect();
     pairs.sort_unstable();
     pairs.dedup();
-    let mut end = 0;
-    let groups = pairs.chunk_by(|a, b| a.0 == b.0).map(|group| {
-        end += group.len() as u32;
-        (group[0].0, (end - group.len() as u32, end))
-    });
-    Index {
-        starts: TermTable::new(groups.collect::<Vec<_>>().into_iter()),
-        entries: pairs.iter().map(|pair| pair.1).collect(),
-    }
+    Index { starts: TermTable::of_runs(&pairs, |pair| pair.0), entries: pairs.iter().map(|pair| pair.1).collect() }
 });
 
 #[cfg(test)]

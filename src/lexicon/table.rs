@@ -97,6 +97,18 @@ impl<V: Copy + Default> TermTable<V> {
     }
 }
 
+impl TermTable<(u32, u32)> {
+    /// Where each term's run starts and ends in a list that is sorted by term.
+    pub fn of_runs<T>(sorted: &[T], term: impl Fn(&T) -> Term) -> Self {
+        let mut end = 0;
+        let runs = sorted.chunk_by(|a, b| term(a) == term(b)).map(|run| {
+            end += run.len() as u32;
+            (term(&run[0]), (end - run.len() as u32, end))
+        });
+        Self::new(runs.collect::<Vec<_>>().into_iter())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

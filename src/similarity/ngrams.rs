@@ -23,7 +23,7 @@ pub struct SourceNgrams {
     rows: TermTable<Row>,
     /// For each n-gram, the sources that have it, and how often.
     counts: Vec<(u32, u32)>,
-    /// Of each source, then of all.
+    /// Of each source; the last is that of all together.
     sizes: Vec<Size>,
 }
 
@@ -44,14 +44,9 @@ impl SourceNgrams {
             all.extend(ngrams.distinct.iter().flatten().map(|gram| (gram.term, source, gram.count)));
             sizes.push(ngrams.size());
         }
-        sizes.push(Ngrams::new(documents, &none).size());
+        sizes.extend((documents.len() > 1).then(|| Ngrams::new(documents, &none).size()));
         all.sort_unstable();
-        let mut end = 0;
-        let rows = all.chunk_by(|a, b| a.0 == b.0).map(|same| {
-            end += same.len() as u32;
-            (same[0].0, (end - same.len() as u32, end))
-        });
-        let rows = TermTable::new(rows.collect::<Vec<_>>().into_iter());
+        let rows = TermTable::of_runs(&all, |gram| gram.0);
         Self { rows, counts: all.iter().map(|&(_, source, count)| (source, count)).collect(), sizes }
     }
 

@@ -43,19 +43,12 @@ pub fn fit_layer(
     let (size, mut inputs) = (rows.cols().div_ceil(count).max(1), shuffled(rows.cols(), seed));
     let blocks = inputs.chunks_mut(size).map(|inputs| {
         inputs.sort_unstable();
-        let (fitted, mut penalties) = (select(rows, fitted_on, inputs), vec![0.0; inputs.len()]);
+        let all = select(rows, rows.rows(), inputs);
+        let (fitted, mut penalties) = (all.slice_outer(..fitted_on).to_owned(), vec![0.0; inputs.len()]);
         fitted.iter().for_each(|(value, (_, input))| penalties[input as usize] += value * value);
         penalties.iter_mut().for_each(|squares| *squares = kept * (1.0 - kept) * *squares + LAMBDA);
         let means = inputs.iter().map(|&input| totals[input] / fitted_on as f32).collect();
-        Block {
-            all: select(rows, rows.rows(), inputs),
-            inputs,
-            fitted,
-            means,
-            penalties,
-            kept,
-            share: 1.0 / count as f32,
-        }
+        Block { all, inputs, fitted, means, penalties, kept, share: 1.0 / count as f32 }
     });
     let mut weights = Packed::zeros(if to_serve { rows.cols() } else { 0 }, frequent.len());
     let (bias, mut hidden) = if fitted_on < size {
