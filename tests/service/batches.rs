@@ -16,7 +16,8 @@ fn bad_rows_are_reported_and_the_rest_go_through() {
         essay("known").to_string(),
         json!({"id": "two", "text": TEXT, "padding": "x".repeat(3 << 20)}).to_string(),
     ];
-    let (retrying, query) = (server.header("idempotency-key", "k"), format!("?prompt={PROMPT}"));
+    let retrying = server.header("idempotency-key", "k");
+    let query = format!("?prompt={PROMPT}");
     let report = retrying.load(&query, rows.join("\n"));
     assert_eq!(json!([report["total"], report["succeeded"], report["failed"]]), json!([8, 3, 5]));
     for (error, (row, words)) in report["errors"].as_array().unwrap().iter().zip([

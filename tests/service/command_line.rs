@@ -24,7 +24,8 @@ fn parse_gives_head_words_with_their_own_offsets() {
 #[test]
 fn a_bad_row_names_its_place_and_leaves_the_old_output() {
     let folder = tempfile::tempdir().unwrap();
-    let (corpus, out) = (folder.path().join("essays.csv"), folder.path().join("out.jsonl"));
+    let corpus = folder.path().join("essays.csv");
+    let out = folder.path().join("out.jsonl");
     fs::write(&corpus, "id,Essay,Score\n1,Teams work.,2\n\n2,Teams fail.,two\n").unwrap();
     fs::write(&out, "old").unwrap();
     let refusal = complaint(essaylens().arg("score").arg(&corpus).arg("--out").arg(&out), "");
@@ -37,9 +38,11 @@ fn a_bad_row_names_its_place_and_leaves_the_old_output() {
 #[test]
 fn training_gives_the_same_bytes_on_one_thread_and_on_two() {
     let folder = tempfile::tempdir().unwrap();
-    let (target, out) = (folder.path().join("target.jsonl"), folder.path().join("model"));
+    let target = folder.path().join("target.jsonl");
+    let out = folder.path().join("model");
     fs::write(&target, to_lines(labelled_essays(8).split_off(12))).unwrap();
-    let (target, prompts) = (target.to_str().unwrap(), in_repository("samples/prompt.json"));
+    let target = target.to_str().unwrap();
+    let prompts = in_repository("samples/prompt.json");
     for (arguments, corpus) in [
         (&["nli", "train", "-"][..], labelled_essays(6)),
         (
@@ -99,7 +102,8 @@ fn the_experiment_prints_its_tables_and_writes_its_report() {
 
 #[test]
 fn settings_come_from_a_file_then_the_environment_and_a_typo_is_named() {
-    let (file, input) = (tempfile::NamedTempFile::new().unwrap(), to_lines([json!({"text": TEXT})]));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let input = to_lines([json!({"text": TEXT})]);
     let parse = || {
         let mut command = essaylens();
         command.args(["parse", "-", "--config"]).arg(file.path());

@@ -23,40 +23,18 @@ fn a_database_of_format_1_opens_whole() {
     client.post(&expected["posted"]).is(200);
 }
 
-/// Later releases may add fields, but not drop or change any.
-#[track_caller]
-fn assert_holds(found: &Value, expected: &Value, place: &str) {
-    match expected {
-        Value::Object(fields) => {
-            fields.iter().for_each(|(name, value)| assert_holds(&found[name], value, &format!("{place} {name}")))
-        }
-        Value::Array(items) => items.iter().enumerate().for_each(|(at, item)| assert_holds(&found[at], item, place)),
-        _ => assert_eq!(found, expected, "{place}"),
-    }
-}
-
+/// The predictions were recorded by the release that wrote the files.
 #[test]
-fn model_files_of_format_1_still_predict() {
-    let essays = labelled_essays(2);
-    for model in ["best.nli", "msda.nli"] {
-        let predicted = parse_lines(&stdout(
-            essaylens().args(["nli", "predict", "-", "--model"]).arg(fixture(model)),
-            &to_lines(essays.clone()),
-        ));
-        for (prediction, essay) in predicted.iter().zip(&essays) {
-            assert_eq!(
-                prediction["probabilities"].as_object().unwrap().keys().next().unwrap(),
-                &essay["l1"],
-                "{model}"
-            );
-        }
+fn model_files_of_format_1_predict_exactly_what_they_did() {
+    let recorded: Value = serde_json::from_slice(&std::fs::read(fixture("predictions.json")).unwrap()).unwrap();
+    for (file, expected) in recorded.as_object().unwrap() {
+        let (arguments, field) = match file.ends_with(".scorer") {
+            true => (&["score", "-", "--scorer"][..], "predicted_score"),
+            false => (&["nli", "predict", "-", "--model"][..], "probabilities"),
+        };
+        let mut command = essaylens();
+        command.args(arguments).arg(fixture(file)).arg("--prompts").arg(in_repository("samples/prompt.json"));
+        let results = parse_lines(&stdout(&mut command, &to_lines(sample_and_hard_essays())));
+        assert_holds(&results.iter().map(|result| result[field].clone()).collect(), expected, file);
     }
-    let mut command = essaylens();
-    command
-        .args(["score", "-", "--scorer"])
-        .arg(fixture("sample.scorer"))
-        .arg("--prompts")
-        .arg(in_repository("samples/prompt.json"));
-    let results = parse_lines(&stdout(&mut command, &to_lines(sample_essays())));
-    assert!(results.iter().filter(|result| result["predicted_score"]["value"] == result["score"]).count() >= 36);
 }

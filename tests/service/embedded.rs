@@ -67,7 +67,8 @@ fn archive() -> Vec<u8> {
     let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
     archive.append_dir("postgresql/bin", "/").unwrap();
     for name in ["initdb", "postgres"] {
-        let (script, mut header) = (format!("#!/bin/sh\nexec '{programs}/{name}' \"$@\"\n"), tar::Header::new_gnu());
+        let script = format!("#!/bin/sh\nexec '{programs}/{name}' \"$@\"\n");
+        let mut header = tar::Header::new_gnu();
         header.set_size(script.len() as u64);
         header.set_mode(0o755);
         archive.append_data(&mut header, format!("postgresql/bin/{name}"), script.as_bytes()).unwrap();
@@ -77,7 +78,8 @@ fn archive() -> Vec<u8> {
 
 #[test]
 fn without_postgres_it_downloads_once_or_says_what_to_install() {
-    let (folder, archive) = (tempfile::tempdir().unwrap(), archive());
+    let folder = tempfile::tempdir().unwrap();
+    let archive = archive();
     let create_key = |mirror: &str| {
         let mut command = in_folder(folder.path());
         command

@@ -99,7 +99,8 @@ fn bad_input_names_the_field_and_stores_nothing() {
 #[test]
 fn prompts_keep_their_versions() {
     let (server, _database) = Server::with_prompt();
-    let (path, first) = (format!("/v1/prompts/{PROMPT}"), server.post(&essay("old")).is(201));
+    let path = format!("/v1/prompts/{PROMPT}");
+    let first = server.post(&essay("old")).is(201);
     assert_eq!(server.send("PUT", &path, &with(sample_prompt(), json!({"title": "New"}))).is(200)["version"], 1);
     let sources = json!([{"name": "z", "text": TEXT}, {"name": "a", "text": "Birds eat seeds."}]);
     assert_eq!(server.send("PUT", &path, &json!({"sources": sources})).is(200)["version"], 2);
@@ -129,7 +130,8 @@ fn prompts_keep_their_versions() {
 #[test]
 fn a_busy_replica_follows_each_change_of_a_prompt_at_once() {
     let (server, database) = Server::with_prompt();
-    let (busy, path) = (database.serve(), format!("/v1/prompts/{PROMPT}"));
+    let busy = database.serve();
+    let path = format!("/v1/prompts/{PROMPT}");
     for version in 2..=6 {
         let earlier = essay(&format!("before {version}"));
         let stored = busy.post(&earlier).is(201);
@@ -215,7 +217,8 @@ fn the_feed_misses_no_change_whatever_order_they_commit_in() {
 #[test]
 fn the_api_description_is_the_recorded_one_and_its_page_is_served() {
     let (server, _database) = Server::with_prompt();
-    let (description, path) = (server.get("/openapi.json").is(200), in_repository("docs/openapi.json"));
+    let description = server.get("/openapi.json").is(200);
+    let path = in_repository("docs/openapi.json");
     if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
         std::fs::write(&path, format!("{description:#}\n")).unwrap();
     }

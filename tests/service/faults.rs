@@ -19,7 +19,8 @@ fn under_load(client: &Client, fault: impl FnOnce(&dyn Fn())) -> Vec<String> {
             self.0.store(true, Ordering::SeqCst);
         }
     }
-    let (acknowledged, is_over) = (&Mutex::new(Vec::new()), &AtomicBool::new(false));
+    let acknowledged = &Mutex::new(Vec::new());
+    let is_over = &AtomicBool::new(false);
     scope(|threads| {
         let _ends_the_load = SetOnDrop(is_over);
         for lane in 0..4 {
@@ -109,7 +110,8 @@ fn postgres_crashes_and_the_service_recovers_by_itself() {
 #[test]
 fn a_silent_network_gives_503_and_a_failing_probe_until_it_is_mended() {
     let database = Database::private();
-    let (proxy, mut command) = (Proxy::new(&database), essaylens());
+    let proxy = Proxy::new(&database);
+    let mut command = essaylens();
     command.env("DATABASE_URL", &proxy.url);
     let server = Server::start(command);
     server.put_prompt();

@@ -9,5 +9,6 @@ mod essays;
 mod faults;
 mod models;
 mod overload;
+mod snapshots;
 mod support;
 mod tenants;

@@ -50,7 +50,8 @@ fn a_trained_model_reaches_every_replica_becomes_the_default_and_is_rolled_back(
 
 #[test]
 fn the_models_folder_is_loaded_and_a_damaged_file_is_refused_by_name() {
-    let (database, folder) = (Database::new(), tempfile::tempdir().unwrap());
+    let database = Database::new();
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("school.nli");
     stdout(essaylens().args(["nli", "train", "-", "--out"]).arg(&path), &to_lines(labelled_essays(6)));
     let command = || {

@@ -51,7 +51,8 @@ fn stalled_clients_are_dropped() {
     let database = Database::new();
     let server = serve_with(&database, "ESSAYLENS_SERVER__CLIENT_TIMEOUT_SECONDS", "1");
     for (request, answer) in [(UNFINISHED, "HTTP/1.1 408"), ("GET /v1/prom", "")] {
-        let (mut stream, mut received) = (stall(&server, request), String::new());
+        let mut stream = stall(&server, request);
+        let mut received = String::new();
         stream.set_read_timeout(Some(std::time::Duration::from_secs(120))).unwrap();
         stream.read_to_string(&mut received).expect("the server closes the connection");
         assert!(received.starts_with(answer), "{received}");

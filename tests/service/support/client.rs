@@ -127,7 +127,8 @@ impl Client {
 
     /// The ids on all pages of a listing.
     pub fn ids(&self, query: &str) -> Vec<String> {
-        let (mut ids, mut cursor) = (Vec::new(), String::new());
+        let mut ids = Vec::new();
+        let mut cursor = String::new();
         loop {
             let page = self.get(&format!("/v1/essays?{query}&cursor={cursor}")).is(200);
             ids.extend(page["items"].as_array().unwrap().iter().map(|item| item["id"].as_str().unwrap().to_owned()));

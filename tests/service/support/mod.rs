@@ -66,6 +66,11 @@ pub fn sample_essays() -> Vec<Value> {
     parse_lines(include_str!("../../../samples/essays.jsonl"))
 }
 
+/// All model-written. Fixtures record their results, so the list never changes.
+pub fn sample_and_hard_essays() -> Vec<Value> {
+    [sample_essays(), parse_lines(include_str!("../../fixtures/hard-essays.jsonl"))].concat()
+}
+
 pub fn sample_prompt() -> Value {
     let mut prompt = serde_json::from_str::<Value>(include_str!("../../../samples/prompt.json")).unwrap()[0].take();
     prompt.as_object_mut().unwrap().remove("id");
@@ -94,6 +99,21 @@ pub fn labelled_essays(each: usize) -> Vec<Value> {
         json!({"id": format!("l{at}"), "l1": l1, "text": format!("{habit} {} {habit}", samples[at / 3 % samples.len()]["text"].as_str().unwrap())})
     };
     (0..3 * each).map(labelled).collect()
+}
+
+/// Later releases may add fields, but not drop or change any.
+#[track_caller]
+pub fn assert_holds(found: &Value, expected: &Value, place: &str) {
+    match expected {
+        Value::Object(fields) => {
+            fields.iter().for_each(|(name, value)| assert_holds(&found[name], value, &format!("{place} {name}")))
+        }
+        Value::Array(items) => {
+            assert_eq!(found.as_array().map(Vec::len), Some(items.len()), "{place}");
+            items.iter().enumerate().for_each(|(at, item)| assert_holds(&found[at], item, &format!("{place} {at}")))
+        }
+        _ => assert_eq!(found, expected, "{place}"),
+    }
 }
 
 /// Waits for something that must happen. The limit only turns a hang into a failure.

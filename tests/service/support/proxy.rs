@@ -15,9 +15,11 @@ pub struct Proxy {
 
 impl Proxy {
     pub fn new(database: &Database) -> Self {
-        let (listener, period) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(AtomicUsize::new(0)));
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let period = Arc::new(AtomicUsize::new(0));
         let url = format!("postgres://essaylens@{}/postgres?sslmode=disable", listener.local_addr().unwrap());
-        let (socket, shared) = (database.options().get_socket().unwrap().join(".s.PGSQL.5432"), period.clone());
+        let socket = database.options().get_socket().unwrap().join(".s.PGSQL.5432");
+        let shared = period.clone();
         std::thread::spawn(move || {
             for near in listener.incoming().flatten() {
                 let Ok(far) = UnixStream::connect(&socket) else { continue };
