@@ -10,32 +10,52 @@
 //! assert_eq!(analysis.similarity.unwrap().combined.paraphrase, Some(1.0));
 //! ```
 
+// Without the server, much that only it calls is left unused.
+#![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
+
+mod analyses;
+mod api;
+#[cfg(feature = "cli")]
 mod cli;
-mod corpus;
+mod cohort;
+mod compute;
+#[cfg(feature = "server")]
 mod dashboard;
 mod engine;
-mod http;
-mod kernel;
-mod learn;
-mod lexicon;
-mod nli;
+mod essay;
+mod features;
+#[cfg(feature = "cli")]
+mod formats;
 #[cfg(test)]
-mod properties;
-mod report;
-mod scoring;
+mod generators;
+#[cfg(feature = "server")]
+mod http;
+mod language;
+mod learn;
+mod matching;
+#[cfg(feature = "server")]
+mod postgres;
+#[cfg(feature = "server")]
 mod service;
+#[cfg(feature = "cli")]
 mod settings;
-mod similarity;
 mod stats;
+#[cfg(feature = "server")]
 mod store;
-mod study;
-mod syntax;
-mod text;
 
+pub use analyses::first_language::{
+    Abstention, Accuracy, Adaptation, Card, LanguageEvidence, LengthAccuracy, Model, NativeLanguage, Recipe, TopFeature,
+};
+pub use analyses::score::{Concern, Contribution, Factor, PredictedScore, Scorer, ScorerFile};
+pub use analyses::{Advisory, AdvisoryCode};
+pub use api::{Analysis, Evidence, ModelError, PromptSpec, Task};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
-pub use engine::{Analysis, ENGINE_VERSION, Evidence, Passage, Prompt, PromptSpec, Task};
-pub use learn::ModelError;
-pub use nli::Model;
-pub use scoring::{Scorer, ScorerFile};
-pub use text::Format;
+pub use engine::ENGINE_VERSION;
+pub use essay::{Invalid, Limits, Passage, Score};
+pub use language::{Format, Span};
+pub use learn::{FeatureName, OpenError};
+pub use matching::{
+    ClauseMatch, CopiedSpan, CopyKind, MatchKind, Measures, Prompt, Similarity, SimilarityEvidence, SourceSpan,
+};

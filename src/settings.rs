@@ -7,7 +7,7 @@ use figment::Figment;
 use figment::providers::{Env, Format, Serialized, Toml};
 use serde::Deserialize;
 
-use crate::engine::Limits;
+use crate::essay::Limits;
 
 const DEFAULTS: &str = include_str!("../config/default.toml");
 const USUAL_FILE: &str = "config/essaylens.toml";
@@ -69,7 +69,7 @@ impl Settings {
         let mut layers = Figment::from(Toml::string(DEFAULTS));
         let file = file.or(Some(Path::new(USUAL_FILE)).filter(|usual| usual.exists()));
         if let Some(path) = file {
-            let text = std::fs::read(path).and_then(|bytes| crate::corpus::to_text(&bytes));
+            let text = std::fs::read(path).and_then(|bytes| crate::formats::corpus::to_text(&bytes));
             layers = layers.merge(Toml::string(
                 &text.with_context(|| format!("cannot read the settings file {}", path.display()))?,
             ));
@@ -119,11 +119,5 @@ fn describe(error: &figment::Error) -> String {
         error.kind.to_string()
     } else {
         format!("the setting `{}`: {}", error.path.join("."), error.kind)
-    }
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Figment::from(Toml::string(DEFAULTS)).extract_inner("limits").expect("the default settings are valid")
     }
 }

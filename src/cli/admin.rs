@@ -4,10 +4,11 @@ use anyhow::{Context, ensure};
 
 use super::output::{json_line, write_all};
 use super::serve::stop_on_signal;
-use crate::engine::check_name;
+use crate::essay::check_name;
+use crate::postgres::{Cluster, choose_tls_provider};
 use crate::service::Service;
 use crate::settings::Settings;
-use crate::store::{Cluster, Scope, Store, Tenant, choose_tls_provider};
+use crate::store::{Scope, Store, Tenant};
 
 #[derive(clap::Subcommand)]
 pub enum Admin {
@@ -81,7 +82,8 @@ impl Admin {
             }
             Self::Demo { tenant, remove } => {
                 let (store, _cluster) = open().await?;
-                let (tenant, service) = (named(&store, &tenant).await?, Service::new(settings.clone(), store)?);
+                let tenant = named(&store, &tenant).await?;
+                let service = Service::new(settings.clone(), store)?;
                 if remove {
                     Ok(service.remove_samples(tenant).await?)
                 } else {

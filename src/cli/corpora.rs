@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::input::{Reading, read_file};
+use super::input::{CorpusOptions, read_file};
 use super::output::{Output, json_line, write_all};
-use crate::corpus::{essay_from_paper, files_in, to_text};
-use crate::engine::{Essay, Limits};
-use crate::similarity::count_tuple_features;
-use crate::syntax::Syntax;
-use crate::text::Document;
+use crate::essay::{Essay, Limits};
+use crate::formats::corpus::{essay_from_paper, files_in, to_text};
+use crate::language::Document;
+use crate::matching::Models;
+use crate::matching::count_tuple_features;
 
 #[derive(clap::Subcommand)]
 pub enum CorpusCommand {
@@ -28,7 +28,7 @@ pub enum CorpusCommand {
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
         #[command(flatten)]
-        reading: Reading,
+        input: CorpusOptions,
     },
     /// Count the tuple features of a corpus, for rebuilding the idf table of AMC
     #[command(hide = true)]
@@ -37,7 +37,7 @@ pub enum CorpusCommand {
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
         #[command(flatten)]
-        reading: Reading,
+        input: CorpusOptions,
     },
 }
 
@@ -45,17 +45,18 @@ impl CorpusCommand {
     pub fn run(self, limits: &Limits) -> anyhow::Result<()> {
         match self {
             Self::Acl { papers, out } => label_papers(&papers, out.as_deref()),
-            Self::Convert { corpus, out, reading } => {
+            Self::Convert { corpus, out, input } => {
                 let mut output = Output::new(out.as_deref())?;
-                reading.each(&corpus, limits, |essay| Ok(essay_line(&essay)), |line| output.write(&line))?;
+                input.each(&corpus, limits, |essay| Ok(essay_line(&essay)), |line| output.write(&line))?;
                 output.finish()
             }
-            Self::Background { corpus, out, reading } => {
-                let parse =
-                    |essay: Essay| Ok(Syntax::new(&Document::new(&essay.text, essay.format.unwrap_or_default())));
+            Self::Background { corpus, out, input } => {
+                let parse = |essay: Essay| {
+                    Ok(Models::bundled().parser.parse(&Document::new(&essay.text, essay.format.unwrap_or_default())))
+                };
                 write_all(
                     out.as_deref(),
-                    count_tuple_features(reading.collect(&[corpus], limits, parse)?.into_iter()).as_bytes(),
+                    count_tuple_features(input.collect(&[corpus], limits, parse)?.into_iter()).as_bytes(),
                 )
             }
         }
@@ -63,7 +64,8 @@ impl CorpusCommand {
 }
 
 fn label_papers(paths: &[PathBuf], out: Option<&Path>) -> anyhow::Result<()> {
-    let (mut output, mut kept) = (Output::new(out)?, 0);
+    let mut output = Output::new(out)?;
+    let mut kept = 0;
     for path in paths {
         for file in files_in(path).with_context(|| format!("cannot read {}", path.display()))? {
             let text = to_text(&read_file(&file)?).with_context(|| file.display().to_string())?;

@@ -9,12 +9,14 @@ use anyhow::{Context, anyhow, bail};
 use indexmap::IndexMap;
 
 use super::output::Bar;
-use crate::corpus::{self, Mapping, Reader, Row};
-use crate::engine::{Essay, Invalid, Limits, Prompt, PromptSpec};
+use crate::essay::{Essay, Invalid, Limits, PromptSpec};
+use crate::formats::corpus::{self, Mapping, Reader, Row};
+use crate::matching::Models;
+use crate::matching::Prompt;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading files")]
-pub struct Reading {
+pub struct CorpusOptions {
     /// Take a field from a column of another name, as in text=Answer or metadata.school=School
     #[arg(long = "column", visible_alias = "map", value_name = "FIELD=COLUMN")]
     columns: Vec<String>,
@@ -32,7 +34,7 @@ pub struct Reading {
     pub metadata: Vec<String>,
 }
 
-impl Reading {
+impl CorpusOptions {
     /// Runs `work` on every core and hands its results to `take` in input order. Memory does not grow with the file.
     /// An essay without an id gets its row's number.
     pub fn each<T: Send>(
@@ -67,7 +69,9 @@ impl Reading {
             })
         };
         rayon::in_place_scope_fifo(|scope| {
-            let (mut chunk, mut pending, mut delivered) = (Vec::new(), VecDeque::new(), Ok(()));
+            let mut chunk = Vec::new();
+            let mut pending = VecDeque::new();
+            let mut delivered = Ok(());
             let start = |chunk: Vec<Row>| {
                 let (sender, receiver) = mpsc::sync_channel(1);
                 scope.spawn_fifo(move |_| drop(sender.send(chunk.into_iter().map(process).collect())));
@@ -120,7 +124,7 @@ impl Prompts {
     }
 
     pub fn get(&self, id: &str) -> Option<&Prompt> {
-        self.0.get(id).map(|(spec, prompt)| prompt.get_or_init(|| Prompt::new(spec, 1)))
+        self.0.get(id).map(|(spec, prompt)| prompt.get_or_init(|| Prompt::prepare(spec, 1, Models::bundled())))
     }
 
     /// The essay's prompt, whose scale its scores must fit.

@@ -1,5 +1,6 @@
 //! The command line: it parses, calls and prints.
 
+#[cfg(feature = "server")]
 mod admin;
 mod corpora;
 mod input;
@@ -7,13 +8,13 @@ mod nli;
 mod output;
 mod score;
 mod scorer;
+#[cfg(feature = "server")]
 mod serve;
 mod study;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::ensure;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::settings::Settings;
@@ -24,6 +25,7 @@ use crate::settings::Settings;
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
+    #[cfg(feature = "server")]
     #[command(flatten)]
     serve: serve::Serve,
     /// The folder of the embedded database [default: essaylens in the user's data folder]
@@ -40,6 +42,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Run the service; also what a bare `essaylens` does
+    #[cfg(feature = "server")]
     Serve(serve::Serve),
     /// Analyse a corpus: one result a line, in input order
     Score(score::Score),
@@ -57,6 +60,7 @@ enum Command {
     #[command(subcommand)]
     Corpus(corpora::CorpusCommand),
     #[command(flatten)]
+    #[cfg(feature = "server")]
     Admin(admin::Admin),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
@@ -85,12 +89,19 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
     if let Some(threads) = arguments.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     }
-    ensure!(
+    #[cfg(feature = "server")]
+    anyhow::ensure!(
         arguments.command.is_none() || arguments.serve == serve::Serve::default(),
         "the options of `serve` go after that word"
     );
-    match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
+    #[cfg(feature = "server")]
+    let command = arguments.command.unwrap_or(Command::Serve(arguments.serve));
+    #[cfg(not(feature = "server"))]
+    let Some(command) = arguments.command else { anyhow::bail!("this build has no server; name a command") };
+    match command {
+        #[cfg(feature = "server")]
         Command::Serve(command) => block_on(settings.server.workers, command.run(settings)),
+        #[cfg(feature = "server")]
         Command::Admin(command) => block_on(1, command.run(settings)),
         Command::Score(command) => command.run(limits),
         Command::Parse(command) => command.run(limits),
@@ -107,6 +118,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
 }
 
 /// The async threads only move bytes, so a few serve many analysis threads.
+#[cfg(feature = "server")]
 fn block_on(workers: usize, work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(workers.div_ceil(3)).enable_all().build()?;

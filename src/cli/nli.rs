@@ -7,12 +7,14 @@ use anyhow::{Context, anyhow, ensure};
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::input::{Prompts, Reading, read_file};
+use super::input::{CorpusOptions, Prompts, read_file};
 use super::output::{Bar, Output, json_line, write_all};
-use crate::engine::{Essay, Limits, Task};
+use crate::analyses::Task;
+use crate::analyses::first_language::{Adaptation, FirstLanguage, Model, Recipe};
+use crate::cohort::first_language::{Experiment, Sample, Training};
+use crate::essay::{Essay, Limits};
+use crate::formats::report::{experiment_page, experiment_text};
 use crate::learn::MsdaSettings;
-use crate::nli::{Adaptation, Experiment, Model, Recipe, Sample, Training};
-use crate::report::{experiment_page, experiment_text};
 
 #[derive(clap::Subcommand)]
 pub enum Nli {
@@ -48,7 +50,7 @@ pub fn open_model(path: Option<&Path>) -> anyhow::Result<Arc<Model>> {
     let Some(path) = path.filter(|path| *path != Path::new(Model::BUNDLED_NAME) || path.exists()) else {
         return Ok(Model::bundled());
     };
-    let model = Model::open(&stem(path), &read_file(path)?);
+    let model = Model::read(&stem(path), &read_file(path)?);
     model.map(Arc::new).map_err(|error| anyhow!("{} {error}", path.display()))
 }
 
@@ -123,7 +125,7 @@ pub struct Train {
     #[command(flatten)]
     learning: Learning,
     #[command(flatten)]
-    reading: Reading,
+    input: CorpusOptions,
 }
 
 impl Train {
@@ -132,9 +134,9 @@ impl Train {
             matches!(self.adapt, Some(Adaptation::Concat | Adaptation::Augment | Adaptation::TargetOnly));
         ensure!(!needs_target || !self.target.is_empty(), "--adapt needs --target");
         let mut output = Output::new(Some(&self.out))?;
-        self.reading.metadata.push(self.label.clone());
+        self.input.metadata.push(self.label.clone());
         let prompts = self.prompts.as_deref().map(|path| Prompts::read(path, limits)).transpose()?;
-        let read = |paths: &[PathBuf]| samples(&self.reading, paths, &self.label, prompts.as_ref(), limits);
+        let read = |paths: &[PathBuf]| samples(&self.input, paths, &self.label, prompts.as_ref(), limits);
         let (mut source, target) = if self.target.is_empty() {
             (Vec::new(), read(&self.corpus)?)
         } else {
@@ -155,7 +157,7 @@ impl Train {
         let bar = Bar::new();
         let trained = settings.train(&source, &target, &test, &|stage, total| bar.step(stage, total))?;
         drop(bar);
-        let model = Model::open("", &trained.file)?;
+        let model = Model::read("", &trained.file)?;
         if !test.is_empty() {
             let served = test.par_iter().filter(|sample| model.likeliest(sample) == sample.label).count();
             let [exact, served] = [trained.right_on_test, served].map(|right| right as f64 / test.len() as f64);
@@ -168,10 +170,8 @@ impl Train {
                 settings.fewest_texts
             );
         }
-        let (accuracy, method) = (
-            &card.cross_validation,
-            card.adaptation.map_or(String::new(), |method| format!(", adapted by {}", json!(method))),
-        );
+        let accuracy = &card.cross_validation;
+        let method = card.adaptation.map_or(String::new(), |method| format!(", adapted by {}", json!(method)));
         let [right, low, high, recall] =
             [accuracy.accuracy, accuracy.interval[0], accuracy.interval[1], accuracy.mean_recall]
                 .map(|share| 100.0 * share);
@@ -185,7 +185,7 @@ impl Train {
 }
 
 fn samples(
-    reading: &Reading,
+    input: &CorpusOptions,
     paths: &[PathBuf],
     label: &str,
     prompts: Option<&Prompts>,
@@ -195,7 +195,7 @@ fn samples(
         let prompt = prompts.map(|prompts| prompts.of(&essay)).transpose()?.flatten();
         Ok(essay.label(label).map(|label| essay.into_sample(label, prompt)))
     };
-    let samples = reading.collect(paths, limits, sample)?;
+    let samples = input.collect(paths, limits, sample)?;
     let unlabelled = samples.iter().filter(|sample| sample.is_none()).count();
     if unlabelled > 0 {
         eprintln!("left out {unlabelled} essays with no `{label}`");
@@ -219,12 +219,13 @@ pub struct Predict {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    input: CorpusOptions,
 }
 
 impl Predict {
     fn run(self, limits: &Limits) -> anyhow::Result<()> {
-        let (model, mut output) = (open_model(self.model.as_deref())?, Output::new(self.out.as_deref())?);
+        let model = open_model(self.model.as_deref())?;
+        let mut output = Output::new(self.out.as_deref())?;
         let prompts = self.prompts.as_deref().map(|path| Prompts::read(path, limits)).transpose()?;
         ensure!(
             prompts.is_some() || !model.card.uses_similarity,
@@ -232,16 +233,16 @@ impl Predict {
         );
         let predict = |essay: Essay| {
             let prompt = prompts.as_ref().map(|prompts| prompts.of(&essay)).transpose()?.flatten();
-            let (analysis, evidence) = Task { prompt, model: Some(&model), ..Task::default() }
+            let (findings, evidence) = Task { prompt, model: Some(&model), ..Task::default() }
                 .analyse(&essay.text, essay.format.unwrap_or_default());
-            let found = analysis.native_language.expect("the task has a model");
+            let found = findings.get::<FirstLanguage>().expect("the task has a model");
             let mut line = json!({"id": essay.id, "language": found.language, "abstained": found.abstained, "probabilities": found.probabilities});
             if self.evidence {
-                line["evidence"] = json!(evidence.native_language);
+                line["evidence"] = json!(evidence.get::<FirstLanguage>());
             }
             Ok(json_line(&line))
         };
-        self.reading.each(&self.corpus, limits, predict, |line| output.write(&line))?;
+        self.input.each(&self.corpus, limits, predict, |line| output.write(&line))?;
         output.finish()
     }
 }
@@ -269,14 +270,15 @@ pub struct ExperimentCommand {
     #[command(flatten)]
     learning: Learning,
     #[command(flatten)]
-    reading: Reading,
+    input: CorpusOptions,
 }
 
 impl ExperimentCommand {
     fn run(self, limits: &Limits) -> anyhow::Result<()> {
         let settings = self.learning.settings(self.recipe, self.min_essays.max(3))?;
-        let read = |path: &PathBuf| samples(&self.reading, std::slice::from_ref(path), "l1", None, limits);
-        let (source, bar) = (read(&self.source)?, Bar::new());
+        let read = |path: &PathBuf| samples(&self.input, std::slice::from_ref(path), "l1", None, limits);
+        let source = read(&self.source)?;
+        let bar = Bar::new();
         let on_target = |path: &PathBuf| {
             let experiment = Experiment::run(
                 &settings,

@@ -5,14 +5,16 @@ use std::path::PathBuf;
 use anyhow::anyhow;
 use serde_json::json;
 
-use super::input::{Prompts, Reading, read_file};
+use super::input::{CorpusOptions, Prompts, read_file};
 use super::nli::open_model;
 use super::output::{Output, json_line};
-use crate::engine::{Essay, EssayResult, Limits, Task};
-use crate::report::CsvLayout;
-use crate::scoring::ScorerFile;
-use crate::syntax::{Clause, Syntax, to_conllu};
-use crate::text::Document;
+use crate::analyses::score::ScorerFile;
+use crate::analyses::{ExportNames, Task};
+use crate::engine::EssayResult;
+use crate::essay::{Essay, Limits};
+use crate::formats::report::CsvLayout;
+use crate::language::{Clause, Document, Syntax, to_conllu};
+use crate::matching::Models;
 
 #[derive(clap::Args)]
 pub struct Score {
@@ -40,14 +42,14 @@ pub struct Score {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    input: CorpusOptions,
 }
 
 impl Score {
     pub fn run(self, limits: &Limits) -> anyhow::Result<()> {
         let prompts = self.prompts.as_deref().map(|path| Prompts::read(path, limits)).transpose()?;
         let open_scorers =
-            |path: &PathBuf| ScorerFile::open(&read_file(path)?).map_err(|error| anyhow!("{} {error}", path.display()));
+            |path: &PathBuf| ScorerFile::read(&read_file(path)?).map_err(|error| anyhow!("{} {error}", path.display()));
         let scorers = self.scorer.as_ref().map(open_scorers).transpose()?.unwrap_or_default();
         let model = (!self.no_native_language).then(|| open_model(self.model.as_deref())).transpose()?;
         let is_csv = self.csv
@@ -56,25 +58,33 @@ impl Score {
                 .as_ref()
                 .is_some_and(|out| out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")));
         let sources = prompts.iter().flat_map(|prompts| prompts.0.values()).flat_map(|(spec, _)| &spec.sources);
-        let layout = is_csv.then(|| CsvLayout::new(sources.map(|source| source.name.clone())));
+        let layout = is_csv
+            .then(|| CsvLayout::new(ExportNames { sources: sources.map(|source| source.name.clone()).collect() }));
         let mut output = Output::new(self.out.as_deref())?;
         layout.iter().try_for_each(|layout| output.write(&layout.header()))?;
         let prompts = prompts.unwrap_or_default();
         let score = |essay: Essay| {
             let prompt = prompts.of(&essay)?;
             let scorer = essay.prompt.as_ref().and_then(|id| scorers.0.get(id));
-            let task = Task { prompt, similarity: true, model: model.as_deref(), scorer };
-            let (analysis, evidence) = task.analyse(&essay.text, essay.format.unwrap_or_default());
+            let task = Task {
+                prompt,
+                similarity: true,
+                model: model.as_deref(),
+                scorer,
+                evidence: self.evidence,
+                ..Task::default()
+            };
+            let (findings, evidence) = task.analyse(&essay.text, essay.format.unwrap_or_default());
             let mut result = EssayResult::new(
                 essay.id.clone().unwrap_or_default(),
                 &essay,
                 prompt.map(|prompt| prompt.version),
-                analysis,
+                findings,
             );
             result.evidence = self.evidence.then_some(evidence);
             Ok(layout.as_ref().map_or_else(|| json_line(&result), |layout| layout.row(&result)))
         };
-        self.reading.each(&self.corpus, limits, score, |line| output.write(&line))?;
+        self.input.each(&self.corpus, limits, score, |line| output.write(&line))?;
         output.finish()
     }
 }
@@ -90,7 +100,7 @@ pub struct Parse {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    input: CorpusOptions,
 }
 
 #[derive(serde::Serialize)]
@@ -121,10 +131,8 @@ impl Parse {
     pub fn run(self, limits: &Limits) -> anyhow::Result<()> {
         let mut output = Output::new(self.out.as_deref())?;
         let parse = |essay: Essay| {
-            let (id, syntax) = (
-                essay.id.unwrap_or_default(),
-                Syntax::new(&Document::new(&essay.text, essay.format.unwrap_or_default())),
-            );
+            let id = essay.id.unwrap_or_default();
+            let syntax = Models::bundled().parser.parse(&Document::new(&essay.text, essay.format.unwrap_or_default()));
             if self.conllu {
                 return Ok(to_conllu(&id, &essay.text, &syntax).into_bytes());
             }
@@ -136,7 +144,7 @@ impl Parse {
             )
             .into_bytes())
         };
-        self.reading.each(&self.corpus, limits, parse, |lines| output.write(&lines))?;
+        self.input.each(&self.corpus, limits, parse, |lines| output.write(&lines))?;
         output.finish()
     }
 }

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
 
-use super::input::{Prompts, Reading, read_file};
+use super::input::{CorpusOptions, Prompts, read_file};
 use super::output::{Bar, Output, write_all};
-use crate::engine::{Essay, Limits};
-use crate::scoring::{ScorerFile, ScorerTraining};
+use crate::analyses::score::ScorerFile;
+use crate::cohort::scorer::ScorerTraining;
+use crate::essay::{Essay, Limits};
 
 #[derive(clap::Subcommand)]
 pub enum ScorerCommand {
@@ -34,7 +35,7 @@ pub struct Train {
     #[arg(long, default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
-    reading: Reading,
+    input: CorpusOptions,
 }
 
 impl ScorerCommand {
@@ -42,7 +43,7 @@ impl ScorerCommand {
         let scorers = match self {
             Self::Train(command) => command.run(limits)?,
             Self::Report { model } => {
-                ScorerFile::open(&read_file(&model)?).map_err(|error| anyhow!("{} {error}", model.display()))?
+                ScorerFile::read(&read_file(&model)?).map_err(|error| anyhow!("{} {error}", model.display()))?
             }
         };
         let reports: BTreeMap<_, _> = scorers.0.iter().map(|(prompt, scorer)| (prompt, scorer.validation())).collect();
@@ -52,18 +53,20 @@ impl ScorerCommand {
 
 impl Train {
     fn run(self, limits: &Limits) -> anyhow::Result<ScorerFile> {
-        let (prompts, mut output) = (Prompts::read(&self.prompts, limits)?, Output::new(Some(&self.out))?);
+        let prompts = Prompts::read(&self.prompts, limits)?;
+        let mut output = Output::new(Some(&self.out))?;
         let read = |essay: Essay| {
             prompts.required(&essay).map(|_| (essay.prompt.clone().unwrap_or_default(), essay.into_rated()))
         };
         let mut by_prompt = BTreeMap::<_, Vec<_>>::new();
-        self.reading
+        self.input
             .collect(&self.corpus, limits, read)?
             .into_iter()
             .for_each(|(prompt, rated)| by_prompt.entry(prompt).or_default().push(rated));
         let mut scorers = ScorerFile::default();
         for (id, essays) in by_prompt {
-            let (total, bar) = (essays.len(), Bar::new());
+            let total = essays.len();
+            let bar = Bar::new();
             let rated: Vec<_> = essays.into_iter().flatten().collect();
             if rated.len() < total {
                 eprintln!("{id}: left out {} essays with no `score`", total - rated.len());

@@ -10,13 +10,15 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
-use crate::engine::{Passage, Prompt, PromptSpec, Task};
+use crate::analyses::Task;
+use crate::analyses::first_language::Model;
+use crate::essay::{Passage, PromptSpec};
 use crate::http;
-use crate::nli::Model;
+use crate::language::Format;
+use crate::matching::{Models, Prompt};
 use crate::service::{Service, sample_request};
 use crate::settings::{LogFormat, Settings};
 use crate::store::Store;
-use crate::text::Format;
 
 /// Room for the rush at a deadline; the usual backlog is 128.
 const BACKLOG: u32 = 4096;
@@ -44,7 +46,8 @@ impl Serve {
             return Ok(());
         };
         let (store, cluster) = opened?;
-        let (service, address) = (Service::new(settings, store.clone())?, listener.local_addr()?);
+        let service = Service::new(settings, store.clone())?;
+        let address = listener.local_addr()?;
         let router = http::router(service.clone(), address.ip().is_loopback(), stopping.clone())?;
         warming.await?;
         if cluster.is_some() && store.claim_first_start().await? && service.settings.server.samples {
@@ -65,11 +68,12 @@ impl Serve {
 /// Builds the lookup tables, which the first essay would otherwise wait for.
 fn warm_up() {
     let text = "The frist essay is read.";
-    let prompt = Prompt::new(
+    let prompt = Prompt::prepare(
         &PromptSpec { sources: vec![Passage { name: String::new(), text: text.to_owned() }], ..PromptSpec::default() },
         0,
+        Models::bundled(),
     );
-    Task { prompt: Some(&prompt), similarity: true, model: Some(&Model::bundled()), scorer: None }
+    Task { prompt: Some(&prompt), similarity: true, model: Some(&Model::bundled()), ..Task::default() }
         .analyse(text, Format::Text);
 }
 
@@ -99,8 +103,9 @@ async fn greet(service: &Service, address: SocketAddr) -> anyhow::Result<()> {
 }
 
 pub fn stop_on_signal() -> anyhow::Result<CancellationToken> {
-    let (mut terminate, mut interrupt, stopping) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, CancellationToken::new());
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let stopping = CancellationToken::new();
     let trigger = stopping.clone().drop_guard();
     tokio::spawn(async move {
         tokio::select! { _ = terminate.recv() => {} _ = interrupt.recv() => {} }
@@ -114,10 +119,8 @@ fn start_logging(settings: &Settings) -> anyhow::Result<()> {
     // These libraries report each job and each notice of Postgres, and hyper's traces could hold a body.
     let filter = EnvFilter::try_new(format!("{},graphile_worker=warn,sqlx=warn,hyper=warn", settings.log))
         .context("the setting `log` is not a tracing filter")?;
-    let (logs, on_terminal) = (
-        tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr),
-        std::io::stderr().is_terminal(),
-    );
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    let on_terminal = std::io::stderr().is_terminal();
     match settings.log_format {
         LogFormat::Text => logs.with_ansi(on_terminal).init(),
         LogFormat::Auto if on_terminal => logs.init(),

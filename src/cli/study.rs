@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 
-use super::input::{Prompts, Reading};
+use super::input::{CorpusOptions, Prompts};
 use super::output::{json_line, write_all};
-use crate::engine::{ENGINE_VERSION, Essay, EssayResult, Limits, Task};
-use crate::report::study_page;
-use crate::study::{Design, Focus, Study};
+use crate::analyses::Task;
+use crate::cohort::study::{Design, Focus, Study};
+use crate::engine::{ENGINE_VERSION, EssayResult};
+use crate::essay::{Essay, Limits};
+use crate::formats::report::study_page;
 
 #[derive(clap::Args)]
 pub struct StudyCommand {
@@ -39,13 +41,13 @@ pub struct StudyCommand {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    input: CorpusOptions,
 }
 
 impl StudyCommand {
     pub fn run(mut self, limits: &Limits) -> anyhow::Result<()> {
         let prompts = Prompts::read(&self.prompts, limits)?;
-        self.reading.metadata = [&self.covariates[..], std::slice::from_ref(&self.group_by)].concat();
+        self.input.metadata = [&self.covariates[..], std::slice::from_ref(&self.group_by)].concat();
         let design = Design {
             prompt_version: 1,
             engine: ENGINE_VERSION.to_owned(),
@@ -57,15 +59,16 @@ impl StudyCommand {
             ..Design::default()
         };
         let observe = |essay: Essay| {
-            let task = Task { prompt: Some(prompts.required(&essay)?), similarity: true, ..Task::default() };
-            let analysis = task.analyse(&essay.text, essay.format.unwrap_or_default()).0;
+            let task =
+                Task { prompt: Some(prompts.required(&essay)?), similarity: true, evidence: false, ..Task::default() };
+            let findings = task.analyse(&essay.text, essay.format.unwrap_or_default()).0;
             Ok((
                 essay.prompt.clone().unwrap_or_default(),
-                design.observe(EssayResult::new(essay.id.clone().unwrap_or_default(), &essay, Some(1), analysis)),
+                design.observe(EssayResult::new(essay.id.clone().unwrap_or_default(), &essay, Some(1), findings)),
             ))
         };
         let mut by_prompt = std::collections::BTreeMap::<_, Vec<_>>::new();
-        self.reading
+        self.input
             .collect(&self.corpus, limits, observe)?
             .into_iter()
             .for_each(|(prompt, essay)| by_prompt.entry(prompt).or_default().push(essay));

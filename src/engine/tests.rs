@@ -1,7 +1,16 @@
 use std::sync::LazyLock;
 
-use super::*;
-use crate::similarity::CopyKind;
+use serde_json::json;
+
+use super::{EssayResult, Findings};
+use crate::analyses::score::ScorePrediction;
+use crate::analyses::sources::SourceUse;
+use crate::analyses::{self, AdvisoryCode, Output, Registered};
+use crate::essay::Essay;
+use crate::features::Subject;
+use crate::language::{Fluency, Format};
+use crate::matching::{CopyKind, Models, Prompt};
+use crate::{Analysis, Evidence, PromptSpec, Task};
 
 static SPEC: LazyLock<PromptSpec> = LazyLock::new(|| {
     let mut prompts: Vec<serde_json::Map<_, _>> =
@@ -86,7 +95,8 @@ fn earlier_essays_change_no_figure() {
 fn evidence_adds_up_to_the_figures() {
     for essay in essays() {
         let (analysis, evidence) = analyse(&essay.text, Format::Text);
-        let (combined, evidence) = (analysis.similarity.unwrap().combined, evidence.similarity.unwrap());
+        let combined = analysis.similarity.unwrap().combined;
+        let evidence = evidence.similarity.unwrap();
         let [matched, total] = [true, false].map(|matched| {
             evidence
                 .clauses
@@ -98,4 +108,75 @@ fn evidence_adds_up_to_the_figures() {
         let copied: u32 = evidence.copied.iter().filter(|run| run.kind == CopyKind::Copied).map(|run| run.words).sum();
         assert_eq!(Some(f64::from(copied) / analysis.words as f64), combined.copied);
     }
+}
+
+#[test]
+fn what_a_later_release_stored_is_passed_on_and_kept() {
+    let stored = json!({
+        "engine": super::ENGINE_VERSION, "words": 3, "similarity": null,
+        "native_language": {"model": "m", "version": "1", "language": null, "abstained": "later", "probabilities": {}},
+        "predicted_score": {"value": 3, "raw": 3.0, "scorer": 1, "needs_review": false, "concerns": []},
+        "tone": {"status": "warm"},
+        "advisories": [{"code": "later", "detail": "New.", "severity": 2}],
+        "versions": {"predicted_score": 99, "tone": 1},
+    });
+    let findings = Findings::from_stored(&stored.to_string()).unwrap();
+    assert_eq!(findings.advisories.codes(), ["later"]);
+    assert!(findings.get::<analyses::first_language::FirstLanguage>().is_some());
+    assert!(findings.has("predicted_score") && findings.get::<ScorePrediction>().is_none());
+
+    let task = analyses::Task { prompt: Some(&PROMPT), similarity: true, ..Default::default() };
+    assert!(task.adds_to(&findings));
+    let added = task.analyse_lacking("Teams share risk.", Format::Text, &findings);
+    let mut result = EssayResult::new("e".to_owned(), &Essay::default(), None, findings);
+    result.complete(added);
+    assert!(result.findings.get::<SourceUse>().is_some() && !task.adds_to(&result.findings));
+    let again: serde_json::Value = serde_json::from_str(&result.findings.to_stored()).unwrap();
+    for kept in ["/tone", "/native_language", "/predicted_score", "/advisories/0", "/versions/tone"] {
+        assert_eq!(again.pointer(kept), stored.pointer(kept), "{kept}");
+    }
+}
+
+#[test]
+fn a_new_analysis_needs_only_its_types_and_its_work() {
+    #[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+    struct Counts {
+        questions: usize,
+    }
+    struct Questions;
+    impl analyses::Analysis for Questions {
+        const NAME: &'static str = "asking";
+        const VERSION: u32 = 4;
+        type Figures = Counts;
+        type Evidence = Vec<crate::Span>;
+
+        fn applies(_: &analyses::Task) -> bool {
+            true
+        }
+
+        fn run(_: &analyses::Task, subject: &Subject, output: &mut Output<Self>) {
+            let marks = subject.document.tokens.iter().filter(|token| subject.document.folded(token) == "?");
+            let spans: Vec<_> = marks.map(|token| token.span).collect();
+            output.report(&Counts { questions: spans.len() }, &spans);
+        }
+    }
+
+    let (findings, evidence) = analyses::Task::default().run(&[&Questions], "Why?", Format::Text, None);
+    let findings = Findings::from_stored(&findings.to_stored()).unwrap();
+    let evidence = super::Evidence::from_stored(&evidence.to_stored()).unwrap();
+    assert_eq!(json!(evidence), json!({"asking": [{"start": 3, "end": 4}]}));
+    let [column] = &Questions.export_columns(&Default::default())[..] else { panic!("one column") };
+    assert_eq!((column.header.as_str(), (column.cell)(&findings.as_json("asking", 4))), ("asking.questions", json!(1)));
+    let mut components = Vec::new();
+    Questions.figures_schema(&mut components);
+    assert_eq!(components[0].0, "Counts");
+}
+
+#[test]
+fn the_engine_reads_with_the_models_that_it_is_given() {
+    // No word has a class of its own, and every pair of neighbours is unnatural.
+    static NOTHING_FOLLOWS: [u8; 9] = [0, 0, 0, 0, 1, 0, 0, 0, -16i8 as u8];
+    let models = Models { fluency: Fluency::read(&NOTHING_FOLLOWS), ..Models::bundled().clone() };
+    let task = analyses::Task { models: &models, ..Default::default() };
+    assert_eq!(task.analyse(&essays().next().unwrap().text, Format::Text).0.advisories.codes(), ["scrambled"]);
 }

@@ -137,7 +137,8 @@ impl Gate {
     }
 
     fn spend(&self, tenant: Tenant, rate: f64) -> Result<()> {
-        let (now, burst) = (Instant::now(), rate.max(1.0));
+        let now = Instant::now();
+        let burst = rate.max(1.0);
         let mut allowances = self.allowances.lock().expect("no holder panics");
         let (left, since) = allowances.entry(tenant).or_insert((burst, now));
         *left = (*left + rate * now.duration_since(std::mem::replace(since, now)).as_secs_f64()).min(burst);

@@ -13,7 +13,7 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::App;
-use crate::engine::Invalid;
+use crate::essay::Invalid;
 use crate::service::{Error, Result};
 
 /// Each kilobyte received earns a client this much more time, so that a trickle cannot go on for good.
@@ -32,7 +32,8 @@ impl<T: DeserializeOwned> FromRequest<App> for JsonBody<T> {
             .map(|name| name.trim().to_ascii_lowercase())
             .is_some_and(|name| name == "application/json" || name.ends_with("+json"));
         let mut incoming = Incoming::new(request, app, app.service.settings.limits.body_bytes, "body_bytes");
-        let (mut bytes, mut share) = (Vec::new(), None::<OwnedSemaphorePermit>);
+        let mut bytes = Vec::new();
+        let mut share = None::<OwnedSemaphorePermit>;
         while let Some(chunk) = incoming.next().await? {
             let wanted = (bytes.len() + chunk.len()).div_ceil(1024) - bytes.len().div_ceil(1024);
             let Ok(more) = app.body_kilobytes.clone().try_acquire_many_owned(wanted as u32) else {
@@ -72,7 +73,8 @@ pub async fn spool(request: Request, app: &App) -> Result<(std::fs::File, Sha256
     };
     let mut incoming = Incoming::new(request, app, app.service.settings.limits.upload_bytes, "upload_bytes");
     let Ok(_place) = app.uploads.try_acquire() else { return Err(incoming.refuse(Error::Overloaded).await) };
-    let (mut file, mut hash) = (tokio::fs::File::from_std(tempfile::tempfile().map_err(no_room)?), Sha256::new());
+    let mut file = tokio::fs::File::from_std(tempfile::tempfile().map_err(no_room)?);
+    let mut hash = Sha256::new();
     while let Some(chunk) = incoming.next().await? {
         hash.update(&chunk);
         file.write_all(&chunk).await.map_err(no_room)?;

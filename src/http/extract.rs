@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 
-use crate::engine::{Invalid, check_name};
+use crate::essay::{Invalid, check_name};
 use crate::service::{Error, Result};
 
 /// The one parameter of a route's path.
@@ -52,7 +52,7 @@ pub fn moment<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result
     {
         text.replace_range(at..=at, "+");
     }
-    crate::corpus::timestamp(&text).map(Some).map_err(|cause| D::Error::custom(format!("it {cause}")))
+    crate::formats::corpus::timestamp(&text).map(Some).map_err(|cause| D::Error::custom(format!("it {cause}")))
 }
 
 pub fn page_size(limit: Option<usize>, usual: usize) -> Result<usize> {

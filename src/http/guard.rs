@@ -27,7 +27,8 @@ pub async fn observe(request: Request, next: Next) -> Response {
     let method = if known { request.method().as_str() } else { "OTHER" }.to_owned();
 
     let mut response = next.run(request).instrument(tracing::error_span!("request", request_id = id)).await;
-    let (status, seconds) = (response.status().as_u16(), started.elapsed().as_secs_f64());
+    let status = response.status().as_u16();
+    let seconds = started.elapsed().as_secs_f64();
     if route.starts_with("/health") || route == "/metrics" {
         tracing::debug!(request_id = id, method, route, status, seconds, "request");
     } else {

@@ -20,7 +20,8 @@ const BUFFER_BYTES: usize = 128 << 10;
 
 pub async fn serve(listener: TcpListener, router: Router, settings: &ServerSettings, stopping: CancellationToken) {
     let patience = Duration::from_secs(settings.client_timeout_seconds);
-    let (places, connections) = (Arc::new(Semaphore::new(settings.connections)), GracefulShutdown::new());
+    let places = Arc::new(Semaphore::new(settings.connections));
+    let connections = GracefulShutdown::new();
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(BUFFER_BYTES);
     while let Some((place, accepted)) =

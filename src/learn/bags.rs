@@ -23,7 +23,9 @@ impl Bags {
     /// `extract` gives a text's features, each with its position, and a by-product of its own.
     pub fn new<T: Send>(texts: usize, extract: impl Fn(usize, &mut Vec<(Feature, u32)>) -> T + Sync) -> (Self, Vec<T>) {
         const CHUNK: usize = 128;
-        let (mut known, mut rows, mut extras) = (Interned::default(), Vec::new(), Vec::new());
+        let mut known = Interned::default();
+        let mut rows = Vec::new();
+        let mut extras = Vec::new();
         let mut pending = Vec::new();
         for start in (0..texts).step_by(CHUNK).chain([texts]) {
             let tally = |(found, places): &mut (Vec<_>, HashMap<_, _>), text| {
@@ -62,7 +64,8 @@ impl Bags {
     pub fn space(&self, texts: &[(usize, usize)], least: u32, most: usize, weighting: Weighting) -> (Space, Vec<u32>) {
         let mut by_class = texts.to_vec();
         by_class.sort_by_key(|(_, class)| *class);
-        let (mut frequencies, mut recurs) = (vec![0u32; self.features.len()], vec![false; self.features.len()]);
+        let mut frequencies = vec![0u32; self.features.len()];
+        let mut recurs = vec![false; self.features.len()];
         for class in by_class.chunk_by(|a, b| a.1 == b.1) {
             let before = frequencies.clone();
             class

@@ -14,7 +14,8 @@ pub fn softmax(margins: &[f32], sharpness: f32) -> Vec<f64> {
 pub fn fit_temperature(held_out: &[(&[f32], usize)]) -> f32 {
     let right = held_out.iter().filter(|(margins, class)| argmax(margins) == *class).count();
     let wanted = held_out.len() as f64 * (right + 1) as f64 / (held_out.len() + 2) as f64;
-    let (mut low, mut high) = (1e-2f32, 1e2f32);
+    let mut low = 1e-2f32;
+    let mut high = 1e2f32;
     // Where the margins are all equal, no sharpness would reach the confidence wanted.
     if held_out.first().is_none_or(|(margins, _)| right * margins.len() <= held_out.len())
         || held_out.iter().all(|(margins, _)| margins.iter().all(|margin| *margin == margins[0]))

@@ -13,8 +13,10 @@ pub fn shuffled(count: usize, seed: u64) -> Vec<usize> {
 
 /// A fold for each example, given its class and its owner. Classes spread evenly, and no owner is split.
 pub fn assign_folds(examples: &[(usize, Option<&str>)], folds: usize, seed: u64) -> Vec<usize> {
-    let (mut assigned, mut sizes) = (vec![0; examples.len()], vec![0; folds]);
-    let (mut by_owner, mut by_class) = (HashMap::default(), HashMap::default());
+    let mut assigned = vec![0; examples.len()];
+    let mut sizes = vec![0; folds];
+    let mut by_owner = HashMap::default();
+    let mut by_class = HashMap::default();
     for at in shuffled(examples.len(), seed) {
         let (class, owner) = examples[at];
         let counts = by_class.entry(class).or_insert_with(|| vec![0; folds]);

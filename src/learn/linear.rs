@@ -6,7 +6,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
 use super::products::{add_sparse_gram, gram, product};
-use crate::kernel::Cpu;
+use crate::compute::Cpu;
 
 /// One example a row.
 pub type Sparse = sprs::CsMatI<f32, u32, usize>;
@@ -16,7 +16,9 @@ pub fn sparse_from_rows<R: IntoIterator<Item = (u32, f32)>>(
     columns: usize,
     rows: impl IntoIterator<Item = R>,
 ) -> Sparse {
-    let (mut starts, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
+    let mut starts = vec![0];
+    let mut indices = Vec::new();
+    let mut values = Vec::new();
     for row in rows {
         row.into_iter().for_each(|(column, value)| {
             indices.push(column);
@@ -62,7 +64,8 @@ pub fn fit_linear_with_dense(
         });
         return fit_linear(&sparse_from_rows(examples.cols() + dense.ncols(), rows), targets, loss, cost, tolerance);
     }
-    let (gram, ridge) = (gram(dense), 0.5 / cost);
+    let gram = gram(dense);
+    let ridge = 0.5 / cost;
     let solve = |examples, gram| Problem { examples, gram: Some(gram), targets, loss, ridge, tolerance }.solve();
     let (weights, duals) = if examples.cols() > WIDEST_GRAM {
         solve(examples, gram)
@@ -102,8 +105,10 @@ impl Problem<'_, '_> {
         let rows: Vec<_> = self.examples.outer_iterator().collect();
         let mut curvatures: Vec<f32> = rows.iter().map(|row| row.squared_l2_norm() + self.ridge).collect();
         self.gram.as_ref().inspect(|gram| add_scaled(&mut curvatures, 1.0, &gram.diag().to_vec()));
-        let (mut weights, mut duals) = (vec![[0.0f32; N]; self.examples.cols()], vec![[0.0f32; N]; rows.len()]);
-        let (mut order, mut random): (Vec<_>, _) = ((0..rows.len()).collect(), ChaCha8Rng::seed_from_u64(0));
+        let mut weights = vec![[0.0f32; N]; self.examples.cols()];
+        let mut duals = vec![[0.0f32; N]; rows.len()];
+        let mut order: Vec<_> = (0..rows.len()).collect();
+        let mut random = ChaCha8Rng::seed_from_u64(0);
         for _ in 0..MOST_PASSES {
             order.shuffle(&mut random);
             let mut steepest = 0.0f32;
@@ -122,7 +127,8 @@ impl Problem<'_, '_> {
                             |products| dense_dots(&duals, products),
                         );
                         for (i, &at) in block.iter().enumerate() {
-                            let (columns, values) = (rows[at].indices(), rows[at].data());
+                            let columns = rows[at].indices();
+                            let values = rows[at].data();
                             let mut margins = dot(&weights, columns, values);
                             add_scaled(&mut margins, 1.0, &from_gram[i]);
                             let steps = self.step((at, first), curvatures[at], margins, &mut duals[at], &mut steepest);
@@ -161,7 +167,8 @@ impl Problem<'_, '_> {
     ) -> [f32; N] {
         let mut steps = [0.0; N];
         for k in 0..N.min(self.targets.ncols() - first) {
-            let (target, dual) = (self.targets[[at, first + k]], duals[k]);
+            let target = self.targets[[at, first + k]];
+            let dual = duals[k];
             // The dual carries its target's sign, so both losses share one gradient.
             let step = (target - margins[k] - self.ridge * dual) / curvature;
             let is_bound = self.loss == Loss::SquaredHinge && (dual + step) * target < 0.0;
@@ -176,7 +183,8 @@ impl Problem<'_, '_> {
 /// Two running sums, so that one addition need not wait for the last.
 #[inline(always)]
 fn dot<const N: usize>(weights: &[[f32; N]], columns: &[u32], values: &[f32]) -> [f32; N] {
-    let (mut even, mut odd) = ([0.0; N], [0.0; N]);
+    let mut even = [0.0; N];
+    let mut odd = [0.0; N];
     for (columns, values) in columns.as_chunks::<2>().0.iter().zip(values.as_chunks::<2>().0) {
         add_scaled(&mut even, values[0], &weights[columns[0] as usize]);
         add_scaled(&mut odd, values[1], &weights[columns[1] as usize]);
@@ -190,7 +198,8 @@ fn dot<const N: usize>(weights: &[[f32; N]], columns: &[u32], values: &[f32]) ->
 
 #[inline(always)]
 fn dense_dots<const N: usize>(rows: &[[f32; N]], factors: [&[f32]; BLOCK]) -> [[f32; N]; BLOCK] {
-    let (mut sums, factors) = ([[0.0; N]; BLOCK], factors.map(|factors| &factors[..rows.len()]));
+    let mut sums = [[0.0; N]; BLOCK];
+    let factors = factors.map(|factors| &factors[..rows.len()]);
     for (at, row) in rows.iter().enumerate() {
         for i in 0..BLOCK {
             add_scaled(&mut sums[i], factors[i][at], row);
@@ -242,7 +251,8 @@ mod tests {
 
     #[test]
     fn the_hinge_ignores_an_example_beyond_its_margin_and_ridge_does_not() {
-        let (examples, targets) = (sparse_from_rows(1, [[(0, 1.0)], [(0, 3.0)]]), array![[1.0], [1.0]]);
+        let examples = sparse_from_rows(1, [[(0, 1.0)], [(0, 3.0)]]);
+        let targets = array![[1.0], [1.0]];
         for (loss, expected) in [(Loss::SquaredHinge, 2.0 / 3.0), (Loss::Squared, 4.0 / 10.5)] {
             assert!((fit_linear(&examples, targets.view(), loss, 1.0, 1e-6)[[0, 0]] - expected).abs() < 1e-5);
         }

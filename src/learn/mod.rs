@@ -14,7 +14,7 @@ mod trees;
 
 pub use bags::Bags;
 pub use calibration::{calibration_error, fit_temperature, softmax};
-pub use file::{ModelError, ModelKind, fingerprint};
+pub use file::{Content, FeatureName, Manifest, ModelKind, OpenError, Part, fingerprint, read_weights, write_weights};
 pub use folds::{assign_folds, shuffled};
 pub use linear::{Loss, fit_linear, fit_linear_with_dense, sparse_from_rows};
 pub use msda::{Hidden, Msda, MsdaSettings};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use crate::kernel::{Cpu, prefetch};
+use crate::compute::{Cpu, prefetch};
 
 /// Rows up to this wide are summed in registers.
 const NARROW: usize = 16;

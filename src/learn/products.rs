@@ -9,7 +9,7 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, aview_mut1, aview1, s};
 use rayon::prelude::*;
 
 use super::linear::{Sparse, add_scaled};
-use crate::kernel::Cpu;
+use crate::compute::Cpu;
 
 /// A panel of this many columns stays in the cache, and a row's sums in registers.
 pub const PANEL: usize = 32;
@@ -55,13 +55,17 @@ pub fn gram(rows: ArrayView2<f32>) -> Array2<f32> {
     let (rows, size) = (rows.as_standard_layout(), rows.nrows());
     let rows = MatRef::from_row_major_slice(rows.as_slice().expect("the layout is standard"), size, rows.ncols());
     let mut gram = Array2::zeros((size, size));
-    let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    let lower = BlockStructure::TriangularLower;
+    let whole = BlockStructure::Rectangular;
     let bands = gram.as_slice_mut().expect("a new array is contiguous").par_chunks_mut(BAND * size.max(1));
     bands.enumerate().for_each(|(at, band)| {
-        let (first, height) = (at * BAND, band.len() / size);
-        let (own, mut band) = (rows.subrows(first, height), MatMut::from_row_major_slice_mut(band, height, size));
+        let first = at * BAND;
+        let height = band.len() / size;
+        let own = rows.subrows(first, height);
+        let mut band = MatMut::from_row_major_slice_mut(band, height, size);
         for (start, width, part) in [(0, first, whole), (first, height, lower)] {
-            let (sums, others) = (band.as_mut().subcols_mut(start, width), rows.subrows(start, width).transpose());
+            let sums = band.as_mut().subcols_mut(start, width);
+            let others = rows.subrows(start, width).transpose();
             matmul(sums, part, Accum::Replace, own, whole, others, whole, 1.0, Par::Seq);
         }
     });

@@ -4,7 +4,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use crate::lexicon::{Term, TermTable};
+use crate::compute::{Term, TermTable};
 
 /// Features of one family are normalised together.
 pub const FAMILIES: usize = 8;
@@ -16,6 +16,11 @@ pub struct Feature(#[serde(with = "postcard::fixint::le")] u64);
 impl Feature {
     pub fn new(family: usize, term: Term) -> Self {
         Self(term.0 / FAMILIES as u64 * FAMILIES as u64 + family as u64)
+    }
+
+    /// The last `length` bytes of a window are their own fingerprint; the shift leaves room for the family.
+    pub fn of_last_bytes(family: usize, window: u64, length: u32) -> Self {
+        Self::new(family, Term((window & ((1 << (8 * length)) - 1)) << 8))
     }
 
     pub fn family(self) -> usize {
@@ -85,7 +90,8 @@ impl Space {
         });
         let mut located = columns.get_all(found);
         // A repeat is written too, and then written over: a branch would be a coin toss.
-        let (mut counts, mut distinct) = (vec![0u8; self.len()], 0);
+        let mut counts = vec![0u8; self.len()];
+        let mut distinct = 0;
         for at in 0..located.len() {
             let count = &mut counts[located[at].0.index as usize];
             located[distinct] = located[at];
@@ -105,7 +111,8 @@ impl Space {
             vector.extend(counted.map(|(column, _)| (column.index, 1.0)));
             return vector;
         };
-        let (sublinear, mut squares) = (&*SUBLINEAR, [0.0; FAMILIES]);
+        let sublinear = &*SUBLINEAR;
+        let mut squares = [0.0; FAMILIES];
         let family = |column: Column| usize::from(column.family) % FAMILIES;
         vector.extend(counted.clone().map(|(column, count)| {
             let value = sublinear[usize::from(count)] * f32::from(column.idf);

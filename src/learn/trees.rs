@@ -33,7 +33,8 @@ impl Forest {
             (0..features).map(|feature| Column::new(rows.iter().map(|row| row[feature]).collect())).collect();
         let mut forest = Self { base: targets.iter().sum::<f32>() / targets.len() as f32, trees: Vec::new() };
         let mut errors: Vec<_> = targets.iter().map(|target| target - forest.base).collect();
-        let (mut examples, mut candidates): (Vec<_>, Vec<_>) = ((0..rows.len()).collect(), (0..features).collect());
+        let mut examples: Vec<_> = (0..rows.len()).collect();
+        let mut candidates: Vec<_> = (0..features).collect();
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         for _ in 0..TREES {
             examples.shuffle(&mut random);
@@ -114,7 +115,8 @@ struct Grower<'a> {
 
 impl Grower<'_> {
     fn grow(&mut self, examples: &[usize], depth: usize) {
-        let (at, total) = (self.nodes.len(), examples.iter().map(|&example| self.errors[example]).sum::<f32>());
+        let at = self.nodes.len();
+        let total = examples.iter().map(|&example| self.errors[example]).sum::<f32>();
         self.nodes.push(Node { value: LEARNING_RATE * total / (examples.len() as f32 + SHRINKAGE), split: None });
         if let Some((feature, bin)) = (depth > 0).then(|| self.best_split(examples, total)).flatten() {
             let column = &self.columns[feature];
@@ -128,14 +130,16 @@ impl Grower<'_> {
 
     fn best_split(&self, examples: &[usize], total: f32) -> Option<(usize, usize)> {
         let fit = |sum: f32, count: usize| sum * sum / (count as f32 + SHRINKAGE);
-        let (mut best, mut best_fit) = (None, fit(total, examples.len()));
+        let mut best = None;
+        let mut best_fit = fit(total, examples.len());
         for &feature in self.candidates {
             let mut histogram = [(0.0, 0); BINS];
             for &example in examples {
                 let bin = &mut histogram[usize::from(self.columns[feature].bins[example])];
                 *bin = (bin.0 + self.errors[example], bin.1 + 1);
             }
-            let (mut sum, mut count) = (0.0, 0);
+            let mut sum = 0.0;
+            let mut count = 0;
             for (bin, own) in histogram[..self.columns[feature].thresholds.len()].iter().enumerate() {
                 (sum, count) = (sum + own.0, count + own.1);
                 let split_fit = fit(sum, count) + fit(total - sum, examples.len() - count);
@@ -145,5 +149,44 @@ impl Grower<'_> {
             }
         }
         best
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The target is 1 where both of the first two features are high; the third is noise.
+    fn forest(seed: u64) -> Forest {
+        let rows: Vec<_> = (0..400).map(|at| vec![(at % 20) as f32, (at / 20) as f32, (at * 7 % 13) as f32]).collect();
+        let targets: Vec<_> = rows.iter().map(|row| f32::from(row[0] >= 10.0 && row[1] >= 10.0)).collect();
+        Forest::new(&rows, &targets, seed)
+    }
+
+    #[test]
+    fn credits_the_features_that_decide_and_no_other() {
+        let forest = forest(0);
+        let mut contributions = [0.0; 3];
+        let high = forest.predict(&[15.0, 15.0, 3.0], &mut contributions);
+        assert!(high > 0.6 && forest.predict(&[3.0, 3.0, 3.0], &mut [0.0; 3]) < 0.1, "{high}");
+        assert!(
+            contributions[0] > 0.15 && contributions[1] > 0.15 && contributions[2].abs() < 0.05,
+            "{contributions:?}"
+        );
+        assert!((forest.base + contributions.iter().sum::<f32>() - high).abs() < 0.05);
+    }
+
+    #[test]
+    fn the_seed_alone_decides_the_trees() {
+        let bytes = |seed| postcard::to_stdvec(&forest(seed)).unwrap();
+        assert!(bytes(1) == bytes(1) && bytes(1) != bytes(2));
+    }
+
+    #[test]
+    fn a_tree_that_loops_or_reads_past_the_features_is_unsound() {
+        let mut forest = forest(0);
+        assert!(forest.is_sound(3) && !forest.is_sound(2));
+        forest.trees[0][0].split = Some((0, 1.0, 0));
+        assert!(!forest.is_sound(3));
     }
 }

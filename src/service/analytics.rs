@@ -4,10 +4,11 @@ use chrono::{DateTime, Utc};
 
 use super::summary::{Essentials, Overview, Summary};
 use super::{Error, Priority, Result, Service};
-use crate::engine::{ENGINE_VERSION, Invalid};
-use crate::similarity::Similarity;
+use crate::cohort::study::{Design, Focus, Study};
+use crate::engine::ENGINE_VERSION;
+use crate::essay::Invalid;
+use crate::matching::Similarity;
 use crate::store::{Filter, Parts, StoredPrompt, Tenant, VersionCount};
-use crate::study::{Design, Focus, Study};
 
 /// Which of a prompt's essays to read. The version and engine are the newest that have essays, unless given.
 pub struct Selection {

@@ -28,7 +28,8 @@ impl Service {
     pub async fn export_author(&self, tenant: Tenant, author: String) -> Result<AuthorExport> {
         // The queue is read first, so that a row that is stored meanwhile shows twice rather than not at all.
         let queued = self.store.queued_by(tenant, &author).await?;
-        let (filter, mut essays) = (Filter { author: Some(author.clone()), ..Filter::default() }, Vec::new());
+        let filter = Filter { author: Some(author.clone()), ..Filter::default() };
+        let mut essays = Vec::new();
         for stored in self.store.list_essays(tenant, &filter, Parts::ALL, None, i32::MAX as usize).await? {
             essays.push(ExportedEssay {
                 earlier_results: self.store.earlier_results(&stored, true).await?,

@@ -9,8 +9,8 @@ use serde_json::Value;
 use tokio::runtime::Handle;
 
 use super::{Error, Patch, Result, Service};
-use crate::corpus::{Mapping, Reader, Row};
-use crate::engine::{Invalid, check_name};
+use crate::essay::{Invalid, check_name};
+use crate::formats::corpus::{Mapping, Reader, Row};
 use crate::store::{Batch, BatchKind, BatchUpload, QueuedRow, Tenant};
 
 /// How much is sent to the database at once.
@@ -58,7 +58,8 @@ impl Service {
             }
         };
         // Patches go one after another, so that the last for an essay wins.
-        let (service, lanes) = (self.clone(), if upload.update { 1 } else { self.batch_lanes() });
+        let service = self.clone();
+        let lanes = if upload.update { 1 } else { self.batch_lanes() };
         let read = move || {
             let _turn = turn;
             Intake {
@@ -112,7 +113,8 @@ struct Intake<'a> {
 
 impl Intake<'_> {
     fn read(mut self) -> Result<()> {
-        let (upload, mut added) = (self.upload, Ok(()));
+        let upload = self.upload;
+        let mut added = Ok(());
         let reader = Reader {
             mapping: &upload.mapping,
             limits: &self.service.settings.limits,

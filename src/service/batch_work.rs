@@ -8,7 +8,9 @@ use serde_json::{Map, Value};
 
 use super::catalog::Context;
 use super::{Analyses, Error, Patch, Priority, Result, Service};
-use crate::engine::Essay;
+use crate::analyses::Analysis;
+use crate::analyses::first_language::FirstLanguage;
+use crate::essay::Essay;
 use crate::store::{self, Batch, BatchKind, ClaimedRow, Figures, Job, Parts, Record, RowOutcome, StoreError};
 
 /// After this long a job goes to the back of the queue, so that a large batch does not hold up a small one.
@@ -46,7 +48,8 @@ impl Service {
     }
 
     async fn process(&self, batch: &Batch, rows: Vec<ClaimedRow>) -> Result<()> {
-        let (mut contexts, mut started) = (Contexts::default(), Vec::new());
+        let mut contexts = Contexts::default();
+        let mut started = Vec::new();
         for row in &rows {
             started
                 .push(self.start(batch, row, &mut contexts).await.unwrap_or_else(|error| Box::pin(ready(Err(error)))));
@@ -74,11 +77,9 @@ impl Service {
         if batch.kind == BatchKind::Rescore {
             return self.start_rescore(batch, essay, contexts).await;
         }
-        let (context, tenant, place) = (
-            self.shared_context(batch, &essay, contexts).await?,
-            batch.tenant,
-            (Some(batch.id.clone()), Some(row.row)),
-        );
+        let context = self.shared_context(batch, &essay, contexts).await?;
+        let tenant = batch.tenant;
+        let place = (Some(batch.id.clone()), Some(row.row));
         context.check_scores(&essay)?;
         Ok(Box::pin(self.workers.run(Priority::Background, move || {
             let (mut result, evidence) = context.result(&essay);
@@ -89,7 +90,8 @@ impl Service {
 
     async fn start_patch(&self, batch: &Batch, mut patch: Map<String, Value>) -> Result<Started> {
         let id = patch.remove("id").as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
-        let (scale, limits) = (self.scale_of(batch.tenant, &id).await?, self.settings.limits.clone());
+        let scale = self.scale_of(batch.tenant, &id).await?;
+        let limits = self.settings.limits.clone();
         let change =
             move |details| Patch::apply(&patch, details, scale, &limits).map_err(|invalid| invalid.to_string());
         Ok(Box::pin(ready(Ok(RowOutcome::Patch(id, Box::new(change))))))
@@ -102,17 +104,18 @@ impl Service {
         let stored = self.store.essay(batch.tenant, id, Parts { text: true, evidence: false }).await?;
         let stored =
             stored.filter(|stored| stored.prompt == wanted.prompt).ok_or_else(|| Error::missing("id", "essay", id))?;
-        let (key, before) = (stored.key(), stored.into_result()?);
+        let key = stored.key();
+        let before = stored.into_result()?;
         let text = before.text.ok_or_else(|| Error::Conflict(format!("retention has removed the text of `{id}`")))?;
-        let model = before.analysis.native_language.as_ref().map(|found| found.model.clone());
+        let model = before.findings.get::<FirstLanguage>().map(|found| found.model);
         let mut context = match self.shared_context(batch, &Essay { model, ..wanted.clone() }, contexts).await {
             Err(Error::NotFound(_)) => self.shared_context(batch, &wanted, contexts).await?,
             context => context?,
         };
-        context.model.take_if(|_| before.analysis.native_language.is_none());
+        context.model.take_if(|_| !before.findings.has(FirstLanguage::NAME));
         Ok(Box::pin(self.workers.run(Priority::Background, move || {
-            let (analysis, evidence) = context.analyse(&text, before.format);
-            RowOutcome::Rescored(key, Figures::new(wanted.prompt_version, &analysis, &evidence))
+            let (findings, evidence) = context.analyse(&text, before.format);
+            RowOutcome::Rescored(key, Figures::new(wanted.prompt_version, &findings, &evidence))
         })))
     }
 

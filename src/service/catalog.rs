@@ -10,13 +10,16 @@ use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 
 use super::{Error, Priority, Result, Service};
-use crate::engine::{Analysis, Essay, Evidence, Invalid, Prompt, PromptSpec, Task};
-use crate::learn::ModelError;
-use crate::nli::Model;
-use crate::scoring::{Scorer, ScorerFile};
+use crate::analyses::Task;
+use crate::analyses::first_language::Model;
+use crate::analyses::score::{Scorer, ScorerFile};
+use crate::engine::{Evidence, Findings};
+use crate::essay::{Essay, Invalid, PromptSpec};
+use crate::language::Format;
+use crate::learn::OpenError;
+use crate::matching::{Models, Prompt};
 use crate::settings::Settings;
 use crate::store::{Choice, ModelEntry, PromptKey, Tenant};
-use crate::text::Format;
 
 /// An open model takes about this many times the size of its file.
 const MEMORY_PER_FILE_BYTE: u64 = 2;
@@ -41,19 +44,23 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn analyse(&self, text: &str, format: Option<Format>) -> (Analysis, Evidence) {
-        let task = Task {
+    pub fn task(&self) -> Task<'_> {
+        Task {
             prompt: self.prompt.as_deref(),
             similarity: self.similarity,
             model: self.model.as_deref(),
             scorer: self.scorer.as_deref(),
-        };
-        let (analysis, evidence) = task.analyse(text, format.unwrap_or_default());
+            ..Task::default()
+        }
+    }
+
+    pub fn analyse(&self, text: &str, format: Option<Format>) -> (Findings, Evidence) {
+        let (findings, evidence) = self.task().analyse(text, format.unwrap_or_default());
         metrics::counter!("essaylens_essays_analysed_total").increment(1);
-        analysis.advisories.iter().for_each(|advisory| {
-            metrics::counter!("essaylens_advisories_total", "code" => advisory.code.name()).increment(1)
-        });
-        (analysis, evidence)
+        for code in findings.advisories.codes() {
+            metrics::counter!("essaylens_advisories_total", "code" => code).increment(1);
+        }
+        (findings, evidence)
     }
 }
 
@@ -102,8 +109,8 @@ impl Catalog {
                 let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
                 if path.is_file() && !name.starts_with('.') {
                     let file = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-                    match Model::open(&name, &file) {
-                        Err(ModelError::Foreign(_)) if path.extension().is_none_or(|extension| extension != "nli") => {
+                    match Model::read(&name, &file) {
+                        Err(OpenError::Foreign(_)) if path.extension().is_none_or(|extension| extension != "nli") => {
                             tracing::warn!(file = %path.display(), "skipped a file that is no native-language model");
                         }
                         opened => {
@@ -118,7 +125,8 @@ impl Catalog {
                 }
             }
         }
-        let (prompts, models) = (settings.server.prompt_cache_megabytes, settings.server.model_cache_megabytes);
+        let prompts = settings.server.prompt_cache_megabytes;
+        let models = settings.server.model_cache_megabytes;
         Ok(Self {
             shared,
             prompts: bounded(prompts),
@@ -176,7 +184,7 @@ impl Service {
             (None, Some(sources)) => {
                 let spec = PromptSpec { sources: sources.clone(), ..PromptSpec::default() };
                 spec.check(&self.settings.limits)?;
-                Some(Arc::new(self.workers.run(priority, move || Prompt::new(&spec, 0)).await?))
+                Some(Arc::new(self.workers.run(priority, move || Prompt::prepare(&spec, 0, Models::bundled())).await?))
             }
             (None, None) => None,
         };
@@ -202,7 +210,7 @@ impl Service {
     pub async fn prompt(&self, (key, version): (PromptKey, i32), priority: Priority) -> Result<Arc<Prompt>> {
         let load = async {
             let spec = self.store.prompt_spec(key, version).await?;
-            let prompt = self.workers.run(priority, move || Prompt::new(&spec, version)).await?;
+            let prompt = self.workers.run(priority, move || Prompt::prepare(&spec, version, Models::bundled())).await?;
             let bytes = prompt.bytes() as u64;
             Ok::<_, Error>((Arc::new(prompt), bytes))
         };
@@ -228,9 +236,10 @@ impl Service {
         let load = async {
             let file = self.store.scorer_file(prompt, version).await?;
             let bytes = MEMORY_PER_FILE_BYTE * file.len() as u64;
-            let opened = self.workers.run(Priority::Request, move || ScorerFile::open(&file)).await?;
-            let scorer = opened.ok().and_then(|file| file.0.into_values().next());
-            let mut scorer = scorer.ok_or_else(|| Error::Internal("a stored scorer cannot be read".to_owned()))?;
+            let opened = self.workers.run(Priority::Request, move || ScorerFile::read(&file)).await?;
+            let file = opened.map_err(|error| Error::Internal(format!("a stored scorer {error}")))?;
+            let mut scorer =
+                file.0.into_values().next().ok_or_else(|| Error::Internal("a stored scorer is empty".to_owned()))?;
             scorer.version = version;
             Ok::<_, Error>((Arc::new(scorer), bytes))
         };
@@ -238,7 +247,8 @@ impl Service {
     }
 
     async fn model(&self, tenant: Tenant, model: &str, stored_version: Option<String>) -> Result<Arc<Model>> {
-        let ((name, wanted_version), missing) = (split_version(model), || Error::missing("model", "model", model));
+        let (name, wanted_version) = split_version(model);
+        let missing = || Error::missing("model", "model", model);
         let Some(version) = stored_version else {
             let shared = self.catalog.shared.get(name).map(|(model, _)| model.clone());
             return shared
@@ -247,8 +257,9 @@ impl Service {
         };
         let load = async {
             let file = self.store.model_file(tenant, name, &version).await?.ok_or_else(missing)?;
-            let (bytes, name) = (MEMORY_PER_FILE_BYTE * file.len() as u64, name.to_owned());
-            let opened = self.workers.run(Priority::Request, move || Model::open(&name, &file)).await?;
+            let bytes = MEMORY_PER_FILE_BYTE * file.len() as u64;
+            let name = name.to_owned();
+            let opened = self.workers.run(Priority::Request, move || Model::read(&name, &file)).await?;
             Ok::<_, Error>((
                 Arc::new(opened.map_err(|error| Error::Internal(format!("a stored model {error}")))?),
                 bytes,

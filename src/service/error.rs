@@ -1,6 +1,6 @@
 //! Everything that can go wrong with a request.
 
-use crate::engine::Invalid;
+use crate::essay::Invalid;
 use crate::store::StoreError;
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -52,7 +52,8 @@ pub struct Service {
 
 impl Service {
     pub fn new(settings: Settings, store: Store) -> anyhow::Result<Arc<Self>> {
-        let (threads, workers) = (settings.server.workers, workers::Workers::start(settings.server.workers));
+        let threads = settings.server.workers;
+        let workers = workers::Workers::start(settings.server.workers);
         let backlog = workers.clone();
         Ok(Arc::new(Self {
             catalog: catalog::Catalog::new(&settings)?,
@@ -125,7 +126,8 @@ impl Service {
         most: usize,
         convert: impl Fn(EssayResult) -> T + Clone + Send + 'static,
     ) -> Result<Vec<T>> {
-        let (mut all, mut after) = (Vec::new(), None);
+        let mut all = Vec::new();
+        let mut after = None;
         while all.len() < most {
             let (items, next) =
                 self.page(tenant, wanted, (after, (most - all.len()).min(500)), convert.clone()).await?;

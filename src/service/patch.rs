@@ -4,7 +4,8 @@ use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
 use super::{Error, Priority, Result, Service};
-use crate::engine::{Details, Essay, EssayResult, Invalid, Limits, Score};
+use crate::engine::EssayResult;
+use crate::essay::{Details, Essay, Invalid, Limits, Score};
 use crate::store::{Parts, Tenant};
 
 /// A merge patch (RFC 7396): null clears a field, and `metadata` is merged key by key.

@@ -5,7 +5,7 @@ use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 
 use super::{Analyses, Result, Service};
-use crate::engine::{Essay, PromptSpec};
+use crate::essay::{Essay, PromptSpec};
 use crate::store::Tenant;
 
 pub const PROMPT: &str = "sample-group-work";

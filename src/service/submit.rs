@@ -6,7 +6,9 @@ use chrono::{SubsecRound, Utc};
 
 use super::catalog::Context;
 use super::{Analyses, Error, Priority, Result, Service};
-use crate::engine::{ENGINE_VERSION, Essay, EssayResult, Evidence, Invalid};
+use crate::analyses::first_language::FirstLanguage;
+use crate::engine::{EssayResult, Evidence};
+use crate::essay::{Essay, Invalid};
 use crate::store::{Choice, Figures, Parts, Record, StoredEssay, Tenant};
 
 const WITH_EVIDENCE: Parts = Parts { text: false, evidence: true };
@@ -18,10 +20,10 @@ impl Context {
 
     /// The result, without its evidence, which comes beside it.
     pub(super) fn result(&self, essay: &Essay) -> (EssayResult, Evidence) {
-        let (analysis, evidence) = self.analyse(&essay.text, essay.format);
+        let (findings, evidence) = self.analyse(&essay.text, essay.format);
         let id = essay.id.clone().unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
         let version = self.prompt.as_ref().filter(|_| essay.prompt.is_some()).map(|prompt| prompt.version);
-        let mut result = EssayResult::new(id, essay, version, analysis);
+        let mut result = EssayResult::new(id, essay, version, findings);
         result.details.submitted_at.get_or_insert_with(|| Utc::now().trunc_subsecs(6));
         (result, evidence)
     }
@@ -107,35 +109,30 @@ impl Service {
             ..again.clone()
         };
         let before = EssayResult { text: None, format: None, ..stored.into_result()? };
-        let mut context = self.context(tenant, &as_stored, analyses, Priority::Request).await?;
-        let used = before.analysis.native_language.as_ref().filter(|_| as_stored.model.is_some());
+        let context = self.context(tenant, &as_stored, analyses, Priority::Request).await?;
+        let used = before.findings.get::<FirstLanguage>().filter(|_| as_stored.model.is_some());
         if used.zip(context.model.as_ref()).is_some_and(|(used, asked)| used.model != asked.name) {
             return Err(Error::Conflict(StoredEssay::differs_in("model")));
         }
-        context.similarity &=
-            before.analysis.similarity.is_none() && context.prompt.as_ref().is_some_and(|prompt| prompt.has_sources());
-        context.model.take_if(|_| before.analysis.native_language.is_some());
-        context.scorer.take_if(|_| before.analysis.predicted_score.is_some());
-        if !context.similarity && context.model.is_none() && context.scorer.is_none() {
+        if !context.task().adds_to(&before.findings) {
             return Ok(Some(before));
         }
-        if before.analysis.engine != ENGINE_VERSION {
-            return Err(Error::Conflict(
-                "`id` was scored by an earlier engine, whose figures are not mixed with this one's; rescore it"
-                    .to_owned(),
-            ));
-        }
-        let added =
-            self.workers.run(Priority::Request, move || context.analyse(&as_stored.text, as_stored.format)).await?;
+        let known = before.findings.clone();
+        let format = as_stored.format.unwrap_or_default();
+        let analyse = move || context.task().analyse_lacking(&as_stored.text, format, &known);
+        let added = self.workers.run(Priority::Request, analyse).await?;
         let Some((stored, lock)) = self.store.lock_essay(tenant, id, WITH_EVIDENCE).await? else {
             return Ok(None);
         };
         let mut result = stored.into_result()?;
-        if result.prompt_version == before.prompt_version {
+        if result.prompt_version == before.prompt_version
+            && result.findings.engine == before.findings.engine
+            && result.evidence.is_some()
+        {
             result.complete(added);
             lock.save_figures(&Figures::new(
                 result.prompt_version,
-                &result.analysis,
+                &result.findings,
                 result.evidence.get_or_insert_default(),
             ))
             .await?;

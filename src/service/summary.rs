@@ -7,8 +7,11 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::analyses::first_language::FirstLanguage;
+use crate::analyses::score::ScorePrediction;
+use crate::analyses::sources::SourceUse;
 use crate::engine::EssayResult;
-use crate::similarity::MEASURES;
+use crate::matching::MEASURES;
 use crate::stats;
 use crate::store::{StoredPrompt, VersionCount};
 
@@ -87,11 +90,12 @@ pub(super) struct Essentials {
 const OWN_FIGURES: [&str; 3] = ["score", "words", "amc_difference"];
 
 impl Essentials {
-    pub fn of(EssayResult { details, analysis, .. }: EssayResult) -> Self {
-        let similarity = analysis.similarity.as_ref();
+    pub fn of(EssayResult { details, findings, .. }: EssayResult) -> Self {
+        let similarity = findings.get::<SourceUse>();
+        let similarity = similarity.as_ref();
         let own = [
             details.score.map(|score| score.0),
-            Some(analysis.words as f64),
+            Some(findings.words as f64),
             similarity.and_then(|found| found.amc_difference),
         ];
         Self {
@@ -102,11 +106,11 @@ impl Essentials {
             group: details.group,
             l1: details.l1,
             day: details.submitted_at.map(|at| at.date_naive()),
-            predicted: analysis.predicted_score.map(|score| (score.scorer, score.value)),
-            language: analysis.native_language.map(|found| {
+            predicted: findings.get::<ScorePrediction>().map(|score| (score.scorer, score.value)),
+            language: findings.get::<FirstLanguage>().map(|found| {
                 (format!("{}@{}", found.model, found.version), found.language.unwrap_or_else(|| "unknown".to_owned()))
             }),
-            advisories: analysis.advisories.iter().map(|advisory| advisory.code.name()).collect(),
+            advisories: findings.advisories.codes(),
         }
     }
 }
@@ -119,7 +123,8 @@ impl Summary {
         essays: &[Essentials],
         smallest: usize,
     ) -> Self {
-        let (total, essays) = (essays.len(), if essays.len() < smallest { &[] } else { essays });
+        let total = essays.len();
+        let essays = if essays.len() < smallest { &[] } else { essays };
         let histogram = |(at, measure): (usize, &str)| {
             let mut bins = [0; BINS];
             essays

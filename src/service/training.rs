@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Error, Priority, Result, Service};
-use crate::engine::{Essay, EssayResult, Invalid, check_name};
-use crate::nli::{Adaptation, Model, Recipe, Sample, Training};
-use crate::scoring::{ScorerFile, Validation};
+use crate::analyses::first_language::{Adaptation, Model, Recipe};
+use crate::analyses::score::{ScorerFile, Validation};
+use crate::cohort::first_language::{Sample, Training};
+use crate::engine::EssayResult;
+use crate::essay::{Essay, Invalid, check_name};
 use crate::store::{self, Filter, Parts, StoreError, Tenant, TrainingJob};
 
 const FEWEST_PER_LANGUAGE: usize = 10;
@@ -124,7 +126,8 @@ impl Service {
         essays: impl Future<Output = Result<Vec<Essay>>>,
     ) -> Result<ScorerReport> {
         let stored = self.store.prompt(tenant, id, None).await?.ok_or_else(|| Error::missing("id", "prompt", id))?;
-        let (prompt, name) = (self.prompt((stored.key, stored.version), Priority::Request).await?, id.to_owned());
+        let prompt = self.prompt((stored.key, stored.version), Priority::Request).await?;
+        let name = id.to_owned();
         let fit = move |essays: Vec<Essay>| {
             if let Some((essay, invalid)) =
                 essays.iter().find_map(|essay| Some((essay, essay.check_scores(prompt.scale).err()?)))
@@ -214,7 +217,8 @@ impl Service {
             source.retain(|essay| !in_target.contains(&essay.id));
             Ok([source, target])
         };
-        let (settings, name) = (request.settings(), request.name.clone());
+        let settings = request.settings();
+        let name = request.name.clone();
         let fit = move |essays: [Vec<Essay>; 2]| {
             let sample = |essay: Essay| Some(essay.l1.clone()?).map(|label| essay.into_sample(label, None));
             let [source, target] = essays.map(|essays| essays.into_iter().filter_map(sample).collect::<Vec<Sample>>());
@@ -226,7 +230,7 @@ impl Service {
                 .train(&source, &target, &[], &|_, _| ())
                 .map_err(|shortfall| Error::TooLittleData(shortfall.to_string()))?
                 .file;
-            Ok((Model::open(&name, &file).map_err(|error| Error::Internal(format!("the new model {error}")))?, file))
+            Ok((Model::read(&name, &file).map_err(|error| Error::Internal(format!("the new model {error}")))?, file))
         };
         let (model, file) = self.train(load, fit).await?;
         self.store.add_model(tenant, &model, &file).await?;
@@ -238,7 +242,7 @@ impl Service {
         let open = move |mut source: std::fs::File| {
             let mut file = Vec::new();
             std::io::Read::read_to_end(&mut source, &mut file).map_err(|error| Error::Internal(error.to_string()))?;
-            Ok((Model::open(&name, &file).map_err(|error| Error::UnreadableFile(format!("the `body` {error}")))?, file))
+            Ok((Model::read(&name, &file).map_err(|error| Error::UnreadableFile(format!("the `body` {error}")))?, file))
         };
         let (model, file) = self.train(async { Ok(upload) }, open).await?;
         self.store.add_model(tenant, &model, &file).await?;

@@ -52,7 +52,8 @@ fn scatter(values: &[f64]) -> f64 {
 }
 
 fn co_scatter(xs: &[f64], ys: &[f64]) -> f64 {
-    let (x_mean, y_mean) = (mean(xs), mean(ys));
+    let x_mean = mean(xs);
+    let y_mean = mean(ys);
     xs.iter().zip(ys).map(|(x, y)| (x - x_mean) * (y - y_mean)).sum()
 }
 
@@ -78,7 +79,9 @@ impl Correlation {
 
     /// The correlation with `held` held constant.
     pub fn partial(xs: &[f64], ys: &[f64], held: &[f64]) -> Option<Self> {
-        let (plain, x, y) = (pearson(xs, ys)?, pearson(xs, held)?, pearson(ys, held)?);
+        let plain = pearson(xs, ys)?;
+        let x = pearson(xs, held)?;
+        let y = pearson(ys, held)?;
         let left = Some((1.0 - x * x) * (1.0 - y * y)).filter(|left| *left > 1e-12)?;
         Self::tested(((plain - x * y) / left.sqrt()).clamp(-1.0, 1.0), xs.len().checked_sub(3)?)
     }
@@ -92,7 +95,8 @@ impl Correlation {
 
 /// The p of a chi-squared test with Yates' correction that two systems, each tried `total` times, are equally accurate.
 pub fn yates(right: [usize; 2], total: usize) -> f64 {
-    let (total, difference) = (total as f64, right[0].abs_diff(right[1]) as f64);
+    let total = total as f64;
+    let difference = right[0].abs_diff(right[1]) as f64;
     let pooled = (right[0] + right[1]) as f64;
     let statistic = 2.0 * total * (difference - 1.0).max(0.0).powi(2) / (pooled * (2.0 * total - pooled));
     finite(statistic).and_then(|statistic| Some(ChiSquared::new(1.0).ok()?.sf(statistic))).unwrap_or(1.0)
@@ -101,8 +105,10 @@ pub fn yates(right: [usize; 2], total: usize) -> f64 {
 /// Wilson's 95% interval for a proportion.
 pub fn wilson(right: usize, total: usize) -> [f64; 2] {
     const Z: f64 = 1.959_964;
-    let (n, share) = (total.max(1) as f64, right as f64 / total.max(1) as f64);
-    let (centre, half) = (share + Z * Z / (2.0 * n), Z * (share * (1.0 - share) / n + (Z / (2.0 * n)).powi(2)).sqrt());
+    let n = total.max(1) as f64;
+    let share = right as f64 / total.max(1) as f64;
+    let centre = share + Z * Z / (2.0 * n);
+    let half = Z * (share * (1.0 - share) / n + (Z / (2.0 * n)).powi(2)).sqrt();
     [centre - half, centre + half].map(|end| (end / (1.0 + Z * Z / n)).clamp(0.0, 1.0))
 }
 

@@ -41,7 +41,8 @@ impl Trend {
                 (level[0], &values[end - level.len()..end])
             })
             .collect();
-        let (n, k) = (values.len(), cells.len());
+        let n = values.len();
+        let k = cells.len();
         let within: f64 = cells.iter().map(|(_, values)| scatter(values)).sum();
         let reason = match k {
             0 => Some("no essay has both a score and this measure"),
@@ -80,7 +81,8 @@ fn unweighted_sum_of_squares(cells: &[(f64, &[f64])]) -> f64 {
 }
 
 fn level(score: f64, values: &[f64]) -> Level {
-    let (n, centre) = (values.len(), mean(values));
+    let n = values.len();
+    let centre = mean(values);
     let half =
         StudentsT::new(0.0, 1.0, (n - 1) as f64).map(|t| t.inverse_cdf(0.975) * deviation(values) / (n as f64).sqrt());
     Level { score, n, mean: Some(centre), interval: half.ok().map(|half| [centre - half, centre + half]) }
@@ -144,7 +146,8 @@ mod tests {
 
     #[test]
     fn tests_the_difference_of_slopes() {
-        let (rising, flat) = (points(&[&[0.0, 2.0], &[4.0, 6.0]]), points(&[&[0.0, 2.0], &[0.0, 2.0]]));
+        let rising = points(&[&[0.0, 2.0], &[4.0, 6.0]]);
+        let flat = points(&[&[0.0, 2.0], &[0.0, 2.0]]);
         // The interaction's sum of squares is 8, against an error of 8 on 4 degrees of freedom.
         assert_eq!(slopes_differ(&[rising.clone(), flat]).map(|test| (test.f, test.df)), Some((4.0, [1, 4])));
         assert_eq!(slopes_differ(&[rising]), None);

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::record::EssayKey;
 use super::{Figures, Job, Parts, Record, Result, Store, Tenant, Transaction, essays, queue};
-use crate::engine::Details;
+use crate::essay::Details;
 
 /// How long a claimed row is left to its worker.
 const LEASE_SECONDS: f64 = 20.0;
@@ -161,7 +161,8 @@ impl Store {
         kind: BatchKind,
         once: Option<(&str, &[u8])>,
     ) -> Result<std::result::Result<BatchUpload, Batch>> {
-        let (mut transaction, (idempotency_key, request_hash)) = (self.begin().await?, once.unzip());
+        let mut transaction = self.begin().await?;
+        let (idempotency_key, request_hash) = once.unzip();
         let insert = "INSERT INTO batches (id, tenant, kind, idempotency_key, request_hash) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING key";
         let insert = sqlx::query_scalar(insert)
             .bind(uuid::Uuid::now_v7().to_string())
@@ -290,7 +291,7 @@ async fn apply(connection: &mut PgConnection, tenant: Tenant, outcome: &RowOutco
         RowOutcome::New(record) => {
             let stored = essays::fetch(connection, tenant, &record.id, Parts::default(), false).await?;
             // The version was pinned by the batch, not given by the row.
-            let again = crate::engine::Essay { prompt_version: None, ..record.essay.clone() };
+            let again = crate::essay::Essay { prompt_version: None, ..record.essay.clone() };
             stored.and_then(|stored| stored.conflict(&again))
         }
         RowOutcome::Rescored(essay, figures) => (!essays::set_figures(connection, *essay, figures, true).await?)

@@ -7,10 +7,11 @@ use sqlx::{AssertSqlSafe, PgConnection};
 use utoipa::ToSchema;
 
 use super::choice::select_choice;
-use super::record::{EssayKey, read_evidence};
-use super::{Figures, Parts, Record, Result, Store, StoredEssay, Tenant, Transaction, from_json, to_json};
-use crate::engine::{Analysis, Details, Evidence};
-use crate::text::Format;
+use super::record::{EssayKey, read_findings};
+use super::{Figures, Parts, Record, Result, Store, StoredEssay, Tenant, Transaction, to_json};
+use crate::engine::{Evidence, Findings};
+use crate::essay::Details;
+use crate::language::Format;
 
 /// Inserts in one statement, and says of each record whether it went in: its id was free, and what it assumed still held.
 pub(super) async fn insert(connection: &mut PgConnection, records: &[&Record]) -> Result<Vec<bool>> {
@@ -125,7 +126,7 @@ pub struct EarlierResult {
     pub prompt_version: Option<i32>,
     pub replaced_at: DateTime<Utc>,
     #[serde(flatten)]
-    pub analysis: Analysis,
+    pub findings: Findings,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
 }
@@ -148,8 +149,8 @@ impl Store {
     pub async fn earlier_results(&self, essay: &StoredEssay, with_evidence: bool) -> Result<Vec<EarlierResult>> {
         let select = "SELECT prompt_version, replaced_at, analysis::text, evidence FROM earlier_results WHERE essay = $1 ORDER BY key DESC";
         let read = |(prompt_version, replaced_at, analysis, evidence): (_, _, String, Vec<u8>)| {
-            let evidence = with_evidence.then(|| read_evidence(&evidence)).transpose()?;
-            Ok(EarlierResult { prompt_version, replaced_at, analysis: from_json(&analysis)?, evidence })
+            let evidence = with_evidence.then(|| Evidence::from_stored(&evidence)).flatten();
+            Ok(EarlierResult { prompt_version, replaced_at, findings: read_findings(&analysis)?, evidence })
         };
         sqlx::query_as(select).bind(essay.key).fetch_all(&self.pool()).await?.into_iter().map(read).collect()
     }

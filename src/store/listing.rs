@@ -6,7 +6,7 @@ use sqlx::{Postgres, QueryBuilder};
 use utoipa::ToSchema;
 
 use super::{Parts, Result, Store, StoredEssay, Tenant};
-use crate::engine::{Invalid, check_moment, check_name};
+use crate::essay::{Invalid, check_moment, check_name};
 
 #[derive(Clone, Default)]
 pub struct Filter {

@@ -1,9 +1,8 @@
-//! Everything SQL, and the embedded Postgres. Every query of a tenant's data names the tenant.
+//! Everything SQL. Every query of a tenant's data names the tenant.
 
 mod batches;
 mod changes;
 mod choice;
-mod embedded;
 mod essays;
 mod health;
 mod keys;
@@ -27,7 +26,6 @@ use sqlx::{ConnectOptions, Connection, PgPool};
 pub use batches::{Batch, BatchKind, BatchUpload, ClaimedRow, QueuedRow, RowOutcome};
 pub use changes::Change;
 pub use choice::Choice;
-pub use embedded::{Cluster, choose_tls_provider};
 pub use essays::EarlierResult;
 pub use keys::Scope;
 pub use listing::{Filter, Position, VersionCount};
@@ -38,6 +36,7 @@ pub use record::{Figures, Parts, Record, StoredEssay};
 pub use tenants::{Tenant, TenantSettings};
 pub use writer::Writer;
 
+use crate::postgres::Cluster;
 use crate::settings::DatabaseSettings;
 
 pub type Result<T> = std::result::Result<T, StoreError>;

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use utoipa::ToSchema;
 
 use super::{Job, Result, Store, Tenant, from_json, queue, to_json};
-use crate::nli::{Card, Model};
+use crate::analyses::first_language::{Card, Model};
 
 pub struct ModelEntry {
     pub name: String,
@@ -88,7 +88,8 @@ impl Store {
         name: &str,
         request: &impl Serialize,
     ) -> Result<Option<TrainingJob>> {
-        let (mut transaction, id) = (self.begin().await?, uuid::Uuid::now_v7().to_string());
+        let mut transaction = self.begin().await?;
+        let id = uuid::Uuid::now_v7().to_string();
         let insert = "INSERT INTO trainings (id, tenant, name, request) SELECT $1, $2, $3, $4::json
             WHERE (SELECT count(*) FROM trainings WHERE tenant = $2 AND status = 'queued') < 10 RETURNING *";
         let job = sqlx::query_as(insert)

@@ -5,7 +5,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Result, Store, StoreError, Tenant, from_json, to_json};
-use crate::engine::PromptSpec;
+use crate::essay::PromptSpec;
 
 /// Never reused, so with a version it names content that cannot change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, sqlx::Type)]

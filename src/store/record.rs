@@ -6,13 +6,10 @@ use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
 use super::{Choice, Position, Result, StoreError, Tenant, from_json, to_json};
-use crate::engine::{Analysis, Details, Essay, EssayResult, Evidence, Passage, Score};
-use crate::lexicon::Term;
-use crate::text::Format;
-
-/// The first byte of stored evidence. What follows is postcard, which has no field names:
-/// a change to [`Evidence`] needs a new number here, and a reader for the old one.
-const EVIDENCE_FORMAT: u8 = 1;
+use crate::compute::Term;
+use crate::engine::{EssayResult, Evidence, Findings};
+use crate::essay::{Details, Essay, Passage, Score};
+use crate::language::Format;
 
 /// An analysis in its stored form.
 pub struct Figures {
@@ -25,14 +22,14 @@ pub struct Figures {
 }
 
 impl Figures {
-    pub fn new(prompt_version: Option<i32>, analysis: &Analysis, evidence: &Evidence) -> Self {
+    pub fn new(prompt_version: Option<i32>, findings: &Findings, evidence: &Evidence) -> Self {
         Self {
             prompt_version,
-            analysis: to_json(analysis),
-            engine: analysis.engine.clone(),
-            words: analysis.words as i32,
-            advisories: analysis.advisories.iter().map(|advisory| advisory.code.name()).collect::<Vec<_>>().join(" "),
-            evidence: postcard::to_extend(evidence, vec![EVIDENCE_FORMAT]).expect("evidence has no unsized parts"),
+            analysis: findings.to_stored(),
+            engine: findings.engine.clone(),
+            words: findings.words as i32,
+            advisories: findings.advisories.codes().join(" "),
+            evidence: evidence.to_stored(),
         }
     }
 }
@@ -63,7 +60,7 @@ impl Record {
             submitted_at: result.details.submitted_at.unwrap_or_else(Utc::now),
             batch: result.batch.clone().zip(result.row),
             posted: posted.collect(),
-            figures: Figures::new(result.prompt_version, &result.analysis, evidence),
+            figures: Figures::new(result.prompt_version, &result.findings, evidence),
             assumed: None,
             essay,
         }
@@ -195,8 +192,8 @@ impl StoredEssay {
     pub fn into_result(self) -> Result<EssayResult> {
         Ok(EssayResult {
             details: self.details()?,
-            analysis: from_json(&self.analysis)?,
-            evidence: self.evidence.as_deref().map(read_evidence).transpose()?,
+            findings: read_findings(&self.analysis)?,
+            evidence: self.evidence.as_deref().and_then(Evidence::from_stored),
             format: self.text.is_some().then_some(if self.is_html { Format::Html } else { Format::Text }),
             id: self.id,
             prompt: self.prompt,
@@ -208,7 +205,6 @@ impl StoredEssay {
     }
 }
 
-pub(super) fn read_evidence(bytes: &[u8]) -> Result<Evidence> {
-    let evidence = bytes.strip_prefix(&[EVIDENCE_FORMAT]).and_then(|bytes| postcard::from_bytes(bytes).ok());
-    evidence.ok_or_else(|| StoreError::Refused("stored evidence cannot be read".to_owned()))
+pub(super) fn read_findings(json: &str) -> Result<Findings> {
+    Findings::from_stored(json).map_err(|_| StoreError::Refused("a stored result cannot be read".to_owned()))
 }

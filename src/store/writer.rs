@@ -24,7 +24,9 @@ impl Writer {
         let (sender, receiver) = mpsc::unbounded_channel();
         let receiver = Arc::new(Mutex::new(receiver));
         for _ in 0..LANES {
-            let (store, receiver, more_are_coming) = (store.clone(), receiver.clone(), more_are_coming.clone());
+            let store = store.clone();
+            let receiver = receiver.clone();
+            let more_are_coming = more_are_coming.clone();
             tokio::spawn(async move {
                 let mut group = Vec::new();
                 while gather(&mut *receiver.lock().await, &mut group, &more_are_coming).await {

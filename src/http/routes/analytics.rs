@@ -8,14 +8,14 @@ use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::engine::Invalid;
+use crate::cohort::study::{Design, Study};
+use crate::essay::Invalid;
+use crate::formats::report::study_page;
 use crate::http::App;
 use crate::http::auth::{Caller, STATS};
 use crate::http::extract::{Id, Query, moment};
-use crate::report::study_page;
 use crate::service::{Overview, Priority, Result, Selection, Summary, TrendsQuery};
 use crate::store::{Filter, Scope};
-use crate::study::{Design, Study};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]

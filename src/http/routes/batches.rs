@@ -11,8 +11,8 @@ use sha2::Digest;
 use utoipa::{IntoParams, ToSchema};
 
 use super::{Page, Paging, location};
-use crate::corpus::Mapping;
-use crate::engine::{Invalid, check_name};
+use crate::essay::{Invalid, check_name};
+use crate::formats::corpus::Mapping;
 use crate::http::App;
 use crate::http::auth::{Caller, READ, WRITE};
 use crate::http::body::spool;
@@ -102,7 +102,8 @@ pub async fn get_batch(
     Id(id): Id,
     Query(query): Query<Paging>,
 ) -> Result<Json<BatchReport>> {
-    let (batch, limit) = (find(&app, caller.0, &id).await?, page_size(query.limit, 1000)?);
+    let batch = find(&app, caller.0, &id).await?;
+    let limit = page_size(query.limit, 1000)?;
     let errors =
         app.service.store.batch_errors(&batch, read_cursor(query.cursor.as_deref())?.unwrap_or(0), limit + 1).await?;
     let Page { items, next_cursor } = Page::new(errors, limit, |(row, _)| *row);
@@ -132,7 +133,8 @@ pub async fn list_batches(
     caller: Caller<READ>,
     Query(query): Query<Paging>,
 ) -> Result<Json<Page<Batch>>> {
-    let (before, limit) = (read_cursor(query.cursor.as_deref())?.unwrap_or(i64::MAX), page_size(query.limit, 50)?);
+    let before = read_cursor(query.cursor.as_deref())?.unwrap_or(i64::MAX);
+    let limit = page_size(query.limit, 50)?;
     Ok(Json(Page::new(app.service.store.list_batches(caller.0, before, limit + 1).await?, limit, |batch| batch.key)))
 }
 

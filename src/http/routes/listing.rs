@@ -16,11 +16,13 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::essays::Include;
 use super::{Page, Paging};
-use crate::engine::{AdvisoryCode, EssayResult, Invalid};
+use crate::analyses::{AdvisoryCode, ExportNames};
+use crate::engine::EssayResult;
+use crate::essay::Invalid;
+use crate::formats::report::CsvLayout;
 use crate::http::App;
 use crate::http::auth::{Caller, READ, WRITE};
 use crate::http::extract::{Id, Nothing, Query, moment, page_size, read_cursor, unknown_cursor, write_cursor};
-use crate::report::CsvLayout;
 use crate::service::{AuthorExport, Error, Priority, Result};
 use crate::store::{Change, Filter, Parts, Position, Tenant};
 
@@ -83,7 +85,8 @@ pub async fn list_essays(
         ..Filter::default()
     };
     filter.check()?;
-    let (after, limit) = (read_cursor::<Position>(query.cursor.as_deref())?, page_size(query.limit, 50)?);
+    let after = read_cursor::<Position>(query.cursor.as_deref())?;
+    let limit = page_size(query.limit, 50)?;
     if after.is_some_and(|after| !after.is_sound()) {
         return Err(unknown_cursor());
     }
@@ -103,10 +106,13 @@ pub async fn list_essays(
 
 /// A page at a time, so that a slow reader holds no connection to the database. A failure breaks the stream off, unfinished.
 async fn export(app: App, tenant: Tenant, filter: Filter, after: Option<Position>) -> Result<Response> {
-    let layout = Arc::new(CsvLayout::new(app.service.store.source_names(tenant, &filter).await?));
+    let layout =
+        Arc::new(CsvLayout::new(ExportNames { sources: app.service.store.source_names(tenant, &filter).await? }));
     let first = stream::iter([Ok::<_, Error>(layout.header())]);
     let rows = stream::try_unfold(Some(after), move |after| {
-        let (app, filter, layout) = (app.clone(), filter.clone(), layout.clone());
+        let app = app.clone();
+        let filter = filter.clone();
+        let layout = layout.clone();
         async move {
             let Some(after) = after else { return Ok(None) };
             let page =
@@ -146,10 +152,11 @@ pub async fn list_changes(
     caller: Caller<READ>,
     Query(query): Query<Paging>,
 ) -> Result<Json<Changes>> {
-    let (after, limit) = (read_cursor(query.cursor.as_deref())?.unwrap_or(0), page_size(query.limit, 100)?);
+    let after = read_cursor(query.cursor.as_deref())?.unwrap_or(0);
+    let limit = page_size(query.limit, 100)?;
     let changes = app.service.store.changes(caller.0, after, limit).await?.ok_or_else(unknown_cursor)?;
-    let (next_cursor, more) =
-        (write_cursor(&changes.last().map_or(after, |last| last.position)), changes.len() == limit);
+    let next_cursor = write_cursor(&changes.last().map_or(after, |last| last.position));
+    let more = changes.len() == limit;
     let read = |Change { id, essay, .. }| {
         Ok(ChangedEssay { id, deleted: essay.is_none(), essay: essay.map(|essay| essay.into_result()).transpose()? })
     };

@@ -12,12 +12,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Page, location};
-use crate::engine::check_name;
+use crate::analyses::first_language::{Card, Model};
+use crate::essay::check_name;
 use crate::http::App;
 use crate::http::auth::{ADMIN, Caller, READ, STATS, WRITE};
 use crate::http::body::{JsonBody, spool};
 use crate::http::extract::{Id, Nothing, Query};
-use crate::nli::{Card, Model};
 use crate::service::{Error, Result, TrainingRequest};
 use crate::store::{ModelEntry, Tenant, TrainingJob};
 
@@ -59,8 +59,10 @@ async fn default_of(app: &App, tenant: Tenant) -> Result<String> {
 }
 
 fn describe(entry: ModelEntry, default: &str) -> ModelDetails {
-    let (is_default, ModelEntry { name, version, card, created_at }) = (reference(&entry) == default, entry);
-    let (languages, accuracy) = (card.languages.keys().cloned().collect(), card.cross_validation.accuracy);
+    let is_default = reference(&entry) == default;
+    let ModelEntry { name, version, card, created_at } = entry;
+    let languages = card.languages.keys().cloned().collect();
+    let accuracy = card.cross_validation.accuracy;
     ModelDetails {
         summary: ModelSummary { name, version, is_default, created_at, languages, accuracy, data: card.data.clone() },
         card,

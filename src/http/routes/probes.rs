@@ -40,7 +40,8 @@ pub async fn ready(State(app): State<App>) -> Result<Json<Health>> {
 /// Prometheus metrics
 #[utoipa::path(get, path = "/metrics", tag = "operations", responses((status = 200, description = "The text format", body = String, content_type = "text/plain")))]
 pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
-    let (service, (open, idle)) = (&app.service, app.service.store.connections());
+    let service = &app.service;
+    let (open, idle) = app.service.store.connections();
     gauge!("essaylens_requests_in_progress")
         .set((service.settings.server.queue - app.requests.available_permits()) as f64);
     gauge!("essaylens_analysis_queue_depth").set(service.workers.waiting() as f64);

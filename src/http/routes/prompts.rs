@@ -8,7 +8,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::{Page, Paging};
-use crate::engine::PromptSpec;
+use crate::essay::PromptSpec;
 use crate::http::App;
 use crate::http::auth::{Caller, READ, STATS, WRITE};
 use crate::http::body::JsonBody;
@@ -68,8 +68,8 @@ pub async fn list_prompts(
     caller: Caller<STATS>,
     Query(query): Query<Paging>,
 ) -> Result<Json<Page<PromptEntry>>> {
-    let (after, limit) =
-        (read_cursor::<String>(query.cursor.as_deref())?.unwrap_or_default(), page_size(query.limit, 200)?);
+    let after = read_cursor::<String>(query.cursor.as_deref())?.unwrap_or_default();
+    let limit = page_size(query.limit, 200)?;
     if after.contains('\0') {
         return Err(unknown_cursor());
     }

@@ -7,7 +7,8 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
 use super::{WithEvidence, location};
-use crate::engine::{Essay, EssayResult};
+use crate::engine::EssayResult;
+use crate::essay::Essay;
 use crate::http::App;
 use crate::http::auth::{Caller, WRITE};
 use crate::http::body::JsonBody;

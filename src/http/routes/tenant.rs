@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use crate::engine::Invalid;
+use crate::essay::Invalid;
 use crate::http::App;
 use crate::http::auth::{ADMIN, Caller, Identity, STATS, WRITE};
 use crate::http::body::JsonBody;

@@ -29,7 +29,8 @@ impl Dual {
 
 impl Form for Dual {
     fn add(&mut self, block: &Block, to_serve: bool) -> Vec<Packed> {
-        let (count, kept) = (block.fitted.rows(), block.kept);
+        let count = block.fitted.rows();
+        let kept = block.kept;
         let system =
             add_sparse_gram(Array2::zeros((count, count)), &block.fitted, |input| kept * kept / block.penalties[input]);
         let mut inverse = inverse(&centred_plus_identity(system));

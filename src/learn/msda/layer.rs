@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::MsdaSettings;
 use super::dual::Dual;
 use super::primal::Primal;
-use crate::kernel::Cpu;
+use crate::compute::Cpu;
 use crate::learn::linear::{Sparse, sparse_from_rows};
 use crate::learn::products::PANEL;
 use crate::learn::{Packed, shuffled};
@@ -37,14 +37,17 @@ pub fn fit_layer(
     frequent.sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
     frequent.truncate(settings.features);
     frequent.sort_unstable();
-    let (wanted, kept) = (select(rows, fitted_on, &frequent), 1.0 - settings.noise);
+    let wanted = select(rows, fitted_on, &frequent);
+    let kept = 1.0 - settings.noise;
 
     let count = rows.cols().div_ceil(settings.features).max(1);
-    let (size, mut inputs) = (rows.cols().div_ceil(count).max(1), shuffled(rows.cols(), seed));
+    let size = rows.cols().div_ceil(count).max(1);
+    let mut inputs = shuffled(rows.cols(), seed);
     let blocks = inputs.chunks_mut(size).map(|inputs| {
         inputs.sort_unstable();
         let all = select(rows, rows.rows(), inputs);
-        let (fitted, mut penalties) = (all.slice_outer(..fitted_on).to_owned(), vec![0.0; inputs.len()]);
+        let fitted = all.slice_outer(..fitted_on).to_owned();
+        let mut penalties = vec![0.0; inputs.len()];
         fitted.iter().for_each(|(value, (_, input))| penalties[input as usize] += value * value);
         penalties.iter_mut().for_each(|squares| *squares = kept * (1.0 - kept) * *squares + LAMBDA);
         let means = inputs.iter().map(|&input| totals[input] / fitted_on as f32).collect();

@@ -42,7 +42,8 @@ impl Msda {
     /// Unless `to_serve`, it cannot be folded, and is much quicker.
     pub fn new(rows: &Sparse, fitted_on: usize, settings: MsdaSettings, seed: u64, to_serve: bool) -> Self {
         let (first, mut hidden) = fit_layer(rows, fitted_on, settings, seed, to_serve);
-        let (width, mut layers) = (hidden.ncols(), vec![first]);
+        let width = hidden.ncols();
+        let mut layers = vec![first];
         for depth in 1..settings.layers {
             let below = hidden.slice(s![.., (depth - 1) * width..]);
             let below = sparse_from_rows(width, below.rows().into_iter().map(|row| (0..).zip(row.to_vec())));
@@ -57,7 +58,8 @@ impl Msda {
     /// and returns what is left. Only frequent inputs stay in that rest; rare ones act through the linear part alone.
     pub fn fold(mut self, rows: &Sparse, readout: ArrayView2<f32>, weights: &mut Array2<f32>) -> Hidden {
         let width = self.layers[0].bias.len();
-        let (mut slopes, mut from_above) = (Array2::zeros((0, 0)), Array2::zeros((width, readout.ncols())));
+        let mut slopes = Array2::zeros((0, 0));
+        let mut from_above = Array2::zeros((width, readout.ncols()));
         for (depth, layer) in self.layers.iter().enumerate().rev() {
             let units = depth * width..(depth + 1) * width;
             let mut mean_slope = Array1::<f32>::zeros(width);
@@ -106,7 +108,8 @@ pub struct Hidden {
 
 impl Hidden {
     pub fn add_margins(&self, vector: &[(u32, f32)], margins: &mut [f32]) {
-        let (mut input, mut readout) = (vector.to_vec(), self.readout.chunks_exact(margins.len()));
+        let mut input = vector.to_vec();
+        let mut readout = self.readout.chunks_exact(margins.len());
         add_scaled(margins, 1.0, &self.offset);
         for (depth, layer) in self.layers.iter().enumerate() {
             let mut sums = layer.bias.clone();

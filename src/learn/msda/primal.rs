@@ -6,7 +6,7 @@ use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
 use super::layer::{Block, Form};
-use crate::kernel::Cpu;
+use crate::compute::Cpu;
 use crate::learn::Packed;
 use crate::learn::linear::{Sparse, add_scaled};
 use crate::learn::products::{Lanes, PANEL, add_sparse_gram, each_product};
@@ -81,7 +81,8 @@ struct System {
 impl System {
     fn new(block: &Block) -> Self {
         let transposed = block.transposed(|penalty| block.kept / penalty.sqrt());
-        let (size, count) = (transposed.rows(), transposed.cols() as f32);
+        let size = transposed.rows();
+        let count = transposed.cols() as f32;
         // Measured on essays: their topics set the condition, and a sparse product runs at a quarter of a dense one's speed.
         let steps = 3.0 * (1.0 + 25.0 * block.kept / (1.0 - block.kept)).sqrt();
         let is_sparse = 8.0 * steps * (transposed.nnz() as f32) < (size * size) as f32;
@@ -102,8 +103,10 @@ impl System {
     }
 
     fn conjugate_gradients(&self, mut residual: Vec<Lanes>) -> Vec<Lanes> {
-        let (mut solved, mut direction) = (vec![Lanes::ZERO; residual.len()], residual.clone());
-        let (mut by_row, mut moved) = (vec![Lanes::ZERO; self.inputs.rows()], solved.clone());
+        let mut solved = vec![Lanes::ZERO; residual.len()];
+        let mut direction = residual.clone();
+        let mut by_row = vec![Lanes::ZERO; self.inputs.rows()];
+        let mut moved = solved.clone();
         let mut squares = dots(&residual, &residual);
         let enough = squares.map(|square| TOLERANCE * TOLERANCE * square);
         for _ in 0..MOST_STEPS {
@@ -163,7 +166,8 @@ fn centre(rows: &mut [Lanes]) -> Lanes {
     Cpu::detect().vectorised(
         #[inline(always)]
         || {
-            let (mut mean, share) = (Lanes::ZERO, 1.0 / rows.len() as f32);
+            let mut mean = Lanes::ZERO;
+            let share = 1.0 / rows.len() as f32;
             for row in &*rows {
                 add_scaled(&mut mean.0, share, &row.0);
             }

@@ -1,0 +1,68 @@
+//! The ways in which a model can be fitted. Files store a recipe by its place here, so new ones go last.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::features::habits::Capitals;
+use crate::features::{Features, format_1};
+use crate::learn::Weighting;
+
+/// The features and the learner.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Recipe {
+    /// Stehwien and Padó's: binary recurring unigrams and bigrams in LIBLINEAR's SVM
+    Paper,
+    /// Words, characters, tags and dependencies, in a class-balanced ridge classifier
+    #[default]
+    Best,
+    /// Like `best` with words alone: a little less accurate, and several times as fast
+    Words,
+}
+
+/// How a source corpus and a little text from the target are combined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Adaptation {
+    /// Ignore the source
+    TargetOnly,
+    /// Train on both as one
+    Concat,
+    /// Daumé's feature augmentation
+    Augment,
+    /// Marginalised stacked denoising autoencoders
+    Msda,
+}
+
+impl Recipe {
+    pub(crate) const ALL: [Self; 3] = [Self::Paper, Self::Best, Self::Words];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Paper => "paper",
+            Self::Best => "best",
+            Self::Words => "words",
+        }
+    }
+
+    /// What a model that is fitted now reads.
+    pub(crate) fn features(self, with_similarity: bool) -> Features {
+        format_1::language_features(self.name(), with_similarity)
+    }
+
+    pub(crate) fn capitals(self) -> Capitals {
+        if self == Self::Paper { Capitals::Ignored } else { Capitals::Kept }
+    }
+
+    pub(crate) fn weighting(self) -> Weighting {
+        match self {
+            Self::Paper => Weighting::Binary,
+            Self::Words => Weighting::TfIdf([0.7, 0.0, 0.0, 0.0, 0.0, 0.12, 0.18, 0.0]),
+            Self::Best => Weighting::TfIdf([0.25, 0.22, 0.14, 0.06, 0.11, 0.06, 0.08, 0.08]),
+        }
+    }
+}

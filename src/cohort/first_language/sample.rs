@@ -1,0 +1,46 @@
+//! A labelled text to learn from.
+
+use crate::analyses::first_language::Model;
+use crate::essay::Essay;
+use crate::features::habits::SOURCE_MEASURES;
+use crate::features::{Features, Subject, View};
+use crate::language::Format;
+use crate::matching::{Models, Prompt};
+
+#[derive(Clone, Debug, Default)]
+pub struct Sample {
+    pub text: String,
+    pub format: Format,
+    pub label: String,
+    pub author: Option<String>,
+    pub prompt: Option<String>,
+    /// Figures to learn from beside the text. NaN is a missing one.
+    pub measures: Vec<f32>,
+}
+
+impl Sample {
+    pub(super) fn subject<'a>(&self, models: &'a Models) -> Subject<'a> {
+        Subject::new(&self.text, self.format, None, models)
+    }
+}
+
+impl Essay {
+    /// For training a classifier of `label`; with a prompt, on the similarity measures too.
+    pub fn into_sample(self, label: String, prompt: Option<&Prompt>) -> Sample {
+        let format = self.format.unwrap_or_default();
+        let measure = |prompt| {
+            let subject = Subject::new(&self.text, format, Some(prompt), Models::bundled());
+            Features(vec![&SOURCE_MEASURES]).numbers(&View::without_repeats(&subject))
+        };
+        let measures = prompt.map_or_else(Vec::new, measure);
+        Sample { text: self.text, format, label, author: self.author, prompt: self.prompt, measures }
+    }
+}
+
+impl Model {
+    /// The likeliest label, whether or not the model would abstain.
+    pub fn likeliest(&self, sample: &Sample) -> String {
+        let (prediction, _) = self.identify(&sample.subject(Models::bundled()), Some(&sample.measures));
+        prediction.probabilities.into_keys().next().unwrap_or_default()
+    }
+}

@@ -1,0 +1,308 @@
+//! From labelled texts to a calibrated model file with its card.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::Sample;
+use super::fit::{Corpus, Excerpt, LENGTHS};
+use super::top_features::top_features;
+use crate::analyses::first_language::{Accuracy, Adaptation, Anchor, Card, LengthAccuracy, Recipe, Weights};
+use crate::engine::ENGINE_VERSION;
+use crate::features::register::Register;
+use crate::learn::{
+    Manifest, ModelKind, MsdaSettings, Part, Progress, argmax, assign_folds, calibration_error, fit_temperature,
+    softmax, write_weights,
+};
+use crate::matching::Models;
+use crate::stats;
+
+pub(super) const FOLDS: usize = 3;
+/// A text this far below the usual typicality is of another kind.
+const UNUSUAL_DEVIATIONS: f64 = 3.0;
+
+#[derive(Clone)]
+pub struct Training {
+    pub models: &'static Models,
+    pub recipe: Recipe,
+    /// With a source and no method, the best is found by cross-validation.
+    pub adaptation: Option<Adaptation>,
+    pub msda: MsdaSettings,
+    pub keep_names: bool,
+    pub seed: u64,
+    /// A label with fewer texts is left out, and the card says so.
+    pub fewest_texts: usize,
+    pub most_features: usize,
+    /// For the card: what the labels are, what the data is, and its terms.
+    pub label: String,
+    pub data: Option<String>,
+    pub licence: Option<String>,
+}
+
+impl Default for Training {
+    fn default() -> Self {
+        Self {
+            models: Models::bundled(),
+            recipe: Recipe::Best,
+            adaptation: None,
+            msda: MsdaSettings::default(),
+            keep_names: false,
+            seed: 0,
+            fewest_texts: 3,
+            most_features: 500_000,
+            label: "l1".to_owned(),
+            data: None,
+            licence: None,
+        }
+    }
+}
+
+pub struct Trained {
+    pub file: Vec<u8>,
+    /// How many test texts the exact model gets right, before it is made compact for the file.
+    pub right_on_test: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "training needs at least {needed} essays, by more than one author, for each of at least two values of `{label}`, and there are {}",
+    list(found)
+)]
+pub struct TooLittleData {
+    pub(super) needed: usize,
+    pub(super) label: String,
+    pub(super) found: BTreeMap<String, usize>,
+}
+
+fn list(counts: &BTreeMap<String, usize>) -> String {
+    let each: Vec<_> = counts.iter().map(|(label, count)| format!("{count} for {label}")).collect();
+    if each.is_empty() { "none".to_owned() } else { each.join(", ") }
+}
+
+impl Training {
+    /// The labels that have enough texts, and those that do not, with their counts.
+    pub fn usable(&self, counts: BTreeMap<String, usize>) -> Result<[BTreeMap<String, usize>; 2], TooLittleData> {
+        let (kept, left_out): (BTreeMap<_, _>, _) =
+            counts.clone().into_iter().partition(|(_, count)| *count >= self.fewest_texts);
+        if kept.len() < 2 {
+            return Err(TooLittleData { needed: self.fewest_texts, label: self.label.clone(), found: counts });
+        }
+        Ok([kept, left_out])
+    }
+
+    /// A model for texts like `target`. `source` and `test` may be empty.
+    pub fn train(
+        &self,
+        source: &[Sample],
+        target: &[Sample],
+        test: &[Sample],
+        progress: Progress,
+    ) -> Result<Trained, TooLittleData> {
+        let mut counts = count_labels(target);
+        // Folds split no author, so a label with only one could never be validated.
+        let has_authors = |label: &String| {
+            let mut authors = target.iter().filter(|sample| sample.label == *label).map(|sample| &sample.author);
+            authors.next().is_some_and(|first| first.is_none() || authors.any(|other| other != first))
+        };
+        let eligible = counts.clone().into_iter().filter(|(label, _)| has_authors(label)).collect();
+        let [wanted, _] =
+            self.usable(eligible).map_err(|shortfall| TooLittleData { found: counts.clone(), ..shortfall })?;
+        // A language that the target lacks cannot be validated on it, so the source adds none.
+        count_labels(source).into_iter().for_each(|(label, more)| *counts.entry(label).or_default() += more);
+        let (languages, left_out): (BTreeMap<_, _>, _) =
+            counts.into_iter().partition(|(label, _)| wanted.contains_key(label));
+        let is_kept = |sample: &&Sample| languages.contains_key(&sample.label);
+        let from_source = source.iter().filter(is_kept).count();
+        let known = from_source + target.iter().filter(is_kept).count();
+        let corpus = Corpus::new(source.iter().chain(target).chain(test).filter(is_kept).collect(), self, progress);
+        let tested: Vec<_> = (known..corpus.samples.len()).map(|text| (text, None)).collect();
+        let run = Run {
+            settings: self,
+            corpus: &corpus,
+            source: (0..from_source).collect(),
+            target: (from_source..known).collect(),
+            progress,
+        };
+
+        let folds = run.folds(|text| (corpus.classes[text], corpus.samples[text].author.as_deref()));
+        let (method, methods_tried) = run.choose_method(&folds);
+        let final_fit = || corpus.fit(self, method, [&run.source, &run.target], &tested, true);
+        let validate = || run.cross_validate(method, &folds, true);
+        let (held_out, fit) =
+            if run.is_heavy(method) { (validate(), final_fit()) } else { rayon::join(validate, final_fit) };
+        let register = Register::new(run.target.iter().map(|&text| &corpus.texts[text].ranks[..]));
+        let (anchors, by_length) = run.anchors(&held_out, &register);
+        let whole: Vec<_> = held_out.iter().filter(|(excerpt, _)| excerpt.1.is_none()).collect();
+        let confidence = |((text, _), margins): &&(Excerpt, Vec<f32>)| {
+            let sharpness = Anchor::at(&anchors, corpus.texts[*text].ranks.len()).sharpness;
+            (softmax(margins, sharpness)[argmax(margins)], argmax(margins) == corpus.classes[*text])
+        };
+        let card = Card {
+            label: self.label.clone(),
+            data: self.data.clone(),
+            licence: self.licence.clone(),
+            recipe: self.recipe,
+            adaptation: (from_source > 0 || method == Adaptation::Msda).then_some(method),
+            methods_tried,
+            keeps_names: self.keep_names,
+            uses_similarity: fit.classifier.standardiser.len() > 0,
+            features: fit.classifier.space.len(),
+            languages,
+            left_out,
+            cross_validation: run.accuracy(&held_out),
+            calibration_error: calibration_error(&whole.iter().map(confidence).collect::<Vec<_>>()),
+            by_length,
+            held_out_prompts: run.across_prompts(method),
+            top_features: top_features(&corpus, &fit, self),
+        };
+        let card = serde_json::to_string(&card).expect("a card is plain data");
+        let Self { recipe, keep_names, .. } = *self;
+        let features = recipe.features(fit.classifier.standardiser.len() > 0).names();
+        let manifest = Manifest { engine: ENGINE_VERSION.to_owned(), recipe: recipe.name().to_owned(), features };
+        let weights = Weights {
+            card,
+            labels: corpus.labels.clone(),
+            recipe,
+            keep_names,
+            classifier: fit.classifier,
+            register,
+            anchors,
+        };
+        let right = tested
+            .iter()
+            .zip(&fit.margins)
+            .filter(|((text, _), margins)| argmax(margins) == corpus.classes[*text])
+            .count();
+        let file = ModelKind::NativeLanguage.seal(&[Part { name: "", manifest, weights: &write_weights(&weights) }]);
+        Ok(Trained { file, right_on_test: right })
+    }
+}
+
+pub(super) fn count_labels(samples: &[Sample]) -> BTreeMap<String, usize> {
+    let mut counts = BTreeMap::new();
+    samples.iter().for_each(|sample| *counts.entry(sample.label.clone()).or_default() += 1);
+    counts
+}
+
+type HeldOut = Vec<(Excerpt, Vec<f32>)>;
+
+struct Run<'a> {
+    settings: &'a Training,
+    corpus: &'a Corpus<'a>,
+    source: Vec<usize>,
+    target: Vec<usize>,
+    progress: Progress<'a>,
+}
+
+impl<'a> Run<'a> {
+    fn folds(&self, describe: impl Fn(usize) -> (usize, Option<&'a str>)) -> Vec<usize> {
+        assign_folds(&self.target.iter().map(|&text| describe(text)).collect::<Vec<_>>(), FOLDS, self.settings.seed)
+    }
+
+    fn cross_validate(&self, method: Adaptation, folds: &[usize], also_cut_short: bool) -> HeldOut {
+        let fold = |fold: usize| {
+            let members = |held: bool| {
+                self.target.iter().zip(folds).filter(move |(_, own)| (**own == fold) == held).map(|(&text, _)| text)
+            };
+            let is_unseen = self.corpus.by_others_than(members(true));
+            let source: Vec<_> = self.source.iter().copied().filter(&is_unseen).collect();
+            let target: Vec<_> = members(false).filter(&is_unseen).collect();
+            let lengths = |text: usize| {
+                (0..self.corpus.texts[text].starts.len()).filter(|_| also_cut_short).map(Some).chain([None])
+            };
+            let excerpts: Vec<_> =
+                members(true).flat_map(|text| lengths(text).map(move |length| (text, length))).collect();
+            let is_empty = excerpts.is_empty() || target.is_empty();
+            let margins = if is_empty {
+                Vec::new()
+            } else {
+                self.corpus.fit(self.settings, method, [&source, &target], &excerpts, false).margins
+            };
+            (self.progress)("cross-validating", FOLDS);
+            excerpts.into_iter().zip(margins)
+        };
+        if self.is_heavy(method) {
+            (0..FOLDS).flat_map(fold).collect()
+        } else {
+            (0..FOLDS).into_par_iter().flat_map_iter(fold).collect()
+        }
+    }
+
+    /// An autoencoder of many texts takes gigabytes, so its fits run one after another.
+    fn is_heavy(&self, method: Adaptation) -> bool {
+        method == Adaptation::Msda && self.corpus.samples.len() > 2000
+    }
+
+    fn accuracy(&self, held_out: &HeldOut) -> Accuracy {
+        let whole = held_out.iter().filter(|(excerpt, _)| excerpt.1.is_none());
+        Accuracy::new(
+            &self.corpus.labels,
+            whole.map(|((text, _), margins)| (self.corpus.classes[*text], argmax(margins))),
+        )
+    }
+
+    /// Of equally accurate methods, the simplest.
+    fn choose_method(&self, folds: &[usize]) -> (Adaptation, Vec<(Adaptation, f64)>) {
+        if self.source.is_empty() || self.settings.adaptation.is_some() {
+            return (self.settings.adaptation.unwrap_or(Adaptation::TargetOnly), Vec::new());
+        }
+        let methods = [Adaptation::TargetOnly, Adaptation::Concat, Adaptation::Augment, Adaptation::Msda];
+        let tried = methods.map(|method| (method, self.accuracy(&self.cross_validate(method, folds, false)).accuracy));
+        (methods[argmax(&tried.map(|(_, accuracy)| accuracy as f32))], tried.to_vec())
+    }
+
+    fn across_prompts(&self, method: Adaptation) -> Option<Accuracy> {
+        let prompt = |text: usize| self.corpus.samples[text].prompt.as_deref();
+        let has_several = self.target.iter().any(|&text| prompt(text) != prompt(self.target[0]));
+        // Where each prompt is one class, holding it out leaves nothing to learn from.
+        let first_with = |text: usize| self.target.iter().find(|&&other| prompt(other) == prompt(text));
+        let mixes_classes = || {
+            self.target.iter().any(|&text| {
+                first_with(text).is_some_and(|&other| self.corpus.classes[other] != self.corpus.classes[text])
+            })
+        };
+        (has_several && mixes_classes())
+            .then(|| self.accuracy(&self.cross_validate(method, &self.folds(|text| (0, prompt(text))), false)))
+    }
+
+    /// The calibration and the least typicality at each length, and the accuracy there.
+    fn anchors(&self, held_out: &HeldOut, register: &Register) -> (Vec<Anchor>, Vec<LengthAccuracy>) {
+        const FEWEST_EXCERPTS: usize = 30;
+        let ranks = |(text, length): Excerpt| {
+            &self.corpus.texts[text].ranks
+                [..length.map_or(self.corpus.texts[text].ranks.len(), |length| LENGTHS[length])]
+        };
+        let lengths: Vec<_> = self.target.iter().map(|&text| ranks((text, None)).len() as f64).collect();
+        let median = stats::quantile(&lengths, 0.5).unwrap_or(1.0).max(1.0);
+        let mut anchors = Vec::new();
+        let mut accuracies = Vec::new();
+        for length in (0..LENGTHS.len()).map(Some).chain([None]) {
+            let words = length.map_or(median, |length| LENGTHS[length] as f64);
+            let own: Vec<_> = held_out.iter().filter(|(excerpt, _)| excerpt.1 == length).collect();
+            if length.is_some() && (own.len() < FEWEST_EXCERPTS || words > 0.7 * median) {
+                continue;
+            }
+            let margins: Vec<_> =
+                own.iter().map(|((text, _), margins)| (&margins[..], self.corpus.classes[*text])).collect();
+            let typicalities: Vec<_> = self
+                .target
+                .iter()
+                .filter(|&&text| length.is_none_or(|length| length < self.corpus.texts[text].starts.len()))
+                .map(|&text| f64::from(register.typicality(ranks((text, length)))))
+                .collect();
+            let least = stats::mean(&typicalities) - UNUSUAL_DEVIATIONS * stats::deviation(&typicalities).max(0.02);
+            anchors.push(Anchor {
+                words: words as f32,
+                sharpness: fit_temperature(&margins),
+                least_typicality: least as f32,
+            });
+            let right = margins.iter().filter(|(margins, class)| argmax(margins) == *class).count();
+            accuracies.push(LengthAccuracy {
+                words: words as usize,
+                essays: own.len(),
+                accuracy: right as f64 / own.len().max(1) as f64,
+            });
+        }
+        (anchors, accuracies)
+    }
+}

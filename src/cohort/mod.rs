@@ -1,0 +1,5 @@
+//! What many essays show. Nothing here knows where they come from.
+
+pub mod first_language;
+pub mod scorer;
+pub mod study;

@@ -1,0 +1,27 @@
+//! The sizes past which input is refused. `config/default.toml` holds the values and says what each is for.
+
+use figment::Figment;
+use figment::providers::{Format, Toml};
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Limits {
+    pub essay_chars: usize,
+    pub source_chars: usize,
+    pub sources: usize,
+    pub metadata_bytes: usize,
+    pub metadata_depth: usize,
+    pub body_bytes: usize,
+    pub upload_bytes: usize,
+    pub batch_rows: usize,
+    pub unpacked_bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        let defaults = Toml::string(include_str!("../../config/default.toml"));
+        Figment::from(defaults).extract_inner("limits").expect("the default settings are valid")
+    }
+}

@@ -1,0 +1,13 @@
+//! What a prompt and a submission are, and when each is valid.
+
+mod checks;
+mod limits;
+mod prompt;
+mod score;
+mod submission;
+
+pub use checks::{Invalid, check_moment, check_name};
+pub use limits::Limits;
+pub use prompt::{COMBINED, Passage, PromptSpec};
+pub use score::{Score, whole_if_possible};
+pub use submission::{Details, Essay};

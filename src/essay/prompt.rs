@@ -1,0 +1,93 @@
+//! A writing task with its source passages.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::checks::check_text;
+use super::{Invalid, Limits, Score, check_name};
+use crate::language::{Document, Format};
+
+/// The name under which all sources together are reported; no source may take it.
+pub const COMBINED: &str = "combined";
+
+/// A prompt as its author writes it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PromptSpec {
+    pub title: Option<String>,
+    /// The question. An essay that repeats its wording is not copying.
+    pub instructions: Option<String>,
+    #[serde(default)]
+    pub sources: Vec<Passage>,
+    /// The two sources whose AMC difference is reported; the first two, unless given.
+    pub contrast: Option<[String; 2]>,
+    pub score_min: Option<Score>,
+    pub score_max: Option<Score>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Passage {
+    #[schema(example = "reading")]
+    pub name: String,
+    #[schema(example = "A group spreads the risk of a decision among its members.")]
+    pub text: String,
+}
+
+impl PromptSpec {
+    pub fn check(&self, limits: &Limits) -> Result<(), Invalid> {
+        for (field, text) in [("title", &self.title), ("instructions", &self.instructions)] {
+            let given = text.as_deref().filter(|text| !text.trim().is_empty());
+            given.map_or(Ok(()), |text| check_text(field, text, limits.source_chars, "source_chars"))?;
+        }
+        if self.sources.len() > limits.sources {
+            return Err(Invalid::new(
+                "sources",
+                format!("has more than the limit of {} (limits.sources)", limits.sources),
+            ));
+        }
+        for (at, Passage { name, text }) in self.sources.iter().enumerate() {
+            let [name_field, text_field] = ["name", "text"].map(|part| format!("sources[{at}].{part}"));
+            check_name(&name_field, name)?;
+            check_text(&text_field, text, limits.source_chars, "source_chars")?;
+            if name == COMBINED || self.position(name) != Some(at) {
+                return Err(Invalid::new(name_field, format!("is `{name}`, which is taken")));
+            }
+            if !text.contains(|c: char| c.is_ascii_alphanumeric())
+                && Document::new(text, Format::Text).words().next().is_none()
+            {
+                return Err(Invalid::new(text_field, "has no words"));
+            }
+        }
+        if self.contrast.is_some() && self.contrast_positions().is_none_or(|[first, second]| first == second) {
+            return Err(Invalid::new("contrast", "must name two different sources of this prompt"));
+        }
+        match (self.score_min, self.score_max) {
+            (Some(_), None) => Err(Invalid::new("score_max", "is needed with `score_min`")),
+            (None, Some(_)) => Err(Invalid::new("score_min", "is needed with `score_max`")),
+            (Some(lowest), Some(highest)) if lowest >= highest => {
+                Err(Invalid::new("score_max", "must be above `score_min`"))
+            }
+            (Some(lowest), Some(highest)) => lowest.check("score_min", None).and(highest.check("score_max", None)),
+            (None, None) => Ok(()),
+        }
+    }
+
+    pub fn scale(&self) -> Option<[f64; 2]> {
+        Some([self.score_min?.0, self.score_max?.0])
+    }
+
+    /// Whether every essay would get the same result under both. Only the title never matters.
+    pub fn scores_like(&self, other: &Self) -> bool {
+        Self { title: other.title.clone(), ..self.clone() } == *other
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.sources.iter().position(|source| source.name == name)
+    }
+
+    pub fn contrast_positions(&self) -> Option<[usize; 2]> {
+        let [first, second] = self.contrast.as_ref()?;
+        Some([self.position(first)?, self.position(second)?])
+    }
+}

@@ -1,0 +1,91 @@
+//! The named, versioned numbers that describe an essay: the one way in for training and for prediction.
+//!
+//! A released set never changes. A better one is a new version beside it, so that a saved model keeps reading
+//! what it was fitted on.
+
+pub mod format_1;
+pub mod habits;
+pub mod register;
+mod subject;
+pub mod writing;
+
+pub use subject::{Subject, View};
+
+use crate::learn::{Feature, FeatureName, OpenError};
+
+/// Every set that this build can compute.
+static SERVED: &[&FeatureSet] = &[
+    &writing::LENGTH,
+    &writing::VOCABULARY,
+    &writing::MECHANICS,
+    &writing::SENTENCES,
+    &writing::WORDING,
+    &writing::SUBJECT_MATTER,
+    &habits::WORD_PAIRS,
+    &habits::CASED_WORD_PAIRS,
+    &habits::LONGER_PHRASES,
+    &habits::CHARACTERS,
+    &habits::GRAMMAR,
+    &habits::SOURCE_MEASURES,
+    &register::REGISTER,
+    &format_1::SOURCE_USE,
+    &format_1::SOURCE_CLAUSES,
+];
+
+pub struct FeatureSet {
+    pub name: &'static str,
+    pub version: u32,
+    pub extract: Extract,
+}
+
+pub enum Extract {
+    /// The same measures in the same order for every essay. NaN is a missing one.
+    Numbers(fn(&View) -> Vec<f64>),
+    Terms(fn(&View, &mut Terms)),
+    /// The model calls the set's own functions; naming the set pins what they return.
+    ByTheModel,
+}
+
+/// The words or patterns that a text has, each with the token at which it ends.
+pub type Terms = Vec<(Feature, u32)>;
+
+/// The sets that one model reads, in order.
+#[derive(Clone, Default)]
+pub struct Features(pub Vec<&'static FeatureSet>);
+
+impl Features {
+    pub fn named(names: &[FeatureName]) -> Result<Self, OpenError> {
+        let find = |wanted: &FeatureName| {
+            let found = SERVED.iter().find(|set| set.name == wanted.name && set.version == wanted.version);
+            found.copied().ok_or_else(|| OpenError::UnknownFeatures(wanted.clone()))
+        };
+        names.iter().map(find).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn names(&self) -> Vec<FeatureName> {
+        self.0.iter().map(|set| FeatureName { name: set.name.to_owned(), version: set.version }).collect()
+    }
+
+    /// Each measure, after the name of its set.
+    pub fn named_numbers(&self, view: &View) -> Vec<(&'static str, f32)> {
+        let mut numbers = Vec::new();
+        for set in &self.0 {
+            if let Extract::Numbers(measure) = set.extract {
+                numbers.extend(measure(view).into_iter().map(|value| (set.name, value as f32)));
+            }
+        }
+        numbers
+    }
+
+    pub fn numbers(&self, view: &View) -> Vec<f32> {
+        self.named_numbers(view).into_iter().map(|(_, value)| value).collect()
+    }
+
+    pub fn add_terms(&self, view: &View, terms: &mut Terms) {
+        for set in &self.0 {
+            if let Extract::Terms(add) = set.extract {
+                add(view, terms);
+            }
+        }
+    }
+}

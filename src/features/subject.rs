@@ -1,0 +1,77 @@
+//! An essay under analysis: the one way from its text to everything that is known of it.
+
+use std::cell::OnceCell;
+
+use crate::language::{Document, Format, Signals, Syntax, Upos, Word};
+use crate::matching::{Comparison, Models, Prompt};
+
+/// Each part is worked out when it is first asked for, and only once.
+pub struct Subject<'a> {
+    pub document: Document,
+    pub prompt: Option<&'a Prompt>,
+    models: &'a Models,
+    signals: OnceCell<Signals>,
+    syntax: OnceCell<Syntax>,
+    comparison: OnceCell<Option<Comparison>>,
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn new(text: &str, format: Format, prompt: Option<&'a Prompt>, models: &'a Models) -> Self {
+        Self::of_document(Document::new(text, format), prompt, models)
+    }
+
+    pub(crate) fn of_document(document: Document, prompt: Option<&'a Prompt>, models: &'a Models) -> Self {
+        Self {
+            document,
+            prompt,
+            models,
+            signals: OnceCell::new(),
+            syntax: OnceCell::new(),
+            comparison: OnceCell::new(),
+        }
+    }
+
+    pub(crate) fn already_parsed(self, syntax: Syntax) -> Self {
+        Self { syntax: syntax.into(), ..self }
+    }
+
+    pub(crate) fn signals(&self) -> &Signals {
+        self.signals.get_or_init(|| Signals::new(&self.document, &self.models.fluency))
+    }
+
+    pub(crate) fn syntax(&self) -> &Syntax {
+        self.syntax.get_or_init(|| self.models.parser.parse(&self.document))
+    }
+
+    /// `None` unless the prompt has sources.
+    pub(crate) fn comparison(&self) -> Option<&Comparison> {
+        let compare = || Some(self.prompt?.sources.as_ref()?.compare(&self.document, self.syntax()));
+        self.comparison.get_or_init(compare).as_ref()
+    }
+}
+
+/// An essay as one model sees it.
+pub struct View<'a> {
+    pub subject: &'a Subject<'a>,
+    /// For each token, whether the model may not read it.
+    pub hidden: &'a [bool],
+}
+
+impl<'a> View<'a> {
+    /// What a scorer reads: all but the passages that came before.
+    pub fn without_repeats(subject: &'a Subject<'a>) -> Self {
+        Self { subject, hidden: &subject.signals().is_repeat }
+    }
+
+    pub fn shows(&self, word: &Word) -> bool {
+        !self.hidden[word.token as usize]
+    }
+
+    pub fn words_and_marks(&self) -> impl Iterator<Item = &'a Word> {
+        self.subject.syntax().words.iter().filter(|word| self.shows(word))
+    }
+
+    pub fn words(&self) -> Vec<&'a Word> {
+        self.words_and_marks().filter(|word| word.tag.upos != Upos::Punctuation).collect()
+    }
+}

@@ -1,0 +1,47 @@
+//! Word meanings: vectors distilled from MiniLM, and WordNet's relations.
+
+use super::{Entry, Sections};
+
+pub const DIMENSIONS: usize = 96;
+
+#[derive(Clone, Copy)]
+pub struct Thesaurus {
+    vectors: &'static [[i8; DIMENSIONS]],
+    starts: &'static [[u8; 4]],
+    targets: &'static [[u8; 2]],
+    kinds: &'static [u8],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    Synonym,
+    Derivation,
+    /// A direct hypernym or hyponym, or a similar adjective.
+    Kin,
+    Antonym,
+}
+
+impl Thesaurus {
+    pub fn read(file: &'static [u8]) -> Self {
+        let mut sections = Sections::new(file);
+        Self {
+            vectors: sections.signed().as_chunks().0,
+            starts: sections.bytes().as_chunks().0,
+            targets: sections.bytes().as_chunks().0,
+            kinds: sections.bytes(),
+        }
+    }
+
+    /// Values lie within ±15. Rare words have no vector.
+    pub fn vector(&self, entry: Entry) -> Option<&'static [i8; DIMENSIONS]> {
+        self.vectors.get(entry.rank())
+    }
+
+    pub fn related(&self, entry: Entry) -> impl Iterator<Item = (Entry, Link)> {
+        let start = |rank: usize| self.starts.get(rank).map_or(0, |bytes| u32::from_le_bytes(*bytes) as usize);
+        (start(entry.rank())..start(entry.rank() + 1)).map(|link| {
+            let kind = [Link::Synonym, Link::Derivation, Link::Kin, Link::Antonym][usize::from(self.kinds[link])];
+            (Entry(u16::from_le_bytes(self.targets[link]).into()), kind)
+        })
+    }
+}

@@ -1,0 +1,11 @@
+//! What a text says: its tokens, its words' meanings and its grammar.
+
+pub mod lexicon;
+mod names;
+mod syntax;
+mod text;
+
+pub use lexicon::{DIMENSIONS, Entry, Fluency, Link, Part, Sections, Thesaurus, idf};
+pub use names::{is_origin_name, language_code};
+pub use syntax::{Clause, Lexeme, Parser, Relation, Syntax, Upos, Word, to_conllu};
+pub use text::{Document, Format, Kind, Shape, Signals, Span, Token};
