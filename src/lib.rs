@@ -30,6 +30,8 @@ mod formats;
 mod generators;
 #[cfg(feature = "server")]
 mod http;
+#[cfg(feature = "server")]
+mod jobs;
 mod language;
 mod learn;
 mod matching;

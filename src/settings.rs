@@ -1,6 +1,7 @@
 //! Settings from `config/default.toml`, the user's file and the environment. That file documents each.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use figment::Figment;
@@ -42,6 +43,12 @@ pub struct DatabaseSettings {
     pub programs: PathBuf,
     pub download: bool,
     pub mirror: String,
+}
+
+impl DatabaseSettings {
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout_seconds.max(1))
+    }
 }
 
 #[derive(Clone, Deserialize)]

@@ -4,11 +4,9 @@ use anyhow::{Context, ensure};
 
 use super::output::{json_line, write_all};
 use super::serve::stop_on_signal;
-use crate::essay::check_name;
 use crate::postgres::{Cluster, choose_tls_provider};
-use crate::service::Service;
+use crate::service::{Operator, Scope};
 use crate::settings::Settings;
-use crate::store::{Scope, Store, Tenant};
 
 #[derive(clap::Subcommand)]
 pub enum Admin {
@@ -62,28 +60,16 @@ pub enum Keys {
 
 impl Admin {
     pub async fn run(self, settings: Settings) -> anyhow::Result<()> {
-        let open = async || Store::from_settings(&settings, true).await;
         match self {
-            Self::Keys(command) => {
-                let (store, _cluster) = open().await?;
-                command.run(&store).await
-            }
+            Self::Keys(command) => command.run(&Operator::open(settings).await?).await,
             Self::ReportingRole { role, tenant, means_only } => {
-                let (store, _cluster) = open().await?;
-                let password = store
-                    .create_reporting_role(
-                        named(&store, &tenant).await?,
-                        &role,
-                        settings.server.smallest_cell,
-                        means_only,
-                    )
-                    .await?;
-                print_line(&password)
+                let operator = Operator::open(settings).await?;
+                print_line(&operator.create_reporting_role(&tenant, &role, means_only).await?)
             }
             Self::Demo { tenant, remove } => {
-                let (store, _cluster) = open().await?;
-                let tenant = named(&store, &tenant).await?;
-                let service = Service::new(settings.clone(), store)?;
+                let operator = Operator::open(settings).await?;
+                let tenant = operator.tenant(&tenant).await?;
+                let service = operator.service()?;
                 if remove {
                     Ok(service.remove_samples(tenant).await?)
                 } else {
@@ -120,26 +106,24 @@ impl Admin {
 }
 
 impl Keys {
-    async fn run(self, store: &Store) -> anyhow::Result<()> {
+    async fn run(self, operator: &Operator) -> anyhow::Result<()> {
         match self {
             Self::Create { tenant, scope, label } => {
-                print_line(&store.create_key(named(store, &tenant).await?, scope, label.as_deref()).await?)
+                print_line(&operator.create_key(&tenant, scope, label.as_deref()).await?)
             }
             Self::List { tenant } => write_all(
                 None,
-                &store.list_keys(tenant.as_deref()).await?.iter().flat_map(json_line).collect::<Vec<_>>(),
+                &operator.list_keys(tenant.as_deref()).await?.iter().flat_map(json_line).collect::<Vec<_>>(),
             ),
             Self::Revoke { key } => {
-                ensure!(store.revoke_key(&key).await?, "there is no such key; `essaylens keys list` shows their ids");
+                ensure!(
+                    operator.revoke_key(&key).await?,
+                    "there is no such key; `essaylens keys list` shows their ids"
+                );
                 Ok(())
             }
         }
     }
-}
-
-async fn named(store: &Store, tenant: &str) -> anyhow::Result<Tenant> {
-    check_name("--tenant", tenant)?;
-    Ok(store.ensure_tenant(tenant).await?)
 }
 
 fn print_line(line: &str) -> anyhow::Result<()> {

@@ -14,6 +14,7 @@ use crate::analyses::Task;
 use crate::analyses::first_language::Model;
 use crate::essay::{Passage, PromptSpec};
 use crate::http;
+use crate::jobs::Jobs;
 use crate::language::Format;
 use crate::matching::{Models, Prompt};
 use crate::service::{Service, sample_request};
@@ -42,7 +43,7 @@ impl Serve {
         let listener =
             listen(&settings.listen).await.with_context(|| format!("cannot listen on {}", settings.listen))?;
         let warming = tokio::task::spawn_blocking(warm_up);
-        let Some(opened) = stopping.run_until_cancelled(Store::from_settings(&settings, false)).await else {
+        let Some(opened) = stopping.run_until_cancelled(Store::open(&settings, false)).await else {
             return Ok(());
         };
         let (store, cluster) = opened?;
@@ -53,11 +54,11 @@ impl Serve {
         if cluster.is_some() && store.claim_first_start().await? && service.settings.server.samples {
             service.add_samples(store.ensure_tenant("default").await?).await?;
         }
-        tokio::spawn(store.watch_health());
+        tokio::spawn(store.clone().watch_health());
         greet(&service, address).await?;
         tokio::join!(
             http::serve(listener, router, &service.settings.server, stopping.clone()),
-            service.clone().run_background(stopping)
+            Jobs::new(service.clone(), store).run(stopping)
         );
         tracing::info!("stopped");
         drop(cluster);
@@ -88,8 +89,8 @@ async fn listen(address: &str) -> anyhow::Result<TcpListener> {
 
 async fn greet(service: &Service, address: SocketAddr) -> anyhow::Result<()> {
     tracing::info!(%address, "listening on http://{address}");
-    match service.store.identify(None).await? {
-        Some((tenant, ..)) if address.ip().is_loopback() && service.has_samples(tenant).await? => println!(
+    match service.identify(None).await? {
+        Some(open) if address.ip().is_loopback() && service.has_samples(open.tenant).await? => println!(
             "The dashboard is at http://{address}/ and the API's docs at http://{address}/docs. Score an essay on the sample prompt:\n\n\
             curl -s http://{address}/v1/essays -H 'Content-Type: application/json' -d '{}'\n",
             sample_request()
@@ -116,8 +117,8 @@ pub fn stop_on_signal() -> anyhow::Result<CancellationToken> {
 }
 
 fn start_logging(settings: &Settings) -> anyhow::Result<()> {
-    // These libraries report each job and each notice of Postgres, and hyper's traces could hold a body.
-    let filter = EnvFilter::try_new(format!("{},graphile_worker=warn,sqlx=warn,hyper=warn", settings.log))
+    // sqlx reports each notice of Postgres, and hyper's traces could hold a body.
+    let filter = EnvFilter::try_new(format!("{},sqlx=warn,hyper=warn", settings.log))
         .context("the setting `log` is not a tracing filter")?;
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     let on_terminal = std::io::stderr().is_terminal();

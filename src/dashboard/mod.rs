@@ -6,7 +6,7 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 
-use crate::service::Error;
+use crate::http::Rejection;
 
 /// Only our own scripts may run, so that markup in an essay could do nothing even if it reached the page.
 const POLICY: &str =
@@ -24,17 +24,13 @@ pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
 
 fn asset(path: &str) -> Response {
     let Some(file) = Assets::get(path) else {
-        return Error::NotFound("there is no such file".to_owned()).into_response();
+        return Rejection::NoSuchRoute.into_response();
     };
-    let media_type = match path.rsplit('.').next() {
-        Some("html") => "text/html; charset=utf-8",
-        Some("css") => "text/css; charset=utf-8",
-        Some("svg") => "image/svg+xml",
-        _ => "text/javascript; charset=utf-8",
-    };
+    // Every asset is text.
+    let media_type = format!("{}; charset=utf-8", file.metadata.mimetype());
     (
         [
-            (header::CONTENT_TYPE, media_type),
+            (header::CONTENT_TYPE, media_type.as_str()),
             (header::CONTENT_SECURITY_POLICY, POLICY),
             (header::CACHE_CONTROL, "no-cache"),
         ],

@@ -53,6 +53,15 @@ impl Findings {
         self.sections.has(name)
     }
 
+    /// Whether a later engine made it, or it has a section that this release could not make again.
+    pub fn is_of_later_release(&self) -> bool {
+        let is_later_engine = (self.engine.len(), self.engine.as_str()) > (ENGINE_VERSION.len(), ENGINE_VERSION);
+        let is_known = |name: &str, version: u32| {
+            REGISTERED.iter().any(|analysis| analysis.name() == name && analysis.version() >= version)
+        };
+        is_later_engine || self.versions.iter().any(|(name, version)| !is_known(name, *version))
+    }
+
     fn is_legible(&self, name: &str, newest_known: u32) -> bool {
         self.versions.get(name).is_none_or(|version| *version <= newest_known)
     }

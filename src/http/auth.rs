@@ -1,6 +1,7 @@
 //! Who is calling, what they may do, and how often.
 
 use std::net::IpAddr;
+use std::num::NonZeroU32;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -9,10 +10,11 @@ use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, header};
 use foldhash::HashMap;
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 
 use super::App;
-use crate::service::{Error, Result};
-use crate::store::{Scope, Tenant};
+use super::problem::{Rejection, Result};
+use crate::service::{Scope, Tenant};
 
 /// How long a replica trusts what it knows of a key, and so how long a revoked one may still work.
 const TRUSTED_FOR: Duration = Duration::from_secs(1);
@@ -38,18 +40,18 @@ pub struct Gate {
     on_loopback: bool,
     /// Only keys that were accepted, so that a new one works at once and guesses take no memory.
     accepted: Mutex<HashMap<Option<String>, (Identity, Instant)>>,
-    /// For each tenant with a rate, the requests that it may still make, and when that was so.
-    allowances: Mutex<HashMap<Tenant, (f64, Instant)>>,
+    /// For each tenant with a rate, that rate and what is left of it.
+    allowances: Mutex<HashMap<Tenant, (f64, DefaultDirectRateLimiter)>>,
 }
 
 impl<const NEEDS: u8> FromRequestParts<App> for Caller<NEEDS> {
-    type Rejection = Error;
+    type Rejection = Rejection;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let identity = identify(app, &parts.headers).await?;
         if (identity.scope as u8) < NEEDS {
             let needed = ["stats", "read", "write", "admin"][usize::from(NEEDS)];
-            return Err(Error::Forbidden(format!("this route needs a key with the scope `{needed}`")));
+            return Err(Rejection::Forbidden(format!("this route needs a key with the scope `{needed}`")));
         }
         let rates = [identity.rate, Some(app.service.settings.server.rate_per_second).filter(|rate| *rate > 0.0)];
         rates.into_iter().flatten().reduce(f64::min).map_or(Ok(()), |rate| app.gate.spend(identity.tenant, rate))?;
@@ -65,9 +67,9 @@ async fn identify(app: &App, headers: &HeaderMap) -> Result<Identity> {
             .map(|(_, key)| key.trim().to_owned())
     };
     let key = text(headers, header::AUTHORIZATION)
-        .map(|value| bearer(value).ok_or(Error::Unauthorized("`Authorization` must be `Bearer KEY`")))
+        .map(|value| bearer(value).ok_or(Rejection::Unauthorized("`Authorization` must be `Bearer KEY`")))
         .transpose()?;
-    let refusal = Error::Unauthorized(match key {
+    let refusal = Rejection::Unauthorized(match key {
         Some(_) => "the key in `Authorization` is unknown or revoked",
         None => {
             "send a key as `Authorization: Bearer KEY`; an operator makes one with `essaylens keys create --tenant NAME`"
@@ -87,9 +89,15 @@ async fn identify(app: &App, headers: &HeaderMap) -> Result<Identity> {
     let identity = match known {
         Some((identity, _)) => identity,
         None => {
-            let (tenant, tenant_name, scope, rate) =
-                app.service.store.identify(key.as_deref()).await?.ok_or(refusal)?;
-            let identity = Identity { tenant, tenant_name, scope, rate, has_key: key.is_some() };
+            let holder = app.service.identify(key.as_deref()).await?.ok_or(refusal)?;
+            let unknown_scope = || Rejection::Forbidden("the key's scope is known only to a later release".to_owned());
+            let identity = Identity {
+                scope: holder.scope().ok_or_else(unknown_scope)?,
+                tenant: holder.tenant,
+                tenant_name: holder.tenant_name,
+                rate: holder.rate_per_second,
+                has_key: key.is_some(),
+            };
             app.gate.accepted.lock().expect("no holder panics").insert(key, (identity.clone(), Instant::now()));
             identity
         }
@@ -110,7 +118,7 @@ fn check_is_local(headers: &HeaderMap, trusted_origins: &[String]) -> Result<()>
         name.eq_ignore_ascii_case("localhost") || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
     };
     let foreign = |header: &str| {
-        Error::Forbidden(format!(
+        Rejection::Forbidden(format!(
             "the `{header}` header names another site, and without keys the service answers only its own"
         ))
     };
@@ -137,11 +145,19 @@ impl Gate {
     }
 
     fn spend(&self, tenant: Tenant, rate: f64) -> Result<()> {
-        let now = Instant::now();
-        let burst = rate.max(1.0);
         let mut allowances = self.allowances.lock().expect("no holder panics");
-        let (left, since) = allowances.entry(tenant).or_insert((burst, now));
-        *left = (*left + rate * now.duration_since(std::mem::replace(since, now)).as_secs_f64()).min(burst);
-        (*left >= 1.0).then(|| *left -= 1.0).ok_or(Error::RateLimited(rate))
+        let allowance = allowances.entry(tenant).or_insert_with(|| (rate, limiter(rate)));
+        if allowance.0 != rate {
+            *allowance = (rate, limiter(rate));
+        }
+        allowance.1.check().map_err(|_| Rejection::RateLimited(rate))
     }
+}
+
+/// With a burst of one second's worth.
+fn limiter(rate: f64) -> DefaultDirectRateLimiter {
+    const RATES: std::ops::RangeInclusive<f64> = 1e-6..=1e8;
+    let rate = rate.clamp(*RATES.start(), *RATES.end());
+    let quota = Quota::with_period(Duration::from_secs_f64(rate.recip())).expect("the period is above zero");
+    RateLimiter::direct(quota.allow_burst(NonZeroU32::new(rate as u32).unwrap_or(NonZeroU32::MIN)))
 }

@@ -13,8 +13,9 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::App;
+use super::problem::{Rejection, Result};
 use crate::essay::Invalid;
-use crate::service::{Error, Result};
+use crate::service::Error;
 
 /// Each kilobyte received earns a client this much more time, so that a trickle cannot go on for good.
 const TIME_PER_KILOBYTE: Duration = Duration::from_millis(100);
@@ -23,14 +24,11 @@ const TIME_PER_KILOBYTE: Duration = Duration::from_millis(100);
 pub struct JsonBody<T>(pub T, #[expect(dead_code, reason = "held, not read")] pub Option<OwnedSemaphorePermit>);
 
 impl<T: DeserializeOwned> FromRequest<App> for JsonBody<T> {
-    type Rejection = Error;
+    type Rejection = Rejection;
 
     async fn from_request(request: Request, app: &App) -> Result<Self> {
-        let media_type =
-            request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
-        let is_json = media_type
-            .map(|name| name.trim().to_ascii_lowercase())
-            .is_some_and(|name| name == "application/json" || name.ends_with("+json"));
+        let media_type = request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        let is_json = media_type.is_some_and(names_json);
         let mut incoming = Incoming::new(request, app, app.service.settings.limits.body_bytes, "body_bytes");
         let mut bytes = Vec::new();
         let mut share = None::<OwnedSemaphorePermit>;
@@ -46,22 +44,30 @@ impl<T: DeserializeOwned> FromRequest<App> for JsonBody<T> {
             bytes.extend_from_slice(&chunk);
         }
         if !is_json {
-            return Err(Error::WrongMediaType("application/json"));
+            return Err(Rejection::WrongMediaType("application/json"));
         }
         Ok(Self(parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))?, share))
     }
 }
 
+fn names_json(content_type: &str) -> bool {
+    // The parameters say nothing that matters to JSON, so a slip in them is no cause to refuse.
+    let essence = content_type.split(';').next().unwrap_or_default().trim();
+    essence
+        .parse::<mime::Mime>()
+        .is_ok_and(|given| given == mime::APPLICATION_JSON || given.suffix() == Some(mime::JSON))
+}
+
 fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     if !bytes.trim_ascii_start().starts_with(b"{") {
-        return Err(Error::Malformed("the `body` must be a JSON object".to_owned()));
+        return Err(Rejection::Malformed("the `body` must be a JSON object".to_owned()));
     }
     // Tracking the path costs time, so it is done only to explain a failure.
     serde_json::from_slice(bytes).map_err(|plain| {
         match serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(bytes)) {
             Err(error) if error.inner().is_data() => Invalid::from_serde(&error, "body").into(),
-            Err(error) => Error::Malformed(Invalid::from_serde(&error, "body").to_string()),
-            Ok(_) => Error::Malformed(format!("the `body` is not JSON: {plain}")),
+            Err(error) => Rejection::Malformed(Invalid::from_serde(&error, "body").to_string()),
+            Ok(_) => Rejection::Malformed(format!("the `body` is not JSON: {plain}")),
         }
     })
 }
@@ -110,18 +116,18 @@ impl Incoming {
         let earned = self.started + TIME_PER_KILOBYTE * (self.received / 1024) as u32;
         let frame = timeout_at(earned.min(Instant::now()) + self.patience, self.body.frame())
             .await
-            .map_err(|_| Error::SlowClient)?;
+            .map_err(|_| Rejection::SlowClient)?;
         let chunk = frame
             .transpose()
-            .map_err(|_| Error::Malformed("the `body` was cut off".to_owned()))?
+            .map_err(|_| Rejection::Malformed("the `body` was cut off".to_owned()))?
             .map(|frame| frame.into_data().unwrap_or_default());
         self.received += chunk.as_ref().map_or(0, Bytes::len);
         Ok(chunk)
     }
 
     /// Many clients read no answer until they have sent everything, so the rest is discarded for a moment first.
-    async fn refuse(&mut self, error: Error) -> Error {
+    async fn refuse(&mut self, error: Error) -> Rejection {
         let _ = timeout(Duration::from_millis(500), async { while let Some(Ok(_)) = self.body.frame().await {} }).await;
-        error
+        error.into()
     }
 }

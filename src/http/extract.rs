@@ -6,14 +6,14 @@ use chrono::{DateTime, Utc};
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 
+use super::problem::{Rejection, Result};
 use crate::essay::{Invalid, check_name};
-use crate::service::{Error, Result};
 
 /// The one parameter of a route's path.
 pub struct Id(pub String);
 
 impl<S: Send + Sync> FromRequestParts<S> for Id {
-    type Rejection = Error;
+    type Rejection = Rejection;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
         let path = axum::extract::Path::<String>::from_request_parts(parts, state).await;
@@ -26,7 +26,7 @@ impl<S: Send + Sync> FromRequestParts<S> for Id {
 pub struct Query<T>(pub T);
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
-    type Rejection = Error;
+    type Rejection = Rejection;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let pairs = form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
@@ -77,6 +77,6 @@ pub fn read_cursor<T: DeserializeOwned>(cursor: Option<&str>) -> Result<Option<T
     cursor.filter(|cursor| !cursor.is_empty()).map(|cursor| read(cursor).ok_or_else(unknown_cursor)).transpose()
 }
 
-pub fn unknown_cursor() -> Error {
+pub fn unknown_cursor() -> Rejection {
     Invalid::new("cursor", "is not one that this route gave out").into()
 }

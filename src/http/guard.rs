@@ -9,7 +9,8 @@ use axum::response::Response;
 use tracing::Instrument;
 
 use super::App;
-use crate::service::{Error, Result};
+use super::problem::Result;
+use crate::service::Error;
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -44,7 +45,7 @@ pub async fn observe(request: Request, next: Next) -> Response {
 /// Answers 429 at once when the queue is full, and 503 as soon as the database is known to be away.
 pub async fn admit(State(app): State<App>, request: Request, next: Next) -> Result<Response> {
     let _place = app.requests.try_acquire().map_err(|_| Error::Overloaded)?;
-    let mut response = app.service.store.while_up(async { Ok::<_, Error>(next.run(request).await) }).await?;
+    let mut response = app.service.while_available(async { Ok(next.run(request).await) }).await?;
     response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     Ok(response)
 }

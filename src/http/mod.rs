@@ -15,6 +15,7 @@ use anyhow::Context;
 use axum::Router;
 use axum::http::{HeaderName, HeaderValue, Method, header};
 use axum::middleware::{from_fn, from_fn_with_state};
+use axum::response::IntoResponse;
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
@@ -24,6 +25,7 @@ use tower_http::cors::{AllowOrigin, CorsLayer};
 use tower_http::set_header::SetResponseHeaderLayer;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
+pub use problem::Rejection;
 pub use server::serve;
 
 use crate::service::{Error, Service};
@@ -80,15 +82,15 @@ pub fn router(service: Arc<Service>, on_loopback: bool, stopping: CancellationTo
         .layer(from_fn(guard::observe))
         .layer(SetResponseHeaderLayer::overriding(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")))
         .layer(CatchPanicLayer::custom(|_| {
-            axum::response::IntoResponse::into_response(Error::Internal("the request stopped on a fault".to_owned()))
+            Rejection::from(Error::Internal("the request stopped on a fault".to_owned())).into_response()
         }));
     let router = api
         .route_layer(from_fn_with_state(app.clone(), guard::admit))
         .merge(probes)
         .merge(crate::dashboard::routes())
         .merge(docs)
-        .fallback(async || Error::NotFound("there is no such route; /docs lists them".to_owned()))
-        .method_not_allowed_fallback(async || Error::MethodNotAllowed);
+        .fallback(async || Rejection::NoSuchRoute)
+        .method_not_allowed_fallback(async || Rejection::MethodNotAllowed);
     Ok(if let Some(cors) = cors { router.layer(cors) } else { router }.layer(layers).with_state(app))
 }
 

@@ -1,5 +1,7 @@
-//! A private Postgres cluster in the data folder. It listens only on a socket in a folder that others cannot enter.
+//! How Postgres is reached, and how a private cluster is run in the data folder.
+//! That one listens only on a socket in a folder that others cannot enter.
 
+mod connect;
 mod programs;
 mod sandbox;
 mod supervisor;
@@ -14,6 +16,7 @@ use anyhow::{Context, bail, ensure};
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{Connection, PgConnection};
 
+pub use connect::{pool, reach};
 pub use programs::choose_tls_provider;
 use sandbox::{Home, Sandbox};
 use supervisor::Supervisor;

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 
 use super::summary::{Essentials, Overview, Summary};
-use super::{Error, Priority, Result, Service};
+use super::{Priority, Result, Service};
 use crate::cohort::study::{Design, Focus, Study};
 use crate::engine::ENGINE_VERSION;
 use crate::essay::Invalid;
@@ -42,16 +42,6 @@ impl Service {
         let engine = engine.or(newest.map(|count| count.engine.clone())).unwrap_or_else(|| ENGINE_VERSION.to_owned());
         let filter = Filter { prompt_version: Some(prompt.version), engine: Some(engine), ..filter };
         Ok((prompt, filter, counts))
-    }
-
-    pub async fn find_prompt(&self, tenant: Tenant, id: &str, version: Option<i32>) -> Result<StoredPrompt> {
-        let missing = || {
-            version.map_or_else(
-                || Error::missing("id", "prompt", id),
-                |version| Error::missing("version", &format!("version of a prompt `{id}`"), &version.to_string()),
-            )
-        };
-        self.store.prompt(tenant, id, version).await?.ok_or_else(missing)
     }
 
     pub async fn trends(&self, tenant: Tenant, selection: Selection, query: TrendsQuery) -> Result<Study> {

@@ -25,6 +25,11 @@ struct ExportedEssay {
 }
 
 impl Service {
+    pub async fn erase_author(&self, tenant: Tenant, author: &str) -> Result<()> {
+        self.store.erase_author(tenant, author).await?;
+        Ok(())
+    }
+
     pub async fn export_author(&self, tenant: Tenant, author: String) -> Result<AuthorExport> {
         // The queue is read first, so that a row that is stored meanwhile shows twice rather than not at all.
         let queued = self.store.queued_by(tenant, &author).await?;

@@ -30,7 +30,7 @@ pub struct Upload {
 
 impl Service {
     /// Jobs for each batch: enough to keep this replica's workers busy while rows are written, and a second replica's too.
-    pub(super) fn batch_lanes(&self) -> usize {
+    pub fn batch_lanes(&self) -> usize {
         (self.settings.server.workers + 2).min(self.settings.database.connections as usize / 2)
     }
 
@@ -75,7 +75,7 @@ impl Service {
             Ok::<_, Error>(batch)
         };
         let batch = tokio::task::spawn_blocking(read).await??;
-        self.finish_batch(batch, lanes).await
+        Ok(self.store.commit_batch(batch, lanes).await?)
     }
 
     pub async fn rescore(&self, tenant: Tenant, prompt: &str) -> Result<Batch> {
@@ -88,14 +88,7 @@ impl Service {
         let mut batch =
             self.store.begin_batch(tenant, BatchKind::Rescore, None).await?.map_err(|_| Error::Overloaded)?;
         batch.add_essays_of(tenant, prompt, version).await?;
-        self.finish_batch(batch, self.batch_lanes()).await
-    }
-
-    async fn finish_batch(&self, batch: BatchUpload, lanes: usize) -> Result<Batch> {
-        self.store
-            .batch_by_key(batch.finish(lanes).await?)
-            .await?
-            .ok_or_else(|| Error::Internal("a new batch is gone".to_owned()))
+        Ok(self.store.commit_batch(batch, self.batch_lanes()).await?)
     }
 }
 

@@ -5,39 +5,28 @@ use crate::store::StoreError;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// `http::problem` gives each its status and code. No message quotes an essay.
+/// No message quotes an essay.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{0}")]
-    Malformed(String),
     #[error(transparent)]
     Invalid(#[from] Invalid),
     #[error("{0}")]
     UnreadableFile(String),
     #[error("{0}")]
     TooLittleData(String),
-    #[error("{0}")]
-    Unauthorized(&'static str),
-    #[error("{0}")]
-    Forbidden(String),
     #[error("native-language prediction is switched off")]
     LanguageDisabled,
     #[error("{0}")]
     NotFound(String),
-    #[error("this route does not take that method")]
-    MethodNotAllowed,
-    #[error("the body did not arrive in time")]
-    SlowClient,
+    /// It contradicts what is stored.
     #[error("{0}")]
     Conflict(String),
     #[error("{0}")]
     TooLarge(String),
-    #[error("the `Content-Type` header must be {0}")]
-    WrongMediaType(&'static str),
     #[error("the service is at capacity; try again shortly")]
     Overloaded,
-    #[error("the tenant's rate of {0} requests a second is used up")]
-    RateLimited(f64),
+    #[error("{0} was written by a later release than this replica's; try again")]
+    NeedsLaterRelease(&'static str),
     #[error("{0}")]
     Unavailable(String),
     #[error("{0}")]
@@ -51,7 +40,7 @@ impl Error {
 
     /// Whether the same work may succeed later.
     pub fn is_passing(&self) -> bool {
-        matches!(self, Self::Unavailable(_))
+        matches!(self, Self::Unavailable(_) | Self::NeedsLaterRelease(_))
     }
 }
 

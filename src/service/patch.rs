@@ -31,7 +31,7 @@ impl Patch {
     }
 
     /// Only the scores that `patch` sets must fit the scale, which may have changed since the others were given.
-    pub(super) fn apply(
+    pub fn apply(
         patch: &Map<String, Value>,
         details: Details,
         scale: Option<[f64; 2]>,
@@ -63,9 +63,8 @@ impl Service {
     }
 
     /// The scale of the prompt version that a stored essay was scored under.
-    pub(super) async fn scale_of(&self, tenant: Tenant, id: &str) -> Result<Option<[f64; 2]>> {
-        let stored =
-            self.store.essay(tenant, id, Parts::default()).await?.ok_or_else(|| Error::missing("id", "essay", id))?;
+    pub async fn scale_of(&self, tenant: Tenant, id: &str) -> Result<Option<[f64; 2]>> {
+        let stored = self.find_essay(tenant, id, Parts::default()).await?;
         match self.store.choose(tenant, stored.prompt.as_deref(), None).await?.prompt.zip(stored.prompt_version) {
             Some(version) => Ok(self.prompt(version, Priority::Request).await?.scale),
             None => Ok(None),

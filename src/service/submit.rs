@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chrono::{SubsecRound, Utc};
 
-use super::catalog::Context;
+use super::context::Context;
 use super::{Analyses, Error, Priority, Result, Service};
 use crate::analyses::first_language::FirstLanguage;
 use crate::engine::{EssayResult, Evidence};
@@ -14,12 +14,12 @@ use crate::store::{Choice, Figures, Parts, Record, StoredEssay, Tenant};
 const WITH_EVIDENCE: Parts = Parts { text: false, evidence: true };
 
 impl Context {
-    pub(super) fn check_scores(&self, essay: &Essay) -> Result<()> {
+    pub fn check_scores(&self, essay: &Essay) -> Result<()> {
         Ok(essay.check_scores(self.prompt.as_ref().and_then(|prompt| prompt.scale))?)
     }
 
     /// The result, without its evidence, which comes beside it.
-    pub(super) fn result(&self, essay: &Essay) -> (EssayResult, Evidence) {
+    pub fn result(&self, essay: &Essay) -> (EssayResult, Evidence) {
         let (findings, evidence) = self.analyse(&essay.text, essay.format);
         let id = essay.id.clone().unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
         let version = self.prompt.as_ref().filter(|_| essay.prompt.is_some()).map(|prompt| prompt.version);
@@ -42,24 +42,24 @@ impl Service {
         // Under load this saves a query for each essay, since the insert checks the choice in passing.
         let recent = self.recent_context(tenant, &essay, analyses).await;
         let recent = recent.filter(|(context, _)| context.check_scores(&essay).is_ok());
-        let mut was_refused = false;
+        let was_tried = recent.is_some();
         if let Some((context, choice)) = recent {
             match self.analyse_and_insert(tenant, essay, context, Some(choice)).await? {
                 Ok(result) => return Ok((result, true)),
-                Err(refused) => (essay, was_refused) = (refused, true),
+                Err(refused) => essay = refused,
             }
         }
         let context = match self.fitting_context(tenant, &essay, analyses).await {
             // A stored essay answers for itself, even if its scale has changed or its model has gone since.
-            Err(refusal @ (Error::Invalid(_) | Error::NotFound(_))) => {
-                let stored = self.repeat(tenant, &Essay { model: None, ..essay }, analyses).await?;
+            Err(refusal @ (Error::Invalid(_) | Error::NotFound(_) | Error::NeedsLaterRelease(_))) => {
+                let stored = self.repeat(tenant, &essay, analyses).await?;
                 return stored.map(|stored| (stored, false)).ok_or(refusal);
             }
             context => context?,
         };
         // The later rounds are for an essay that was deleted between the insert and the look-up.
         for round in 0..3 {
-            if (was_refused || round > 0)
+            if (was_tried || round > 0)
                 && let Some(stored) = self.repeat(tenant, &essay, analyses).await?
             {
                 return Ok((stored, false));
@@ -109,7 +109,10 @@ impl Service {
             ..again.clone()
         };
         let before = EssayResult { text: None, format: None, ..stored.into_result()? };
-        let context = self.context(tenant, &as_stored, analyses, Priority::Request).await?;
+        let context = match self.context(tenant, &as_stored, analyses, Priority::Request).await {
+            Err(Error::NotFound(_) | Error::NeedsLaterRelease(_)) => return Ok(Some(before)),
+            context => context?,
+        };
         let used = before.findings.get::<FirstLanguage>().filter(|_| as_stored.model.is_some());
         if used.zip(context.model.as_ref()).is_some_and(|(used, asked)| used.model != asked.name) {
             return Err(Error::Conflict(StoredEssay::differs_in("model")));

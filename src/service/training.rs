@@ -12,10 +12,9 @@ use crate::analyses::score::{ScorerFile, Validation};
 use crate::cohort::first_language::{Sample, Training};
 use crate::engine::EssayResult;
 use crate::essay::{Essay, Invalid, check_name};
-use crate::store::{self, Filter, Parts, StoreError, Tenant, TrainingJob};
+use crate::store::{Filter, Parts, Tenant, TrainingJob};
 
 const FEWEST_PER_LANGUAGE: usize = 10;
-const MOST_ATTEMPTS: i32 = 3;
 const WITH_TEXT: Parts = Parts { text: true, evidence: false };
 
 #[derive(Serialize, ToSchema)]
@@ -188,25 +187,12 @@ impl Service {
         self.store.add_training(tenant, &request.name, &request).await?.ok_or(Error::Overloaded)
     }
 
-    pub(super) async fn run_training(&self, id: &str) -> store::Result<()> {
-        // Waiting for a turn here would hold one of the places that batches need.
-        if self.trainings.available_permits() == 0 {
-            return self.store.enqueue(&store::Job::Training(id.to_owned()), std::time::Duration::from_secs(3)).await;
-        }
-        let Some((tenant, attempt, request)) = self.store.start_training(id).await? else { return Ok(()) };
-        let outcome = match attempt {
-            ..=MOST_ATTEMPTS => self.train_model(tenant, request).await,
-            _ => Err(Error::Internal(format!(
-                "training was interrupted {MOST_ATTEMPTS} times; the replica may lack the memory"
-            ))),
-        };
-        match outcome {
-            Err(error) if error.is_passing() => Err(StoreError::Unavailable(error.to_string())),
-            outcome => self.store.end_training(id, outcome.map_err(|error| error.to_string())).await,
-        }
+    pub async fn training(&self, tenant: Tenant, id: &str) -> Result<TrainingJob> {
+        self.store.training(tenant, id).await?.ok_or_else(|| Error::missing("id", "training", id))
     }
 
-    async fn train_model(&self, tenant: Tenant, request: TrainingRequest) -> Result<String> {
+    /// Returns the new model's version.
+    pub async fn train_model(&self, tenant: Tenant, request: TrainingRequest) -> Result<String> {
         let load = async {
             let target = self.stored_essays(tenant, &EssaySet::filter(&request.target, "target")?).await?;
             let mut source = match request.source {

@@ -26,10 +26,11 @@ pub(super) async fn insert(connection: &mut PgConnection, records: &[&Record]) -
     // `(SELECT $1)` hides how few the rows are. Postgres would otherwise plan each small group anew.
     let statement = concat!(
         r#"INSERT INTO essays (tenant, id, prompt, prompt_version, author, "group", l1, score, score1, score2,
-            submitted_at, batch, "row", posted, is_html, text, engine, words, evidence, metadata, inline_sources, analysis, advisories)
-        SELECT a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t::json, u::json, v::json, string_to_array(w, ' ')
-        FROM unnest((SELECT $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25)
-            AS given (a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y)
+            submitted_at, batch, "row", posted, is_html, text, engine, words, evidence, metadata, inline_sources, analysis, advisories,
+            is_sample)
+        SELECT a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t::json, u::json, v::json, string_to_array(w, ' '), z
+        FROM unnest((SELECT $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26)
+            AS given (a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z)
         WHERE y IS NULL OR y = (SELECT choice::text FROM ("#,
         select_choice!("a", "c", "x"),
         ") AS choice)
@@ -43,7 +44,7 @@ pub(super) async fn insert(connection: &mut PgConnection, records: &[&Record]) -
         r.posted.as_slice(), r.essay.format == Some(Format::Html), r.essay.text.as_str(),
         r.figures.engine.as_str(), r.figures.words, r.figures.evidence.as_slice(),
         r.metadata.as_str(), r.essay.sources.as_ref().map(to_json), r.figures.analysis.as_str(), r.figures.advisories.as_str(),
-        r.essay.model.as_deref(), r.assumed.as_ref().map(|choice| choice.whole.as_str())
+        r.essay.model.as_deref(), r.assumed.as_ref().map(|choice| choice.whole.as_str()), r.is_sample
     );
     let mut inserted: HashSet<(Tenant, String)> = query.fetch_all(connection).await?.into_iter().collect();
     Ok(records.iter().map(|record| inserted.remove(&(record.tenant, record.id.clone()))).collect())

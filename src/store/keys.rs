@@ -29,10 +29,26 @@ pub enum Scope {
 pub struct KeyEntry {
     pub id: String,
     pub tenant: String,
-    pub scope: Scope,
+    pub scope: String,
     pub label: Option<String>,
     pub created_at: DateTime<Utc>,
     pub revoked_at: Option<DateTime<Utc>>,
+}
+
+/// Whose a key is.
+#[derive(Clone, sqlx::FromRow)]
+pub struct KeyHolder {
+    pub tenant: Tenant,
+    pub tenant_name: String,
+    pub rate_per_second: Option<f64>,
+    scope: String,
+}
+
+impl KeyHolder {
+    /// `None` for a scope that only a later release knows.
+    pub fn scope(&self) -> Option<Scope> {
+        clap::ValueEnum::from_str(&self.scope, false).ok()
+    }
 }
 
 /// A key has 122 random bits, so a fast hash is as safe as a slow one.
@@ -62,17 +78,17 @@ impl Store {
         Ok(revoke.bind(id_or_key).bind(hash(id_or_key)).execute(&self.pool()).await?.rows_affected() > 0)
     }
 
-    /// The tenant, its name, the scope and the tenant's rate. Without a key, that is the tenant `default`
-    /// for as long as no key has ever been made.
-    pub async fn identify(&self, key: Option<&str>) -> Result<Option<(Tenant, String, Scope, Option<f64>)>> {
+    /// Without a key, that is the tenant `default` for as long as no key has ever been made.
+    pub async fn identify(&self, key: Option<&str>) -> Result<Option<KeyHolder>> {
         let query = match key {
             Some(key) => sqlx::query_as(
-                "SELECT tenant, name, scope, rate_per_second FROM api_keys JOIN tenants ON tenants.key = tenant
+                "SELECT tenant, name AS tenant_name, scope, rate_per_second FROM api_keys JOIN tenants ON tenants.key = tenant
                 WHERE hash = $1 AND revoked_at IS NULL",
             )
             .bind(hash(key)),
             None => sqlx::query_as(
-                "SELECT key, name, 'admin', rate_per_second FROM tenants WHERE name = 'default' AND NOT EXISTS (SELECT FROM api_keys)",
+                "SELECT key AS tenant, name AS tenant_name, 'admin' AS scope, rate_per_second FROM tenants
+                WHERE name = 'default' AND NOT EXISTS (SELECT FROM api_keys)",
             ),
         };
         self.promptly(async { Ok(query.fetch_optional(&self.pool()).await?) }).await

@@ -20,6 +20,8 @@ pub struct Filter {
     pub advisory: Option<String>,
     pub from: Option<DateTime<Utc>>,
     pub to: Option<DateTime<Utc>>,
+    /// Only the essays that the samples added, or with false, only the others.
+    pub is_sample: Option<bool>,
     /// For training: only essays that still have their text and have a score, or a declared first language.
     pub rated: bool,
     pub with_l1: bool,
@@ -70,7 +72,8 @@ impl Filter {
         }
         conditions!(
             prompt: "prompt = ", prompt_version: "prompt_version = ", engine: "engine = ", group: "\"group\" = ", author: "author = ",
-            batch: "batch = ", score: "score = ", advisory: "advisories @> ARRAY[" "]", from: "submitted_at >= ", to: "submitted_at < "
+            batch: "batch = ", score: "score = ", advisory: "advisories @> ARRAY[" "]", from: "submitted_at >= ", to: "submitted_at < ",
+            is_sample: "is_sample = "
         );
         query.push(if self.rated { " AND score IS NOT NULL AND text IS NOT NULL" } else { "" });
         query.push(if self.with_l1 { " AND l1 IS NOT NULL AND text IS NOT NULL" } else { "" });

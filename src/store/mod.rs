@@ -1,16 +1,18 @@
 //! Everything SQL. Every query of a tenant's data names the tenant.
 
+mod batch_rows;
 mod batches;
 mod changes;
 mod choice;
 mod essays;
 mod health;
+mod jobs;
 mod keys;
+mod later;
 mod listing;
 mod models;
 mod privacy;
 mod prompts;
-mod queue;
 mod record;
 mod reporting;
 mod tenants;
@@ -20,24 +22,26 @@ use std::sync::{Arc, RwLock};
 use std::time::Duration;
 
 use anyhow::Context;
-use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{ConnectOptions, Connection, PgPool};
+use sqlx::migrate::MigrateError;
+use sqlx::{Connection, PgConnection, PgPool};
 
-pub use batches::{Batch, BatchKind, BatchUpload, ClaimedRow, QueuedRow, RowOutcome};
+pub use batch_rows::{ClaimedRow, RowOutcome};
+pub use batches::{Batch, BatchKind, BatchUpload, QueuedRow};
 pub use changes::Change;
 pub use choice::Choice;
 pub use essays::EarlierResult;
-pub use keys::Scope;
+pub use jobs::{Job, JobKind};
+pub use keys::{KeyEntry, KeyHolder, Scope};
+pub use later::Stored;
 pub use listing::{Filter, Position, VersionCount};
 pub use models::{ModelEntry, TrainingJob};
 pub use prompts::{PromptEntry, PromptKey, StoredPrompt};
-pub use queue::{Job, JobHandler};
 pub use record::{Figures, Parts, Record, StoredEssay};
 pub use tenants::{Tenant, TenantSettings};
 pub use writer::Writer;
 
-use crate::postgres::Cluster;
-use crate::settings::DatabaseSettings;
+use crate::postgres::{self, Cluster};
+use crate::settings::Settings;
 
 pub type Result<T> = std::result::Result<T, StoreError>;
 type Transaction = sqlx::Transaction<'static, sqlx::Postgres>;
@@ -84,62 +88,30 @@ struct Shared {
     pool: RwLock<PgPool>,
     timeout: Duration,
     is_up: tokio::sync::watch::Sender<bool>,
+    /// Saves this replica's own jobs the wait for the next poll.
+    new_jobs: tokio::sync::watch::Sender<()>,
 }
 
 impl Store {
-    /// Connects, and applies the migrations that are missing.
-    pub async fn open(options: PgConnectOptions, settings: &DatabaseSettings) -> anyhow::Result<Self> {
-        let timeout = Duration::from_secs(settings.timeout_seconds.max(1));
-        let options = options.application_name("essaylens").disable_statement_logging();
+    /// Connects, and applies the migrations that are missing. A private cluster runs for as long as it is kept.
+    pub async fn open(settings: &Settings, may_share: bool) -> anyhow::Result<(Self, Option<Cluster>)> {
+        let (options, cluster) = postgres::reach(settings, may_share).await?;
+        let timeout = settings.database.timeout();
         let mut connection = health::wait_for(&options, timeout).await.context("cannot connect to Postgres")?;
         let encoding: String = sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut connection).await?;
         anyhow::ensure!(
             matches!(encoding.as_str(), "UTF8" | "SQL_ASCII"),
             "the database's encoding is {encoding}; create it with ENCODING 'UTF8'"
         );
-        // A newer replica may have migrated already; migrations keep the previous release working.
-        sqlx::migrate!().set_ignore_missing(true).run(&mut connection).await.context("cannot migrate the database")?;
+        migrate(&mut connection).await.context("cannot migrate the database")?;
         connection.close().await?;
-        let pool = PgPoolOptions::new()
-            .max_connections(settings.connections)
-            .acquire_timeout(timeout)
-            .test_before_acquire(false)
-            .before_acquire(|connection, about| {
-                // A ping costs a round trip, so a connection that was just in use is trusted.
-                Box::pin(
-                    async move { Ok(about.idle_for < Duration::from_millis(250) || connection.ping().await.is_ok()) },
-                )
-            })
-            .after_connect(|connection, _| {
-                // A replica that freezes inside a transaction must not hold its locks for good.
-                Box::pin(async move {
-                    sqlx::raw_sql("SET idle_in_transaction_session_timeout = '45s'").execute(connection).await.map(drop)
-                })
-            })
-            .connect_lazy_with(options);
-        queue::migrate(&pool).await?;
-        Ok(Self(Arc::new(Shared { pool: RwLock::new(pool), timeout, is_up: tokio::sync::watch::Sender::new(true) })))
-    }
-
-    /// The database that the settings name, or else the private cluster, which runs for as long as it is kept.
-    pub async fn from_settings(
-        settings: &crate::settings::Settings,
-        may_share: bool,
-    ) -> anyhow::Result<(Self, Option<Cluster>)> {
-        if !settings.database.url.is_empty() {
-            let is_postgres =
-                ["postgres://", "postgresql://"].iter().any(|scheme| settings.database.url.starts_with(scheme));
-            let options = settings
-                .database
-                .url
-                .parse()
-                .ok()
-                .filter(|_| is_postgres)
-                .context("DATABASE_URL is not a postgres:// URL")?;
-            return Ok((Self::open(options, &settings.database).await?, None));
-        }
-        let cluster = Cluster::start(&settings.data_dir, &settings.database, may_share).await?;
-        Ok((Self::open(cluster.options(), &settings.database).await?, Some(cluster)))
+        let shared = Shared {
+            pool: RwLock::new(postgres::pool(options, &settings.database)),
+            timeout,
+            is_up: tokio::sync::watch::Sender::new(true),
+            new_jobs: tokio::sync::watch::Sender::new(()),
+        };
+        Ok((Self(Arc::new(shared)), cluster))
     }
 
     fn pool(&self) -> PgPool {
@@ -159,6 +131,21 @@ impl Store {
     pub async fn claim_first_start(&self) -> Result<bool> {
         let claim = "UPDATE installation SET samples_offered = true WHERE NOT samples_offered RETURNING NOT EXISTS (SELECT FROM prompts)";
         Ok(sqlx::query_scalar(claim).fetch_optional(&self.pool()).await?.unwrap_or(false))
+    }
+}
+
+async fn migrate(connection: &mut PgConnection) -> std::result::Result<(), MigrateError> {
+    const DEADLOCK: &str = "40P01";
+    let mut migrations = sqlx::migrate!();
+    // A newer replica may have migrated already.
+    migrations.set_ignore_missing(true);
+    loop {
+        match migrations.run(&mut *connection).await {
+            // Replicas that are still at work take their locks in another order.
+            Err(MigrateError::ExecuteMigration(sqlx::Error::Database(fault), _))
+                if fault.code().as_deref() == Some(DEADLOCK) => {}
+            outcome => return outcome,
+        }
     }
 }
 

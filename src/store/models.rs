@@ -1,19 +1,17 @@
 //! Tenants' native-language models, and the jobs that train them.
 
-use std::time::Duration;
-
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use utoipa::ToSchema;
 
-use super::{Job, Result, Store, Tenant, from_json, queue, to_json};
+use super::{JobKind, Result, Store, Stored, Tenant, from_json, jobs, to_json};
 use crate::analyses::first_language::{Card, Model};
 
 pub struct ModelEntry {
     pub name: String,
     pub version: String,
-    pub card: Card,
+    pub card: Stored<Card>,
     pub created_at: Option<DateTime<Utc>>,
 }
 
@@ -48,7 +46,7 @@ impl Store {
     pub async fn models(&self, tenant: Tenant, name: Option<&str>) -> Result<Vec<ModelEntry>> {
         let select = "SELECT name, version, card::text, created_at FROM models WHERE tenant = $1 AND name = coalesce($2, name) ORDER BY name, created_at DESC";
         let read = |(name, version, card, created_at): (_, _, String, _)| {
-            Ok(ModelEntry { name, version, card: from_json(&card)?, created_at })
+            Ok(ModelEntry { name, version, card: Stored::read(&card)?, created_at })
         };
         sqlx::query_as(select).bind(tenant).bind(name).fetch_all(&self.pool()).await?.into_iter().map(read).collect()
     }
@@ -100,9 +98,10 @@ impl Store {
             .fetch_optional(&mut *transaction)
             .await?;
         if job.is_some() {
-            queue::enqueue(&mut transaction, &Job::Training(id), Duration::ZERO).await?;
+            jobs::enqueue(&mut transaction, tenant, JobKind::Training, &id).await?;
         }
         transaction.commit().await?;
+        self.announce_jobs();
         Ok(job)
     }
 
@@ -114,20 +113,39 @@ impl Store {
             .await?)
     }
 
-    /// The tenant, the number of this attempt and the request, unless the training has ended.
-    pub async fn start_training<T: DeserializeOwned>(&self, id: &str) -> Result<Option<(Tenant, i32, T)>> {
-        let start = "UPDATE trainings SET status = 'running', attempts = attempts + 1 WHERE id = $1 AND status IN ('queued', 'running')
-            RETURNING tenant, attempts, request::text";
-        let started: Option<(_, _, String)> = sqlx::query_as(start).bind(id).fetch_optional(&self.pool()).await?;
-        started.map(|(tenant, attempts, request)| Ok((tenant, attempts, from_json(&request)?))).transpose()
+    /// `None` once the training has ended.
+    pub async fn training_request<T: DeserializeOwned>(&self, tenant: Tenant, id: &str) -> Result<Option<Stored<T>>> {
+        let select = "SELECT status IN ('queued', 'running'), request::text FROM trainings
+            WHERE tenant = $1 AND id = $2 AND status NOT IN ('done', 'failed')";
+        let found: Option<(bool, String)> =
+            sqlx::query_as(select).bind(tenant).bind(id).fetch_optional(&self.pool()).await?;
+        let read = |(is_known_status, request): (bool, String)| {
+            if is_known_status { Stored::read(&request) } else { from_json(&request).map(Stored::Later) }
+        };
+        found.map(read).transpose()
+    }
+
+    pub async fn start_training(&self, tenant: Tenant, id: &str) -> Result<()> {
+        let start = "UPDATE trainings SET status = 'running', attempts = attempts + 1
+            WHERE tenant = $1 AND id = $2 AND status IN ('queued', 'running')";
+        sqlx::query(start).bind(tenant).bind(id).execute(&self.pool()).await?;
+        Ok(())
     }
 
     /// With the model's version, or the error.
-    pub async fn end_training(&self, id: &str, outcome: std::result::Result<String, String>) -> Result<()> {
-        let end = sqlx::query("UPDATE trainings SET status = $2, version = $3, error = $4 WHERE id = $1").bind(id);
+    pub async fn end_training(
+        &self,
+        tenant: Tenant,
+        id: &str,
+        outcome: std::result::Result<String, String>,
+    ) -> Result<()> {
+        let end =
+            sqlx::query("UPDATE trainings SET status = $2, version = $3, error = $4 WHERE id = $1 AND tenant = $5")
+                .bind(id);
         end.bind(if outcome.is_ok() { "done" } else { "failed" })
             .bind(outcome.as_ref().ok())
             .bind(outcome.as_ref().err())
+            .bind(tenant)
             .execute(&self.pool())
             .await?;
         Ok(())

@@ -20,6 +20,13 @@ impl Store {
         Ok(known.bind(tenant).bind(id).fetch_one(&self.pool()).await?)
     }
 
+    /// Queued rows stay, since one that has a sample's id is a user's own.
+    pub async fn delete_samples(&self, tenant: Tenant, prompt: &str) -> Result<()> {
+        let delete = sqlx::query("DELETE FROM essays WHERE tenant = $1 AND prompt = $2 AND is_sample");
+        delete.bind(tenant).bind(prompt).execute(&self.pool()).await?;
+        Ok(())
+    }
+
     pub async fn erase_author(&self, tenant: Tenant, author: &str) -> Result<u64> {
         self.erase(
             tenant,

@@ -2,8 +2,10 @@
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
+use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
+use super::later::known_part;
 use super::{Result, Store, StoreError, Tenant, from_json, to_json};
 use crate::essay::PromptSpec;
 
@@ -22,9 +24,13 @@ pub struct StoredPrompt {
     /// The version of its latest scorer.
     pub scorer: Option<i32>,
     pub created_at: DateTime<Utc>,
+    /// What this release knows of it.
+    #[serde(skip)]
+    pub spec: PromptSpec,
+    /// The same, with any fields that a later release stored.
     #[serde(flatten)]
     #[schema(value_type = Object)]
-    pub spec: PromptSpec,
+    fields: Map<String, Value>,
 }
 
 /// A prompt without its texts.
@@ -47,7 +53,8 @@ impl Store {
             sqlx::query_as(lock).bind(tenant).bind(id).fetch_one(&mut *transaction).await?;
         let before: Option<String> =
             sqlx::query_scalar(SPEC).bind(key).bind(latest).fetch_optional(&mut *transaction).await?;
-        let is_same = before.as_deref().map(from_json).transpose()?.is_some_and(|before| spec.scores_like(&before));
+        // A version with fields of a later release is never the same, and so is never overwritten.
+        let is_same = before.and_then(|json| from_json(&json).ok()).is_some_and(|before| spec.scores_like(&before));
         let version = latest + i32::from(!is_same);
         let write = "WITH latest AS (UPDATE prompts SET version = $2 WHERE key = $1)
             INSERT INTO prompt_versions (prompt, version, spec) VALUES ($1, $2, $3::json)
@@ -64,6 +71,7 @@ impl Store {
                 scorer,
                 created_at,
                 spec: spec.clone(),
+                fields: from_json(&to_json(spec))?,
             },
             latest == 0,
         ))
@@ -73,16 +81,11 @@ impl Store {
         let select = "SELECT key, v.version, p.version, scorer, created_at, spec::text
             FROM prompts p JOIN prompt_versions v ON prompt = key AND v.version = coalesce($3, p.version) WHERE tenant = $1 AND id = $2";
         let found = sqlx::query_as(select).bind(tenant).bind(id).bind(version).fetch_optional(&self.pool()).await?;
-        let read = |(key, version, latest_version, scorer, created_at, spec): (_, _, _, _, _, String)| {
-            Ok(StoredPrompt {
-                key,
-                id: id.to_owned(),
-                version,
-                latest_version,
-                scorer,
-                created_at,
-                spec: from_json(&spec)?,
-            })
+        let read = |(key, version, latest_version, scorer, created_at, json): (_, _, _, _, _, String)| {
+            let spec: PromptSpec = known_part(&json)?;
+            let mut fields: Map<String, Value> = from_json(&to_json(&spec))?;
+            fields.extend(from_json::<Map<String, Value>>(&json)?);
+            Ok(StoredPrompt { key, id: id.to_owned(), version, latest_version, scorer, created_at, spec, fields })
         };
         found.map(read).transpose()
     }
@@ -90,7 +93,7 @@ impl Store {
     pub async fn prompt_spec(&self, key: PromptKey, version: i32) -> Result<PromptSpec> {
         let spec: Option<String> =
             sqlx::query_scalar(SPEC).bind(key).bind(version).fetch_optional(&self.pool()).await?;
-        from_json(&spec.ok_or(StoreError::PromptGone)?)
+        known_part(&spec.ok_or(StoreError::PromptGone)?)
     }
 
     pub async fn list_prompts(&self, tenant: Tenant, after: &str, limit: i64) -> Result<Vec<PromptEntry>> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
+use super::later::known_part;
 use super::{Choice, Position, Result, StoreError, Tenant, from_json, to_json};
 use crate::compute::Term;
 use crate::engine::{EssayResult, Evidence, Findings};
@@ -46,6 +47,7 @@ pub struct Record {
     pub(super) figures: Figures,
     /// If given, the essay goes in only while this is in force.
     pub assumed: Option<Arc<Choice>>,
+    pub is_sample: bool,
 }
 
 impl Record {
@@ -62,6 +64,7 @@ impl Record {
             posted: posted.collect(),
             figures: Figures::new(result.prompt_version, &result.findings, evidence),
             assumed: None,
+            is_sample: false,
             essay,
         }
     }
@@ -170,7 +173,7 @@ impl StoredEssay {
     }
 
     pub fn inline_sources(&self) -> Result<Option<Vec<Passage>>> {
-        self.inline_sources.as_deref().map(from_json).transpose()
+        self.inline_sources.as_deref().map(known_part).transpose()
     }
 
     pub fn details(&self) -> Result<Details> {

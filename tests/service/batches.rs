@@ -56,10 +56,9 @@ fn a_spreadsheet_patches_and_a_rescore_keeps_the_earlier_result() {
     assert_eq!(server.get("/v1/essays/007/history").is(200)["items"][0]["similarity"], first["similarity"]);
 }
 
-/// Keeps workers from claiming rows, as if each were leased to a slow replica.
-const HOLD_ROWS: &str =
-    "ALTER TABLE batch_rows ALTER attempts SET DEFAULT 1, ALTER leased_until SET DEFAULT 'infinity'";
-const FREE_ROWS: &str = "UPDATE batch_rows SET leased_until = '-infinity'";
+/// Keeps workers from taking new jobs.
+const HOLD_ROWS: &str = "ALTER TABLE jobs ALTER run_at SET DEFAULT 'infinity'";
+const FREE_ROWS: &str = "UPDATE jobs SET run_at = now()";
 
 #[test]
 fn erasure_and_cancelling_reach_queued_rows_whose_version_is_pinned() {

@@ -14,8 +14,8 @@ use crate::formats::report::study_page;
 use crate::http::App;
 use crate::http::auth::{Caller, STATS};
 use crate::http::extract::{Id, Query, moment};
-use crate::service::{Overview, Priority, Result, Selection, Summary, TrendsQuery};
-use crate::store::{Filter, Scope};
+use crate::http::problem::Result;
+use crate::service::{Filter, Overview, Priority, Scope, Selection, Summary, TrendsQuery};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -81,7 +81,7 @@ pub async fn trends(
             .into_response(),
         _ => Json(study).into_response(),
     };
-    app.service.workers.run(Priority::Request, render).await
+    Ok(app.service.workers.run(Priority::Request, render).await?)
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -1,10 +1,9 @@
 //! Batches.
 
 use axum::Json;
+use axum::extract::Request;
 use axum::extract::State;
 use axum::http::StatusCode;
-
-use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use sha2::Digest;
@@ -17,8 +16,8 @@ use crate::http::App;
 use crate::http::auth::{Caller, READ, WRITE};
 use crate::http::body::spool;
 use crate::http::extract::{Id, Nothing, Query, page_size, read_cursor};
-use crate::service::{Error, Result, Upload};
-use crate::store::{Batch, Tenant};
+use crate::http::problem::Result;
+use crate::service::{Batch, Upload};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -102,10 +101,10 @@ pub async fn get_batch(
     Id(id): Id,
     Query(query): Query<Paging>,
 ) -> Result<Json<BatchReport>> {
-    let batch = find(&app, caller.0, &id).await?;
+    let batch = app.service.batch(caller.0, &id).await?;
     let limit = page_size(query.limit, 1000)?;
     let errors =
-        app.service.store.batch_errors(&batch, read_cursor(query.cursor.as_deref())?.unwrap_or(0), limit + 1).await?;
+        app.service.batch_errors(&batch, read_cursor(query.cursor.as_deref())?.unwrap_or(0), limit + 1).await?;
     let Page { items, next_cursor } = Page::new(errors, limit, |(row, _)| *row);
     Ok(Json(BatchReport {
         batch,
@@ -122,7 +121,7 @@ pub async fn cancel_batch(
     Id(id): Id,
     _: Query<Nothing>,
 ) -> Result<StatusCode> {
-    app.service.store.cancel_batch(&find(&app, caller.0, &id).await?).await?;
+    app.service.cancel_batch(caller.0, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -135,9 +134,5 @@ pub async fn list_batches(
 ) -> Result<Json<Page<Batch>>> {
     let before = read_cursor(query.cursor.as_deref())?.unwrap_or(i64::MAX);
     let limit = page_size(query.limit, 50)?;
-    Ok(Json(Page::new(app.service.store.list_batches(caller.0, before, limit + 1).await?, limit, |batch| batch.key)))
-}
-
-async fn find(app: &App, tenant: Tenant, id: &str) -> Result<Batch> {
-    app.service.store.batch(tenant, id).await?.ok_or_else(|| Error::missing("id", "batch", id))
+    Ok(Json(Page::new(app.service.list_batches(caller.0, before, limit + 1).await?, limit, |batch| batch.key)))
 }

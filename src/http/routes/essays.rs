@@ -3,7 +3,6 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use utoipa::{IntoParams, ToSchema};
@@ -14,8 +13,8 @@ use crate::http::App;
 use crate::http::auth::{Caller, READ, WRITE};
 use crate::http::body::JsonBody;
 use crate::http::extract::{Id, Nothing, Query};
-use crate::service::{Error, Patch, Result};
-use crate::store::{EarlierResult, Parts};
+use crate::http::problem::Result;
+use crate::service::{EarlierResult, Parts, Patch};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -42,8 +41,7 @@ pub async fn get_essay(
     Query(wanted): Query<Wanted>,
 ) -> Result<Json<EssayResult>> {
     let parts = Parts { text: wanted.include.is_some(), evidence: wanted.evidence == Some(true) };
-    let stored = app.service.store.essay(caller.0, &id, parts).await?;
-    Ok(Json(stored.ok_or_else(|| Error::missing("id", "essay", &id))?.into_result()?))
+    Ok(Json(app.service.essay(caller.0, &id, parts).await?))
 }
 
 /// Set an essay's scores, group, first language or metadata
@@ -68,12 +66,8 @@ pub async fn delete_essay(
     Id(id): Id,
     _: Query<Nothing>,
 ) -> Result<StatusCode> {
-    app.service
-        .store
-        .delete_essay(caller.0, &id)
-        .await?
-        .then_some(StatusCode::NO_CONTENT)
-        .ok_or_else(|| Error::missing("id", "essay", &id))
+    app.service.delete_essay(caller.0, &id).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// List the results that rescoring replaced, newest first
@@ -85,14 +79,6 @@ pub async fn essay_history(
     Id(id): Id,
     Query(query): Query<WithEvidence>,
 ) -> Result<Json<Page<EarlierResult>>> {
-    let stored = app
-        .service
-        .store
-        .essay(caller.0, &id, Parts::default())
-        .await?
-        .ok_or_else(|| Error::missing("id", "essay", &id))?;
-    Ok(Json(Page {
-        items: app.service.store.earlier_results(&stored, query.evidence == Some(true)).await?,
-        next_cursor: None,
-    }))
+    let items = app.service.history(caller.0, &id, query.evidence == Some(true)).await?;
+    Ok(Json(Page { items, next_cursor: None }))
 }

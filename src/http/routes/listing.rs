@@ -1,12 +1,11 @@
 //! Many essays: pages, exports, the feed of changes, and all of one author.
 
-use axum::Json;
-use axum::extract::State;
-use axum::http::StatusCode;
-
 use std::sync::Arc;
 
+use axum::Json;
 use axum::body::Body;
+use axum::extract::State;
+use axum::http::StatusCode;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use chrono::{DateTime, Utc};
@@ -16,15 +15,15 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::essays::Include;
 use super::{Page, Paging};
-use crate::analyses::{AdvisoryCode, ExportNames};
+use crate::analyses::AdvisoryCode;
 use crate::engine::EssayResult;
 use crate::essay::Invalid;
 use crate::formats::report::CsvLayout;
 use crate::http::App;
 use crate::http::auth::{Caller, READ, WRITE};
 use crate::http::extract::{Id, Nothing, Query, moment, page_size, read_cursor, unknown_cursor, write_cursor};
-use crate::service::{AuthorExport, Error, Priority, Result};
-use crate::store::{Change, Filter, Parts, Position, Tenant};
+use crate::http::problem::Result;
+use crate::service::{AuthorExport, ChangedEssay, Error, Filter, Parts, Position, Tenant};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -106,8 +105,7 @@ pub async fn list_essays(
 
 /// A page at a time, so that a slow reader holds no connection to the database. A failure breaks the stream off, unfinished.
 async fn export(app: App, tenant: Tenant, filter: Filter, after: Option<Position>) -> Result<Response> {
-    let layout =
-        Arc::new(CsvLayout::new(ExportNames { sources: app.service.store.source_names(tenant, &filter).await? }));
+    let layout = Arc::new(CsvLayout::new(app.service.export_names(tenant, &filter).await?));
     let first = stream::iter([Ok::<_, Error>(layout.header())]);
     let rows = stream::try_unfold(Some(after), move |after| {
         let app = app.clone();
@@ -117,7 +115,7 @@ async fn export(app: App, tenant: Tenant, filter: Filter, after: Option<Position
             let Some(after) = after else { return Ok(None) };
             let page =
                 app.service.page(tenant, (&filter, Parts::default()), (after, 500), move |result| layout.row(&result));
-            let (lines, next) = app.service.store.while_up(page).await?;
+            let (lines, next) = app.service.while_available(page).await?;
             Ok(Some((lines.concat(), next.map(Some))))
         }
     });
@@ -137,14 +135,6 @@ pub struct Changes {
     more: bool,
 }
 
-#[derive(Serialize, ToSchema)]
-pub struct ChangedEssay {
-    id: String,
-    deleted: bool,
-    /// As it is now; null if it is deleted.
-    essay: Option<EssayResult>,
-}
-
 /// Follow new, changed and deleted essays; without a cursor, from the beginning
 #[utoipa::path(get, path = "/v1/changes", tag = "essays", params(Paging), responses((status = 200, description = "Changes in order", body = Changes)))]
 pub async fn list_changes(
@@ -154,18 +144,8 @@ pub async fn list_changes(
 ) -> Result<Json<Changes>> {
     let after = read_cursor(query.cursor.as_deref())?.unwrap_or(0);
     let limit = page_size(query.limit, 100)?;
-    let changes = app.service.store.changes(caller.0, after, limit).await?.ok_or_else(unknown_cursor)?;
-    let next_cursor = write_cursor(&changes.last().map_or(after, |last| last.position));
-    let more = changes.len() == limit;
-    let read = |Change { id, essay, .. }| {
-        Ok(ChangedEssay { id, deleted: essay.is_none(), essay: essay.map(|essay| essay.into_result()).transpose()? })
-    };
-    let items = app
-        .service
-        .workers
-        .run(Priority::Request, move || changes.into_iter().map(read).collect::<Result<_>>())
-        .await??;
-    Ok(Json(Changes { items, next_cursor, more }))
+    let page = app.service.changes(caller.0, after, limit).await?.ok_or_else(unknown_cursor)?;
+    Ok(Json(Changes { items: page.items, next_cursor: write_cursor(&page.next), more: page.more }))
 }
 
 /// Export everything of one writer
@@ -187,6 +167,6 @@ pub async fn erase_author(
     Id(id): Id,
     _: Query<Nothing>,
 ) -> Result<StatusCode> {
-    app.service.store.erase_author(caller.0, &id).await?;
+    app.service.erase_author(caller.0, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -1,45 +1,21 @@
 //! Native-language models. Wherever a path has a name, name@version picks one version.
 
 use axum::Json;
+use axum::extract::Request;
 use axum::extract::State;
 use axum::http::StatusCode;
-
-use axum::extract::Request;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::{Page, location};
-use crate::analyses::first_language::{Card, Model};
-use crate::essay::check_name;
 use crate::http::App;
 use crate::http::auth::{ADMIN, Caller, READ, STATS, WRITE};
 use crate::http::body::{JsonBody, spool};
 use crate::http::extract::{Id, Nothing, Query};
-use crate::service::{Error, Result, TrainingRequest};
-use crate::store::{ModelEntry, Tenant, TrainingJob};
-
-#[derive(Serialize, ToSchema)]
-pub struct ModelSummary {
-    name: String,
-    version: String,
-    /// Whether essays that name no model get this one.
-    is_default: bool,
-    /// Null for a model that all tenants share.
-    created_at: Option<DateTime<Utc>>,
-    languages: Vec<String>,
-    accuracy: f64,
-    data: Option<String>,
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct ModelDetails {
-    #[serde(flatten)]
-    summary: ModelSummary,
-    card: Card,
-}
+use crate::http::problem::Result;
+use crate::service::{ModelDetails, ModelSummary, TrainingJob, TrainingRequest};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -49,30 +25,6 @@ pub struct DefaultModel {
     name: String,
 }
 
-/// A shared model is named without its version, which a new release or file may change.
-fn reference(entry: &ModelEntry) -> String {
-    if entry.created_at.is_some() { format!("{}@{}", entry.name, entry.version) } else { entry.name.clone() }
-}
-
-async fn default_of(app: &App, tenant: Tenant) -> Result<String> {
-    Ok(app.service.store.choose(tenant, None, None).await?.model.unwrap_or_else(|| Model::BUNDLED_NAME.to_owned()))
-}
-
-fn describe(entry: ModelEntry, default: &str) -> ModelDetails {
-    let is_default = reference(&entry) == default;
-    let ModelEntry { name, version, card, created_at } = entry;
-    let languages = card.languages.keys().cloned().collect();
-    let accuracy = card.cross_validation.accuracy;
-    ModelDetails {
-        summary: ModelSummary { name, version, is_default, created_at, languages, accuracy, data: card.data.clone() },
-        card,
-    }
-}
-
-async fn details(app: &App, tenant: Tenant, model: &str) -> Result<Json<ModelDetails>> {
-    Ok(Json(describe(app.service.find_model(tenant, model).await?, &default_of(app, tenant).await?)))
-}
-
 /// List the tenant's models, each version apart, and the shared ones
 #[utoipa::path(get, path = "/v1/models", tag = "models", responses((status = 200, description = "All of them", body = Page<ModelSummary>)))]
 pub async fn list_models(
@@ -80,9 +32,7 @@ pub async fn list_models(
     caller: Caller<STATS>,
     _: Query<Nothing>,
 ) -> Result<Json<Page<ModelSummary>>> {
-    let default = default_of(&app, caller.0).await?;
-    let items =
-        app.service.models(caller.0, None).await?.into_iter().map(|entry| describe(entry, &default).summary).collect();
+    let items = app.service.list_models(caller.0).await?;
     Ok(Json(Page { items, next_cursor: None }))
 }
 
@@ -94,7 +44,7 @@ pub async fn get_model(
     Id(name): Id,
     _: Query<Nothing>,
 ) -> Result<Json<ModelDetails>> {
-    details(&app, caller.0, &name).await
+    Ok(Json(app.service.model_details(caller.0, &name).await?))
 }
 
 /// Train a model on stored essays that have a declared `l1`
@@ -117,7 +67,7 @@ pub async fn get_training(
     Id(id): Id,
     _: Query<Nothing>,
 ) -> Result<Json<TrainingJob>> {
-    app.service.store.training(caller.0, &id).await?.map(Json).ok_or_else(|| Error::missing("id", "training", &id))
+    Ok(Json(app.service.training(caller.0, &id).await?))
 }
 
 /// Upload a file from `essaylens nli train`
@@ -131,7 +81,7 @@ pub async fn upload_model(
     request: Request,
 ) -> Result<(StatusCode, Json<ModelDetails>)> {
     let version = app.service.upload_model(caller.0, name.clone(), spool(request, &app).await?.0).await?;
-    Ok((StatusCode::CREATED, details(&app, caller.0, &format!("{name}@{version}")).await?))
+    Ok((StatusCode::CREATED, Json(app.service.model_details(caller.0, &format!("{name}@{version}")).await?)))
 }
 
 /// Download a model's file
@@ -143,7 +93,7 @@ pub async fn download_model(
     Id(name): Id,
     _: Query<Nothing>,
 ) -> Result<Response> {
-    let file = app.service.model_file(caller.0, &app.service.find_model(caller.0, &name).await?).await?;
+    let file = app.service.model_file(caller.0, &name).await?;
     Ok(([(header::CONTENT_TYPE, "application/octet-stream")], file).into_response())
 }
 
@@ -167,10 +117,7 @@ pub async fn set_default_model(
     _: Query<Nothing>,
     body: JsonBody<DefaultModel>,
 ) -> Result<Json<ModelDetails>> {
-    check_name("name", &body.0.name)?;
-    let model = reference(&app.service.find_model(caller.0, &body.0.name).await?);
-    app.service.store.push_default_model(caller.0, &model).await?;
-    details(&app, caller.0, &model).await
+    Ok(Json(app.service.set_default_model(caller.0, &body.0.name).await?))
 }
 
 /// Roll back to the default before this one
@@ -180,8 +127,5 @@ pub async fn roll_back_default_model(
     caller: Caller<ADMIN>,
     _: Query<Nothing>,
 ) -> Result<Json<ModelDetails>> {
-    if !app.service.store.pop_default_model(caller.0).await? {
-        return Err(Error::Conflict("the bundled model is the default, and there is none before it".to_owned()));
-    }
-    details(&app, caller.0, &default_of(&app, caller.0).await?).await
+    Ok(Json(app.service.roll_back_default_model(caller.0).await?))
 }

@@ -10,7 +10,8 @@ use utoipa::ToSchema;
 
 use crate::engine::ENGINE_VERSION;
 use crate::http::App;
-use crate::service::{Error, Result};
+use crate::http::problem::Result;
+use crate::service::Error;
 
 #[derive(Serialize, ToSchema)]
 pub struct Health {
@@ -31,26 +32,17 @@ pub async fn live() -> Json<Health> {
 #[utoipa::path(get, path = "/health/ready", tag = "operations", responses((status = 200, description = "The database answers", body = Health)))]
 pub async fn ready(State(app): State<App>) -> Result<Json<Health>> {
     if app.stopping.is_cancelled() {
-        return Err(Error::Unavailable("the service is stopping".to_owned()));
+        return Err(Error::Unavailable("the service is stopping".to_owned()).into());
     }
-    app.service.store.ping().await?;
+    app.service.check_ready().await?;
     Ok(Json(WELL))
 }
 
 /// Prometheus metrics
 #[utoipa::path(get, path = "/metrics", tag = "operations", responses((status = 200, description = "The text format", body = String, content_type = "text/plain")))]
 pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
-    let service = &app.service;
-    let (open, idle) = app.service.store.connections();
-    gauge!("essaylens_requests_in_progress")
-        .set((service.settings.server.queue - app.requests.available_permits()) as f64);
-    gauge!("essaylens_analysis_queue_depth").set(service.workers.waiting() as f64);
-    gauge!("essaylens_pool_connections").set(open);
-    gauge!("essaylens_pool_idle_connections").set(idle as f64);
-    gauge!("essaylens_database_up").set(u8::from(service.store.is_up()));
-    gauge!("essaylens_prompt_cache_bytes").set(service.prompt_cache_bytes() as f64);
-    if let Ok(rows) = service.store.queued_rows().await {
-        gauge!("essaylens_batch_queue_depth").set(rows as f64);
-    }
+    let in_progress = app.service.settings.server.queue - app.requests.available_permits();
+    gauge!("essaylens_requests_in_progress").set(in_progress as f64);
+    app.service.record_gauges().await;
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], app.metrics.render())
 }

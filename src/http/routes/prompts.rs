@@ -3,7 +3,6 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -13,8 +12,8 @@ use crate::http::App;
 use crate::http::auth::{Caller, READ, STATS, WRITE};
 use crate::http::body::JsonBody;
 use crate::http::extract::{Id, Nothing, Query, page_size, read_cursor, unknown_cursor};
-use crate::service::{Error, Priority, Result, ScorerReport};
-use crate::store::{PromptEntry, StoredPrompt};
+use crate::http::problem::Result;
+use crate::service::{PromptEntry, ScorerReport, StoredPrompt};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -44,9 +43,7 @@ pub async fn put_prompt(
     _: Query<Nothing>,
     body: JsonBody<PromptSpec>,
 ) -> Result<(StatusCode, Json<StoredPrompt>)> {
-    body.0.check(&app.service.settings.limits)?;
-    let (stored, is_new) = app.service.store.put_prompt(caller.0, &id, &body.0).await?;
-    app.service.prompt((stored.key, stored.version), Priority::Request).await?;
+    let (stored, is_new) = app.service.put_prompt(caller.0, &id, &body.0).await?;
     Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Json(stored)))
 }
 
@@ -73,9 +70,8 @@ pub async fn list_prompts(
     if after.contains('\0') {
         return Err(unknown_cursor());
     }
-    Ok(Json(Page::new(app.service.store.list_prompts(caller.0, &after, limit as i64 + 1).await?, limit, |prompt| {
-        prompt.id.clone()
-    })))
+    let prompts = app.service.list_prompts(caller.0, &after, limit + 1).await?;
+    Ok(Json(Page::new(prompts, limit, |prompt| prompt.id.clone())))
 }
 
 /// Delete a prompt with all its versions and scorers
@@ -86,13 +82,8 @@ pub async fn delete_prompt(
     Id(id): Id,
     Query(query): Query<Deletion>,
 ) -> Result<StatusCode> {
-    match app.service.store.delete_prompt(caller.0, &id, query.cascade == Some(true)).await? {
-        Some(true) => Ok(StatusCode::NO_CONTENT),
-        Some(false) => {
-            Err(Error::Conflict(format!("the prompt `{id}` has essays; set `cascade` to true to delete them with it")))
-        }
-        None => Err(Error::missing("id", "prompt", &id)),
-    }
+    app.service.delete_prompt(caller.0, &id, query.cascade == Some(true)).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Fit a new scorer on the prompt's human-scored essays

@@ -3,7 +3,6 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-
 use axum::response::{IntoResponse, Response};
 
 use super::{WithEvidence, location};
@@ -13,7 +12,8 @@ use crate::http::App;
 use crate::http::auth::{Caller, WRITE};
 use crate::http::body::JsonBody;
 use crate::http::extract::Query;
-use crate::service::{Analyses, Result};
+use crate::http::problem::Result;
+use crate::service::Analyses;
 
 /// Run every analysis that applies, and commit the result
 #[utoipa::path(post, path = "/v1/essays", tag = "scoring", params(WithEvidence), request_body = Essay, responses(

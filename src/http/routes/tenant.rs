@@ -3,18 +3,16 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-
 use serde::Serialize;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use crate::essay::Invalid;
 use crate::http::App;
 use crate::http::auth::{ADMIN, Caller, Identity, STATS, WRITE};
 use crate::http::body::JsonBody;
 use crate::http::extract::{Nothing, Query};
-use crate::service::Result;
-use crate::store::{Scope, StoredPrompt, TenantSettings};
+use crate::http::problem::Result;
+use crate::service::{Scope, StoredPrompt, TenantSettings};
 
 #[derive(Serialize, ToSchema)]
 pub struct Session {
@@ -39,7 +37,7 @@ pub async fn get_tenant(
     Caller(tenant, identity): Caller<STATS>,
     _: Query<Nothing>,
 ) -> Result<Json<Session>> {
-    Ok(Session::new(identity, app.service.store.tenant_settings(tenant).await?))
+    Ok(Session::new(identity, app.service.tenant_settings(tenant).await?))
 }
 
 /// Change the tenant's settings, as a merge patch
@@ -50,15 +48,8 @@ pub async fn patch_tenant(
     _: Query<Nothing>,
     body: JsonBody<Map<String, Value>>,
 ) -> Result<Json<Session>> {
-    let mut fields = serde_json::json!(app.service.store.tenant_settings(tenant).await?);
-    // Not `merge`, which would let a misspelled field pass when its value is null.
-    fields.as_object_mut().into_iter().for_each(|fields| fields.extend(body.0.clone()));
-    let settings: TenantSettings =
-        serde_path_to_error::deserialize(fields).map_err(|error| Invalid::from_serde(&error, "body"))?;
-    settings.check()?;
-    app.service.store.set_tenant_settings(tenant, &settings).await?;
+    let settings = app.service.patch_tenant(tenant, body.0).await?;
     app.gate.forget();
-    app.service.sweep_soon();
     Ok(Session::new(identity, settings))
 }
 
@@ -73,7 +64,7 @@ pub async fn add_samples(
     Ok((StatusCode::CREATED, Json(app.service.find_prompt(caller.0, prompt, None).await?)))
 }
 
-/// Remove the sample prompt, its scorer and every essay on it
+/// Remove the sample essays, and the sample prompt with its scorer unless other essays use it
 #[utoipa::path(delete, path = "/v1/samples", tag = "tenant", responses((status = 204, description = "Gone, now or before")))]
 pub async fn remove_samples(State(app): State<App>, caller: Caller<WRITE>, _: Query<Nothing>) -> Result<StatusCode> {
     app.service.remove_samples(caller.0).await?;

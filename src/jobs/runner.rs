@@ -1,0 +1,75 @@
+//! Leases jobs, keeps their leases alive while they are worked on, and hands them back.
+
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::{Jobs, Next};
+use crate::store::{Job, JobKind};
+
+const POLL: Duration = Duration::from_secs(1);
+const RENEWAL: Duration = Duration::from_secs(3);
+/// A replica that is silent for this long is taken for dead, and its jobs go to the others.
+const LEASE: Duration = Duration::from_secs(15);
+/// How long work may go on once the replica is told to stop.
+const GRACE: Duration = Duration::from_secs(3);
+const AFTER_FAILURE: Duration = Duration::from_secs(2);
+
+impl Jobs {
+    pub(super) async fn run_kind(&self, kind: JobKind, places: usize, stop: &CancellationToken) {
+        let mut running = JoinSet::new();
+        let mut new_jobs = self.store.new_jobs();
+        while !stop.is_cancelled() {
+            if running.len() < places {
+                match self.store.lease_job(kind, LEASE).await {
+                    Ok(Some(job)) => {
+                        running.spawn(self.clone().take_turn(kind, job, stop.clone()));
+                        continue;
+                    }
+                    Err(error) if self.store.is_up() => tracing::warn!(%error, "cannot look for jobs"),
+                    _ => {}
+                }
+            }
+            tokio::select! {
+                Some(_) = running.join_next() => {}
+                _ = timeout(POLL, new_jobs.changed()) => {}
+                () = stop.cancelled() => {}
+            }
+        }
+        while running.join_next().await.is_some() {}
+    }
+
+    async fn take_turn(self, kind: JobKind, job: Job, stop: CancellationToken) {
+        let grace_is_over = async {
+            stop.cancelled().await;
+            sleep(GRACE).await;
+        };
+        let outcome = tokio::select! {
+            outcome = self.store.while_up(self.work_on(kind, &job)) => outcome,
+            () = grace_is_over => Ok(Next::Again(Duration::ZERO)),
+            () = self.renew_until_lost(&job) => return,
+        };
+        let handed_back = match outcome {
+            Ok(Next::Done) => self.store.end_job(&job).await,
+            Ok(Next::Again(delay)) => self.store.postpone_job(&job, delay).await,
+            Err(error) => {
+                tracing::warn!(?kind, subject = job.subject, %error, "a job will be tried again");
+                self.store.postpone_job(&job, AFTER_FAILURE).await
+            }
+        };
+        if let Err(error) = handed_back {
+            tracing::warn!(?kind, subject = job.subject, %error, "a job is left until its lease lapses");
+        }
+    }
+
+    async fn renew_until_lost(&self, job: &Job) {
+        loop {
+            sleep(RENEWAL).await;
+            if let Ok(false) = self.store.renew_lease(job, LEASE).await {
+                return;
+            }
+        }
+    }
+}

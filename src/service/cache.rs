@@ -1,0 +1,123 @@
+//! Prompts, scorers and models, ready for use. A version's content never changes, so it is kept in memory, within a bound.
+
+use std::sync::Arc;
+
+use quick_cache::Weighter;
+use quick_cache::sync::Cache;
+
+use super::models::split_version;
+use super::{Error, Priority, Result, Service};
+use crate::analyses::first_language::Model;
+use crate::analyses::score::{Scorer, ScorerFile};
+use crate::learn::OpenError;
+use crate::matching::{Models, Prompt};
+use crate::settings::ServerSettings;
+use crate::store::{PromptKey, Tenant};
+
+/// An open model takes about this many times the size of its file.
+const MEMORY_PER_FILE_BYTE: u64 = 2;
+const WARMED_PROMPTS: i64 = 1000;
+
+pub struct Caches {
+    prompts: Bounded<(PromptKey, i32), Prompt>,
+    scorers: Bounded<(PromptKey, i32), Scorer>,
+    models: Bounded<(Tenant, String, String), Model>,
+}
+
+impl Caches {
+    pub fn new(settings: &ServerSettings) -> Self {
+        Self {
+            prompts: bounded(settings.prompt_cache_megabytes),
+            scorers: bounded(settings.model_cache_megabytes / 2),
+            models: bounded(settings.model_cache_megabytes / 2),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct BySize;
+
+impl<K, T> Weighter<K, (T, u64)> for BySize {
+    fn weight(&self, _: &K, (_, bytes): &(T, u64)) -> u64 {
+        *bytes
+    }
+}
+
+type Bounded<K, T> = Cache<K, (Arc<T>, u64), BySize>;
+
+/// With few estimated items the cache has one shard, so that a single entry may take most of the bound.
+fn bounded<K: Eq + std::hash::Hash, T>(megabytes: u64) -> Bounded<K, T> {
+    Cache::with_weighter(32, megabytes << 20, BySize)
+}
+
+impl Service {
+    pub(super) async fn prompt(&self, (key, version): (PromptKey, i32), priority: Priority) -> Result<Arc<Prompt>> {
+        let load = async {
+            let spec = self.store.prompt_spec(key, version).await?;
+            let prompt = self.workers.run(priority, move || Prompt::prepare(&spec, version, Models::bundled())).await?;
+            let bytes = prompt.bytes() as u64;
+            Ok::<_, Error>((Arc::new(prompt), bytes))
+        };
+        Ok(self.caches.prompts.get_or_insert_async(&(key, version), load).await?.0)
+    }
+
+    /// Analyses the newest prompts, for as long as there is room. It runs beside requests, so start-up does not wait.
+    pub async fn warm_prompts(&self) {
+        for version in self.store.recent_prompts(WARMED_PROMPTS).await.unwrap_or_default() {
+            if self.caches.prompts.weight() > self.caches.prompts.capacity() / 2
+                || self.prompt(version, Priority::Background).await.is_err()
+            {
+                break;
+            }
+        }
+    }
+
+    pub fn prompt_cache_bytes(&self) -> u64 {
+        self.caches.prompts.weight()
+    }
+
+    pub(super) async fn scorer(&self, (prompt, version): (PromptKey, i32)) -> Result<Arc<Scorer>> {
+        let load = async {
+            let file = self.store.scorer_file(prompt, version).await?;
+            let bytes = MEMORY_PER_FILE_BYTE * file.len() as u64;
+            let opened = self.workers.run(Priority::Request, move || ScorerFile::read(&file)).await?;
+            let file = opened.map_err(|error| unopened("a stored scorer", error))?;
+            let mut scorer =
+                file.0.into_values().next().ok_or_else(|| Error::Internal("a stored scorer is empty".to_owned()))?;
+            scorer.version = version;
+            Ok::<_, Error>((Arc::new(scorer), bytes))
+        };
+        Ok(self.caches.scorers.get_or_insert_async(&(prompt, version), load).await?.0)
+    }
+
+    pub(super) async fn model(
+        &self,
+        tenant: Tenant,
+        model: &str,
+        stored_version: Option<String>,
+    ) -> Result<Arc<Model>> {
+        let (name, wanted_version) = split_version(model);
+        let missing = || Error::missing("model", "model", model);
+        let Some(version) = stored_version else {
+            let shared = self.shared_models.get(name).map(|shared| shared.model.clone());
+            return shared
+                .filter(|model| wanted_version.is_none_or(|version| version == model.version))
+                .ok_or_else(missing);
+        };
+        let load = async {
+            let file = self.store.model_file(tenant, name, &version).await?.ok_or_else(missing)?;
+            let bytes = MEMORY_PER_FILE_BYTE * file.len() as u64;
+            let name = name.to_owned();
+            let opened = self.workers.run(Priority::Request, move || Model::read(&name, &file)).await?;
+            Ok::<_, Error>((Arc::new(opened.map_err(|error| unopened("a stored model", error))?), bytes))
+        };
+        Ok(self.caches.models.get_or_insert_async(&(tenant, name.to_owned(), version.clone()), load).await?.0)
+    }
+}
+
+fn unopened(what: &'static str, error: OpenError) -> Error {
+    match error {
+        OpenError::Foreign(_) | OpenError::Damaged(_) => Error::Internal(format!("{what} {error}")),
+        _ => Error::NeedsLaterRelease(what),
+    }
+}

@@ -1,0 +1,149 @@
+//! Which prompt, model and scorer an essay is analysed with. That is for the database to say, so that replicas agree.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use quick_cache::sync::Cache;
+
+use super::{Error, Priority, Result, Service};
+use crate::analyses::Task;
+use crate::analyses::first_language::Model;
+use crate::analyses::score::Scorer;
+use crate::engine::{Evidence, Findings};
+use crate::essay::{Essay, PromptSpec};
+use crate::language::Format;
+use crate::matching::{Models, Prompt};
+use crate::store::{Choice, PromptKey, Tenant};
+
+const RECENT_CHOICES: usize = 1024;
+const RECENT: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Analyses {
+    All,
+    Similarity,
+    NativeLanguage,
+}
+
+/// A [`Task`] that owns its parts, so that it can go to another thread.
+#[derive(Clone)]
+pub struct Context {
+    pub prompt: Option<Arc<Prompt>>,
+    pub similarity: bool,
+    pub model: Option<Arc<Model>>,
+    pub scorer: Option<Arc<Scorer>>,
+}
+
+impl Context {
+    pub fn task(&self) -> Task<'_> {
+        Task {
+            prompt: self.prompt.as_deref(),
+            similarity: self.similarity,
+            model: self.model.as_deref(),
+            scorer: self.scorer.as_deref(),
+            ..Task::default()
+        }
+    }
+
+    pub fn analyse(&self, text: &str, format: Option<Format>) -> (Findings, Evidence) {
+        let (findings, evidence) = self.task().analyse(text, format.unwrap_or_default());
+        metrics::counter!("essaylens_essays_analysed_total").increment(1);
+        for code in findings.advisories.codes() {
+            metrics::counter!("essaylens_advisories_total", "code" => code).increment(1);
+        }
+        (findings, evidence)
+    }
+}
+
+/// What the database last answered to each question, and when.
+pub struct RecentChoices(Cache<Question, (Arc<Choice>, Instant)>);
+
+impl Default for RecentChoices {
+    fn default() -> Self {
+        Self(Cache::new(RECENT_CHOICES))
+    }
+}
+
+/// The tenant, the prompt and the model that an essay names.
+type Question = (Tenant, Option<String>, Option<String>);
+
+fn question(tenant: Tenant, essay: &Essay) -> Question {
+    (tenant, essay.prompt.clone(), essay.model.clone())
+}
+
+impl Service {
+    /// What applies to this essay now.
+    pub async fn context(
+        &self,
+        tenant: Tenant,
+        essay: &Essay,
+        analyses: Analyses,
+        priority: Priority,
+    ) -> Result<Context> {
+        let choice = Arc::new(self.store.choose(tenant, essay.prompt.as_deref(), essay.model.as_deref()).await?);
+        self.choices.0.insert(question(tenant, essay), (choice.clone(), Instant::now()));
+        self.context_of(&choice, tenant, essay, analyses, priority).await
+    }
+
+    /// What applied to such an essay a moment ago. A result that rests on it counts only once the database confirms it.
+    pub(super) async fn recent_context(
+        &self,
+        tenant: Tenant,
+        essay: &Essay,
+        analyses: Analyses,
+    ) -> Option<(Context, Arc<Choice>)> {
+        // Inline sources would be analysed twice whenever the insert is refused.
+        if essay.sources.is_some() {
+            return None;
+        }
+        let (choice, _) = self.choices.0.get(&question(tenant, essay)).filter(|(_, since)| since.elapsed() < RECENT)?;
+        Some((self.context_of(&choice, tenant, essay, analyses, Priority::Request).await.ok()?, choice))
+    }
+
+    async fn context_of(
+        &self,
+        choice: &Choice,
+        tenant: Tenant,
+        essay: &Essay,
+        analyses: Analyses,
+        priority: Priority,
+    ) -> Result<Context> {
+        let prompt = match (pinned_version(choice, essay)?, &essay.sources) {
+            (Some(version), _) => Some(self.prompt(version, priority).await?),
+            (None, Some(sources)) => {
+                let spec = PromptSpec { sources: sources.clone(), ..PromptSpec::default() };
+                spec.check(&self.settings.limits)?;
+                Some(Arc::new(self.workers.run(priority, move || Prompt::prepare(&spec, 0, Models::bundled())).await?))
+            }
+            (None, None) => None,
+        };
+        let model = match (analyses, self.settings.server.native_language && choice.native_language) {
+            (Analyses::NativeLanguage, false) => return Err(Error::LanguageDisabled),
+            (Analyses::Similarity, _) | (_, false) => None,
+            _ => Some(
+                self.model(
+                    tenant,
+                    choice.model.as_deref().unwrap_or(Model::BUNDLED_NAME),
+                    choice.model_version.clone(),
+                )
+                .await?,
+            ),
+        };
+        let scorer = match choice.prompt.zip(choice.scorer).filter(|_| analyses == Analyses::All) {
+            Some(version) => Some(self.scorer(version).await?),
+            None => None,
+        };
+        Ok(Context { prompt, similarity: analyses != Analyses::NativeLanguage, model, scorer })
+    }
+}
+
+fn pinned_version(choice: &Choice, essay: &Essay) -> Result<Option<(PromptKey, i32)>> {
+    let Some(id) = &essay.prompt else { return Ok(None) };
+    let (key, latest) =
+        choice.prompt.zip(choice.latest_version).ok_or_else(|| Error::missing("prompt", "prompt", id))?;
+    let version = essay.prompt_version.unwrap_or(latest);
+    if !(1..=latest).contains(&version) {
+        return Err(Error::missing("prompt_version", "version of that prompt", &version.to_string()));
+    }
+    Ok(Some((key, version)))
+}
