@@ -29,11 +29,11 @@ fn a_first_start_is_durable_private_and_has_samples_that_one_call_removes() {
     let body = eventually("the curl line is printed", || {
         Some(server.printed().split_once(" -d '")?.1.split_once("'\n")?.0.to_owned())
     });
-    assert!(
-        server.send_raw("POST", "/v1/essays", "application/json", body).is(201)["predicted_score"]["value"].is_number()
-    );
+    let own = server.send_raw("POST", "/v1/essays", "application/json", body).is(201);
+    assert!(own["predicted_score"]["value"].is_number());
     assert_eq!(server.ids("").len(), 49);
     assert!(complaint(in_folder(&folder).args(["serve", "--listen", "127.0.0.1:0"]), "").contains("another essaylens"));
+    server.call("DELETE", &format!("/v1/essays/{}", own["id"].as_str().unwrap())).is(204);
     server.call("DELETE", "/v1/samples").is(204);
 
     assert!(server.stop(libc::SIGTERM).success());

@@ -19,7 +19,7 @@ async function changeSamples(method, outcome) {
 
 function samplesBanner() {
   const remove = actionButton('Remove the samples', () => changeSamples('DELETE', 'The samples are removed.'),
-    { confirm: 'The sample prompt and its essays are deleted.' });
+    { confirm: 'The sample essays are deleted. Their prompt stays while essays of your own use it.' });
   return h('div', { class: 'banner' },
     h('p', {}, sampleBadge(), ' A language model wrote and scored the sample essays. They show the tools, and say nothing about real students.'),
     can('write') && remove);
