@@ -7,7 +7,7 @@ use crate::analyses::first_language::{FirstLanguage, LanguageEvidence, Model, Na
 use crate::analyses::score::{Contribution, PredictedScore, ScorePrediction, Scorer, ScorerFile};
 use crate::analyses::sources::SourceUse;
 use crate::analyses::{self, Advisory};
-use crate::essay::{self, Invalid, Limits, Passage, Score};
+use crate::essay::{self, Invalid, KeyPoint, Limits, Passage, Score};
 use crate::features::Subject;
 use crate::language::{Document, Format, Syntax};
 use crate::learn::OpenError;
@@ -106,13 +106,27 @@ impl PromptSpec {
 
     fn for_engine(&self) -> essay::PromptSpec {
         let Self { title, instructions, sources, contrast, score_min, score_max } = self.clone();
-        essay::PromptSpec { title, instructions, sources, contrast, score_min, score_max }
+        essay::PromptSpec {
+            title,
+            instructions,
+            sources,
+            contrast,
+            score_min,
+            score_max,
+            ..essay::PromptSpec::default()
+        }
     }
 }
 
 impl Prompt {
     pub fn new(spec: &PromptSpec, version: i32) -> Self {
-        Self::prepare(&spec.for_engine(), version, Models::bundled())
+        Self::with_key_points(spec, &[], version)
+    }
+
+    /// [`Task::analyse_to_json`] then says which of them an essay makes.
+    pub fn with_key_points(spec: &PromptSpec, key_points: &[KeyPoint], version: i32) -> Self {
+        let spec = essay::PromptSpec { key_points: key_points.to_vec(), ..spec.for_engine() };
+        Self::prepare(&spec, version, Models::bundled())
     }
 }
 

@@ -55,9 +55,10 @@ pub use api::{Analysis, Evidence, ModelError, PromptSpec, Task};
 #[doc(hidden)]
 pub use cli::main;
 pub use engine::ENGINE_VERSION;
-pub use essay::{Invalid, Limits, Passage, Score};
+pub use essay::{Invalid, KeyPoint, Limits, Passage, Score};
 pub use language::{Format, Span};
 pub use learn::{FeatureName, OpenError};
 pub use matching::{
-    ClauseMatch, CopiedSpan, CopyKind, MatchKind, Measures, Prompt, Similarity, SimilarityEvidence, SourceSpan,
+    ClauseMatch, CopiedSpan, CopyKind, Differs, Mark, MarkKind, MatchKind, Measures, PointEvidence, PointResult,
+    PointStatus, Prompt, Similarity, SimilarityEvidence, SourceSpan,
 };

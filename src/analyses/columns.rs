@@ -8,6 +8,7 @@ use utoipa::openapi::{RefOr, Schema};
 #[derive(Default)]
 pub struct ExportNames {
     pub sources: Vec<String>,
+    pub key_points: Vec<String>,
 }
 
 pub struct Column {

@@ -3,6 +3,7 @@
 pub mod advisories;
 mod columns;
 pub mod first_language;
+pub mod key_points;
 mod registry;
 pub mod score;
 pub mod sources;
@@ -20,7 +21,7 @@ use crate::matching::{Models, Prompt};
 
 /// In the order of a result's fields.
 pub static REGISTERED: &[&dyn Registered] =
-    &[&sources::SourceUse, &first_language::FirstLanguage, &score::ScorePrediction];
+    &[&sources::SourceUse, &key_points::KeyPointsMade, &first_language::FirstLanguage, &score::ScorePrediction];
 
 /// One section of a result. How it is stored, exported and described follows from this.
 pub trait Analysis: Sync + Sized {

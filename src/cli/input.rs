@@ -114,17 +114,34 @@ impl CorpusOptions {
 
 /// A prompts file. Each prompt is analysed when an essay first needs it.
 #[derive(Default)]
-pub struct Prompts(pub IndexMap<String, (PromptSpec, OnceLock<Prompt>)>);
+pub struct Prompts {
+    by_id: IndexMap<String, (PromptSpec, OnceLock<Prompt>)>,
+    /// In place of the bundled ones.
+    models: Option<Models>,
+}
 
 impl Prompts {
     pub fn read(path: &Path, limits: &Limits) -> anyhow::Result<Self> {
-        Ok(Self(
-            corpus::read_prompts(path, limits)?.into_iter().map(|(id, spec)| (id, (spec, OnceLock::new()))).collect(),
-        ))
+        let specs = corpus::read_prompts(path, limits)?.into_iter();
+        Ok(Self { by_id: specs.map(|(id, spec)| (id, (spec, OnceLock::new()))).collect(), models: None })
+    }
+
+    pub fn prepared_with(self, models: Models) -> Self {
+        Self { models: Some(models), ..self }
+    }
+
+    pub fn specs(&self) -> impl Iterator<Item = &PromptSpec> {
+        self.by_id.values().map(|(spec, _)| spec)
+    }
+
+    /// Each prompt after its id.
+    pub fn all(&self) -> impl Iterator<Item = (&str, &PromptSpec, &Prompt)> {
+        self.by_id.iter().filter_map(|(id, (spec, _))| Some((id.as_str(), spec, self.get(id)?)))
     }
 
     pub fn get(&self, id: &str) -> Option<&Prompt> {
-        self.0.get(id).map(|(spec, prompt)| prompt.get_or_init(|| Prompt::prepare(spec, 1, Models::bundled())))
+        let (spec, prompt) = self.by_id.get(id)?;
+        Some(prompt.get_or_init(|| Prompt::prepare(spec, 1, self.models.as_ref().unwrap_or(Models::bundled()))))
     }
 
     /// The essay's prompt, whose scale its scores must fit.

@@ -4,8 +4,10 @@
 mod admin;
 mod corpora;
 mod input;
+mod key_points;
 mod nli;
 mod output;
+mod questions;
 mod score;
 mod scorer;
 #[cfg(feature = "server")]
@@ -62,6 +64,11 @@ enum Command {
     #[command(flatten)]
     #[cfg(feature = "server")]
     Admin(admin::Admin),
+    /// Suggest key points from each prompt's sources, for a teacher to edit
+    KeyPoints(key_points::Suggest),
+    /// Print what the judges of marks and key points are asked, for training them
+    #[command(hide = true)]
+    Questions(questions::Questions),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -109,6 +116,8 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::Scorer(command) => command.run(limits),
         Command::Study(command) => command.run(limits),
         Command::Corpus(command) => command.run(limits),
+        Command::KeyPoints(command) => command.run(limits),
+        Command::Questions(command) => command.run(limits),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "essaylens", &mut script);

@@ -1,6 +1,6 @@
 //! `score` and `parse`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use serde_json::json;
@@ -14,7 +14,7 @@ use crate::engine::EssayResult;
 use crate::essay::{Essay, Limits};
 use crate::formats::report::CsvLayout;
 use crate::language::{Clause, Document, Syntax, to_conllu};
-use crate::matching::Models;
+use crate::matching::{Judges, Models};
 
 #[derive(clap::Args)]
 pub struct Score {
@@ -29,6 +29,9 @@ pub struct Score {
     /// A native-language model [default: the bundled one]
     #[arg(long, value_name = "MODEL")]
     model: Option<PathBuf>,
+    /// Other weights for marks and key points, for measuring them
+    #[arg(long, hide = true, value_name = "FILE")]
+    judges: Option<PathBuf>,
     /// Predict no first language
     #[arg(long, conflicts_with = "model")]
     no_native_language: bool,
@@ -57,12 +60,18 @@ impl Score {
                 .out
                 .as_ref()
                 .is_some_and(|out| out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")));
-        let sources = prompts.iter().flat_map(|prompts| prompts.0.values()).flat_map(|(spec, _)| &spec.sources);
-        let layout = is_csv
-            .then(|| CsvLayout::new(ExportNames { sources: sources.map(|source| source.name.clone()).collect() }));
+        let specs = || prompts.iter().flat_map(Prompts::specs);
+        let sources = specs().flat_map(|spec| &spec.sources);
+        let layout = is_csv.then(|| {
+            CsvLayout::new(ExportNames {
+                sources: sources.map(|source| source.name.clone()).collect(),
+                key_points: specs().flat_map(|spec| &spec.key_points).map(|point| point.name.clone()).collect(),
+            })
+        });
         let mut output = Output::new(self.out.as_deref())?;
         layout.iter().try_for_each(|layout| output.write(&layout.header()))?;
-        let prompts = prompts.unwrap_or_default();
+        let models = models_with_judges(self.judges.as_deref())?;
+        let prompts = prompts.unwrap_or_default().prepared_with(models.clone());
         let score = |essay: Essay| {
             let prompt = prompts.of(&essay)?;
             let scorer = essay.prompt.as_ref().and_then(|id| scorers.0.get(id));
@@ -71,8 +80,8 @@ impl Score {
                 similarity: true,
                 model: model.as_deref(),
                 scorer,
+                models: &models,
                 evidence: self.evidence,
-                ..Task::default()
             };
             let (findings, evidence) = task.analyse(&essay.text, essay.format.unwrap_or_default());
             let mut result = EssayResult::new(
@@ -87,6 +96,13 @@ impl Score {
         self.input.each(&self.corpus, limits, score, |line| output.write(&line))?;
         output.finish()
     }
+}
+
+pub fn models_with_judges(path: Option<&Path>) -> anyhow::Result<Models> {
+    let Some(path) = path else { return Ok(Models::bundled().clone()) };
+    let judges = Judges::read(std::str::from_utf8(&read_file(path)?)?)
+        .map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
+    Ok(Models { judges: judges.into(), ..Models::bundled().clone() })
 }
 
 #[derive(clap::Args)]

@@ -11,6 +11,8 @@ pub struct Limits {
     pub essay_chars: usize,
     pub source_chars: usize,
     pub sources: usize,
+    pub key_points: usize,
+    pub key_point_chars: usize,
     pub metadata_bytes: usize,
     pub metadata_depth: usize,
     pub body_bytes: usize,

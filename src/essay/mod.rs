@@ -8,6 +8,6 @@ mod submission;
 
 pub use checks::{Invalid, check_moment, check_name};
 pub use limits::Limits;
-pub use prompt::{COMBINED, Passage, PromptSpec};
+pub use prompt::{COMBINED, KeyPoint, Passage, PromptSpec};
 pub use score::{Score, whole_if_possible};
 pub use submission::{Details, Essay};

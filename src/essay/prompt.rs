@@ -23,6 +23,26 @@ pub struct PromptSpec {
     pub contrast: Option<[String; 2]>,
     pub score_min: Option<Score>,
     pub score_max: Option<Score>,
+    /// What an answer should say. They need no sources.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub key_points: Vec<KeyPoint>,
+}
+
+/// One thing that an answer should say, in the teacher's own words.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct KeyPoint {
+    #[schema(example = "shared-risk")]
+    pub name: String,
+    #[schema(example = "People dare more in a team, because nobody takes the blame alone.")]
+    pub text: String,
+}
+
+impl KeyPoint {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), text: text.into() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -53,12 +73,9 @@ impl PromptSpec {
             if name == COMBINED || self.position(name) != Some(at) {
                 return Err(Invalid::new(name_field, format!("is `{name}`, which is taken")));
             }
-            if !text.contains(|c: char| c.is_ascii_alphanumeric())
-                && Document::new(text, Format::Text).words().next().is_none()
-            {
-                return Err(Invalid::new(text_field, "has no words"));
-            }
+            check_has_words(&text_field, text)?;
         }
+        self.check_key_points(limits)?;
         if self.contrast.is_some() && self.contrast_positions().is_none_or(|[first, second]| first == second) {
             return Err(Invalid::new("contrast", "must name two different sources of this prompt"));
         }
@@ -71,6 +88,23 @@ impl PromptSpec {
             (Some(lowest), Some(highest)) => lowest.check("score_min", None).and(highest.check("score_max", None)),
             (None, None) => Ok(()),
         }
+    }
+
+    fn check_key_points(&self, limits: &Limits) -> Result<(), Invalid> {
+        if self.key_points.len() > limits.key_points {
+            let cause = format!("has more than the limit of {} (limits.key_points)", limits.key_points);
+            return Err(Invalid::new("key_points", cause));
+        }
+        for (at, KeyPoint { name, text }) in self.key_points.iter().enumerate() {
+            let [name_field, text_field] = ["name", "text"].map(|part| format!("key_points[{at}].{part}"));
+            check_name(&name_field, name)?;
+            check_text(&text_field, text, limits.key_point_chars, "key_point_chars")?;
+            check_has_words(&text_field, text)?;
+            if self.key_points[..at].iter().any(|earlier| earlier.name == *name) {
+                return Err(Invalid::new(name_field, format!("is `{name}`, which is taken")));
+            }
+        }
+        Ok(())
     }
 
     pub fn scale(&self) -> Option<[f64; 2]> {
@@ -90,4 +124,10 @@ impl PromptSpec {
         let [first, second] = self.contrast.as_ref()?;
         Some([self.position(first)?, self.position(second)?])
     }
+}
+
+fn check_has_words(field: &str, text: &str) -> Result<(), Invalid> {
+    let has_words = text.contains(|c: char| c.is_ascii_alphanumeric())
+        || Document::new(text, Format::Text).words().next().is_some();
+    if has_words { Ok(()) } else { Err(Invalid::new(field, "has no words")) }
 }

@@ -4,7 +4,7 @@
 use super::{Extract, FeatureSet, Features, Terms, View, habits, register, writing};
 use crate::compute::Term;
 use crate::learn::Feature;
-use crate::matching::{Comparison, MatchKind};
+use crate::matching::{AlignedClause, Comparison, Match, MatchKind};
 
 pub static SOURCE_USE: FeatureSet =
     FeatureSet { name: "source_use", version: 1, extract: Extract::Numbers(source_use) };
@@ -31,12 +31,13 @@ pub fn language_features(recipe: &str, with_similarity: bool) -> Features {
 
 fn source_use(view: &View) -> Vec<f64> {
     const MEASURED: usize = 18;
-    let Some(Comparison { similarity, evidence }) = view.subject.comparison() else { return vec![f64::NAN; MEASURED] };
+    let Some(Comparison { similarity, aligned, .. }) = view.subject.comparison() else {
+        return vec![f64::NAN; MEASURED];
+    };
     let [amc, cva, _, _, one, two, _, four, paraphrase, coverage, copied, quoted, question] =
         similarity.combined.values().map(|value| value.unwrap_or(f64::NAN));
     let words = view.words().len() as f64;
-    let clauses =
-        |kind: MatchKind| (evidence.clauses.iter().filter(|clause| clause.kind == kind).count() as f64).sqrt();
+    let clauses = |wanted: MatchKind| (aligned.iter().filter(|clause| kind(clause) == wanted).count() as f64).sqrt();
     let coverages = similarity.sources.values().filter_map(|measures| measures.coverage);
     vec![
         amc,
@@ -61,8 +62,22 @@ fn source_use(view: &View) -> Vec<f64> {
 }
 
 fn source_clauses(view: &View, terms: &mut Terms) {
-    let clauses = view.subject.comparison().into_iter().flat_map(|comparison| &comparison.evidence.clauses);
-    for source in clauses.filter(|clause| clause.kind != MatchKind::None).filter_map(|clause| clause.source.as_ref()) {
+    let Some(Comparison { evidence, aligned, .. }) = view.subject.comparison() else { return };
+    let matched = evidence.clauses.iter().zip(aligned).filter(|(_, aligned)| kind(aligned) != MatchKind::None);
+    for source in matched.filter_map(|(clause, _)| clause.source.as_ref()) {
         terms.push((Feature::new(writing::SOURCE_PASSAGES, Term::of(&source.name).then(Term(source.start.into()))), 0));
+    }
+}
+
+/// What the first engine called a clause, by its alignment alone.
+fn kind(clause: &AlignedClause) -> MatchKind {
+    const CONVEYED: f32 = 0.55;
+    const VERBATIM_SHARE: f32 = 0.8;
+    match clause.found {
+        Some(Match { is_identical: true, .. }) => MatchKind::Verbatim,
+        Some(Match { contradicts: true, .. }) if clause.verbatim_share < 1.0 => MatchKind::Contradiction,
+        None | Some(Match { strength: ..CONVEYED, .. }) => MatchKind::None,
+        Some(_) if clause.verbatim_share >= VERBATIM_SHARE => MatchKind::Verbatim,
+        Some(_) => MatchKind::Paraphrase,
     }
 }

@@ -1,9 +1,9 @@
 //! An essay under analysis: the one way from its text to everything that is known of it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use crate::language::{Document, Format, Signals, Syntax, Upos, Word};
-use crate::matching::{Comparison, Models, Prompt};
+use crate::matching::{Comparison, Models, Panel, PointsFound, Prompt, Prose, Question};
 
 /// Each part is worked out when it is first asked for, and only once.
 pub struct Subject<'a> {
@@ -12,7 +12,10 @@ pub struct Subject<'a> {
     models: &'a Models,
     signals: OnceCell<Signals>,
     syntax: OnceCell<Syntax>,
+    prose: OnceCell<Prose>,
     comparison: OnceCell<Option<Comparison>>,
+    key_points: OnceCell<Option<PointsFound>>,
+    record: Option<&'a RefCell<Vec<Question>>>,
 }
 
 impl<'a> Subject<'a> {
@@ -27,12 +30,24 @@ impl<'a> Subject<'a> {
             models,
             signals: OnceCell::new(),
             syntax: OnceCell::new(),
+            prose: OnceCell::new(),
+            key_points: OnceCell::new(),
+            record: None,
             comparison: OnceCell::new(),
         }
     }
 
     pub(crate) fn already_parsed(self, syntax: Syntax) -> Self {
         Self { syntax: syntax.into(), ..self }
+    }
+
+    /// Keeps what the judges are asked, for their trainer.
+    pub(crate) fn recording(self, record: &'a RefCell<Vec<Question>>) -> Self {
+        Self { record: Some(record), ..self }
+    }
+
+    pub(crate) fn panel(&self) -> Panel<'a> {
+        Panel { judges: &self.models.judges, record: self.record }
     }
 
     pub(crate) fn signals(&self) -> &Signals {
@@ -43,9 +58,24 @@ impl<'a> Subject<'a> {
         self.syntax.get_or_init(|| self.models.parser.parse(&self.document))
     }
 
+    fn prose(&self) -> &Prose {
+        self.prose.get_or_init(|| Prose::new(std::slice::from_ref(self.syntax()), &self.models.thesaurus))
+    }
+
+    /// `None` unless the prompt has any.
+    pub(crate) fn key_points(&self) -> Option<&PointsFound> {
+        let find = || {
+            let points = self.prompt?.key_points.as_ref()?;
+            let shortlists = self.comparison().map_or(&[][..], |comparison| &comparison.shortlists);
+            Some(points.find_in(self.prose(), shortlists, &self.panel()))
+        };
+        self.key_points.get_or_init(find).as_ref()
+    }
+
     /// `None` unless the prompt has sources.
     pub(crate) fn comparison(&self) -> Option<&Comparison> {
-        let compare = || Some(self.prompt?.sources.as_ref()?.compare(&self.document, self.syntax()));
+        let compare =
+            || Some(self.prompt?.sources.as_ref()?.compare(&self.document, self.syntax(), self.prose(), &self.panel()));
         self.comparison.get_or_init(compare).as_ref()
     }
 }

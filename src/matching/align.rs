@@ -2,17 +2,13 @@
 
 use std::ops::Range;
 
-use super::affinity::Affinities;
+use super::closeness::{Closeness, add_scaled};
 use super::content::{Content, Sentence, Unit};
-use super::roles::{self, Pair};
+use super::roles::Pair;
 use crate::compute::Cpu;
 
-/// A word less close than this adds to a match, but is no reason to look at a sentence.
-const LEADS_TO_SENTENCE: f32 = 0.3;
 /// A source clause with less than this in common with the essay is missed, whatever the roles; most are.
 const CONVEYS_LITTLE: f32 = 0.5;
-const MOST_TABLE_BYTES: usize = 8 << 20;
-const LANES: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Match {
@@ -29,13 +25,17 @@ pub struct Alignment<'a> {
     /// For each essay unit, its match in each source.
     forward: Vec<Option<Match>>,
     /// For each source unit, its match in the essay.
-    pub backward: Vec<Option<Match>>,
+    backward: Vec<Option<Match>>,
 }
 
 impl<'a> Alignment<'a> {
-    pub fn new(essay: &'a Content, sources: &'a Content, affinities: &Affinities) -> Self {
-        let forward = Matcher::new(essay, sources, affinities).all(0.0);
-        let backward = Matcher::new(sources, essay, &affinities.reversed(sources.concepts.len())).all(CONVEYS_LITTLE);
+    /// `closeness` is from the essay to the sources.
+    pub fn new(closeness: &mut Closeness<'a>) -> Self {
+        let essay = closeness.own;
+        let sources = closeness.other;
+        let reversed = closeness.affinities.reversed(sources.concepts.len());
+        let forward = Matcher::new(closeness).all(0.0);
+        let backward = Matcher::new(&mut Closeness::new(sources, essay, &reversed)).all(CONVEYS_LITTLE);
         Self { essay, sources, forward, backward }
     }
 
@@ -58,7 +58,7 @@ impl<'a> Alignment<'a> {
     }
 }
 
-pub fn mean_strength<'a>(matches: impl Iterator<Item = (&'a Unit, Option<Match>)>) -> Option<f64> {
+fn mean_strength<'a>(matches: impl Iterator<Item = (&'a Unit, Option<Match>)>) -> Option<f64> {
     let mut matched = 0.0;
     let mut total = 0.0;
     for (unit, found) in matches {
@@ -68,35 +68,24 @@ pub fn mean_strength<'a>(matches: impl Iterator<Item = (&'a Unit, Option<Match>)
     (total > 0.0).then(|| (matched / total * 1e6).round() / 1e6)
 }
 
-struct Matcher<'a> {
+struct Matcher<'a, 'b> {
     own: &'a Content,
     other: &'a Content,
-    affinities: &'a Affinities,
-    /// An own concept's greatest closeness in each of the other's sentences.
-    reach: LazyRows<f32>,
-    /// An own concept's closeness to each of the other's, as [`roles::steps`] has it.
-    closeness: LazyRows<i8>,
+    closeness: &'b mut Closeness<'a>,
     /// The rows in `closeness` of the items of the sentence in hand, once they are needed.
     sentence_rows: Vec<usize>,
 }
 
-impl<'a> Matcher<'a> {
-    fn new(own: &'a Content, other: &'a Content, affinities: &'a Affinities) -> Self {
-        Self {
-            own,
-            other,
-            affinities,
-            reach: LazyRows::new(own.concepts.len(), other.sentences.len().max(1).next_multiple_of(LANES)),
-            closeness: LazyRows::new(own.concepts.len(), other.concepts.len()),
-            sentence_rows: Vec::new(),
-        }
+impl<'a, 'b> Matcher<'a, 'b> {
+    fn new(closeness: &'b mut Closeness<'a>) -> Self {
+        Self { own: closeness.own, other: closeness.other, closeness, sentence_rows: Vec::new() }
     }
 
     /// For each unit, its match in each of the other's texts. Below `least` in common, roles are not looked at.
     fn all(mut self, least: f32) -> Vec<Option<Match>> {
         let own = self.own;
         let other = self.other;
-        let width = self.reach.width;
+        let width = self.closeness.width();
         let cpu = Cpu::detect();
         let starts: Vec<_> =
             (0..=other.texts).map(|text| other.sentences.partition_point(|sentence| sentence.text < text)).collect();
@@ -147,13 +136,9 @@ impl<'a> Matcher<'a> {
     /// Adds what each of the other's sentences shares with each unit to that unit's row, and with all to `context`.
     #[inline(always)]
     fn add_shared_weights(&mut self, sentence: &Sentence, rows: &mut [f32], context: &mut [f32]) {
-        self.reach.stay_within_bound();
         for (unit, row) in self.own.units[sentence.units.clone()].iter().zip(rows.chunks_exact_mut(context.len())) {
             for item in &self.own.items[unit.items.clone()] {
-                let start = self
-                    .reach
-                    .start(item.concept(), |row| fill_reach(self.affinities, item.concept(), self.other, row));
-                add_scaled(row, item.weight, &self.reach.values[start..]);
+                self.closeness.add_reach(item.concept(), item.weight, row);
             }
             add_scaled(context, 1.0, row);
         }
@@ -164,43 +149,15 @@ impl<'a> Matcher<'a> {
         let other = &self.other.sentences[candidate];
         let items = &self.own.items[own.items.clone()];
         if self.sentence_rows.is_empty() {
-            self.closeness.stay_within_bound();
-            self.sentence_rows.extend(items.iter().map(|item| {
-                self.closeness.start(item.concept(), |row| {
-                    self.affinities
-                        .of(item.concept())
-                        .iter()
-                        .for_each(|link| row[link.concept as usize] = roles::steps(link));
-                })
-            }));
+            self.closeness.find_rows(items, &mut self.sentence_rows);
         }
         let pair = Pair {
             own: items,
             other: &self.other.items[other.items.clone()],
             rows: &self.sentence_rows,
-            closeness: &self.closeness.values,
+            closeness: self.closeness.steps(),
         };
         pair.compare(unit, own.items.start, &self.other.units, other.units.start)
-    }
-}
-
-fn fill_reach(affinities: &Affinities, concept: usize, other: &Content, by_sentence: &mut [f32]) {
-    for link in affinities.of(concept) {
-        // Floats that are not negative sort as their bits do, and integers are compared without a branch.
-        let closeness = link.closeness().to_bits() * u32::from(link.closeness() >= LEADS_TO_SENTENCE);
-        for sentences in other.holders.of(link.concept as usize) {
-            for &sentence in sentences {
-                let known = &mut by_sentence[sentence as usize];
-                *known = f32::from_bits(known.to_bits().max(closeness));
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn add_scaled(sums: &mut [f32], factor: f32, values: &[f32]) {
-    for (sums, values) in sums.as_chunks_mut::<LANES>().0.iter_mut().zip(values.as_chunks::<LANES>().0) {
-        *sums = std::array::from_fn(|lane| sums[lane] + factor * values[lane]);
     }
 }
 
@@ -213,37 +170,4 @@ fn best_candidate(shared: &[f32], context: &[f32]) -> Option<(usize, f32)> {
     let best = shared.iter().zip(context).zip(0..).map(ranked).fold(0, u64::max);
     let at = !(best as u32) as usize;
     (best >> 32 > 0).then(|| (at, shared[at]))
-}
-
-/// A table whose rows are filled when first needed, and forgotten when it grows too large.
-struct LazyRows<T> {
-    width: usize,
-    starts: Vec<Option<usize>>,
-    values: Vec<T>,
-}
-
-impl<T: Copy + Default> LazyRows<T> {
-    const MOST_VALUES: usize = MOST_TABLE_BYTES / size_of::<T>();
-
-    fn new(rows: usize, width: usize) -> Self {
-        Self { width, starts: vec![None; rows], values: Vec::with_capacity((rows * width).min(Self::MOST_VALUES)) }
-    }
-
-    /// Where the row starts in `values`. `fill` is given zeros.
-    #[inline(always)]
-    fn start(&mut self, row: usize, fill: impl FnOnce(&mut [T])) -> usize {
-        *self.starts[row].get_or_insert_with(|| {
-            let start = self.values.len();
-            self.values.resize(start + self.width, T::default());
-            fill(&mut self.values[start..]);
-            start
-        })
-    }
-
-    fn stay_within_bound(&mut self) {
-        if self.values.len() > Self::MOST_VALUES {
-            self.values.clear();
-            self.starts.fill(None);
-        }
-    }
 }

@@ -34,6 +34,8 @@ pub struct Concept {
 
 pub struct Item {
     concept: u32,
+    /// Its place in its text's syntax.
+    word: u32,
     pub weight: f32,
     pub unit: u32,
     /// The item that this one depends on, counted from the start of the sentence.
@@ -46,6 +48,10 @@ pub struct Item {
 impl Item {
     pub fn concept(&self) -> usize {
         self.concept as usize
+    }
+
+    pub fn word(&self) -> usize {
+        self.word as usize
     }
 }
 
@@ -64,6 +70,8 @@ pub struct Unit {
     pub items: Range<usize>,
     /// The verb or predicate, if it is a content word.
     pub head: Option<usize>,
+    /// The place of its top word in its text's syntax.
+    pub head_word: usize,
     pub sentence: usize,
     pub negated: bool,
     pub weight: f32,
@@ -72,6 +80,8 @@ pub struct Unit {
 
 pub struct Sentence {
     pub text: usize,
+    /// In that text's syntax.
+    pub words: Range<usize>,
     pub items: Range<usize>,
     pub units: Range<usize>,
     pub wording: Term,
@@ -131,6 +141,7 @@ impl Content {
                 let weight = (idf(lemma.entry) as f32).min(HEAVIEST_WORD);
                 self.items.push(Item {
                     concept,
+                    word: word as u32,
                     weight,
                     unit: self.units.len() as u32,
                     governor: layout.place(governor).filter(|_| governor != word),
@@ -148,6 +159,7 @@ impl Content {
                 self.units.push(Unit {
                     items: start..self.items.len(),
                     head: layout.place(head).map(|place| first_item + usize::from(place)),
+                    head_word: head,
                     sentence,
                     negated: tree.clause_at[head].is_some_and(|clause| clause.negated),
                     weight: self.items[start..].iter().map(|item| item.weight).sum(),
@@ -157,7 +169,7 @@ impl Content {
         }
         let items = first_item..self.items.len();
         let units = first_unit..self.units.len();
-        Sentence { text: self.texts, items, units, wording, span: syntax.span(words) }
+        Sentence { text: self.texts, items, units, wording, span: syntax.span(words.clone()), words }
     }
 }
 

@@ -4,23 +4,55 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 use utoipa::ToSchema;
 
-use super::align::{Alignment, Match, mean_strength};
-use super::verbatim::Copying;
 use crate::language::Span;
-
-/// A match at least this strong is a paraphrase, and a source sentence conveyed less than this is missed.
-const CONVEYED: f32 = 0.55;
-const VERBATIM_SHARE: f32 = 0.8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct SimilarityEvidence {
+    /// The sentences that draw on a source, in the essay's order.
+    #[serde(default)]
+    pub marks: Vec<Mark>,
     /// Each clause of the essay. The mean of their strengths, by weight, is the combined `paraphrase`.
     pub clauses: Vec<ClauseMatch>,
     /// The verbatim runs. Their words add up to the combined `copied`, `quoted` and `question_wording`.
     pub copied: Vec<CopiedSpan>,
-    /// The source sentences that the essay does not convey.
+    /// The source sentences that no mark draws on, in the sources' order.
     pub missed: Vec<SourceSpan>,
+}
+
+/// A sentence, or part of a long one, with the source sentences that it draws on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Mark {
+    pub kind: MarkKind,
+    /// The probability that the mark is right.
+    pub confidence: f32,
+    pub essay: Span,
+    /// The best sentence, or up to four neighbours.
+    pub source: SourceSpan,
+    /// Further sentences that it draws on.
+    pub also: Vec<SourceSpan>,
+    /// For a contradiction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub differs: Option<Differs>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum MarkKind {
+    Verbatim,
+    Paraphrase,
+    Contradiction,
+}
+
+/// The words that differ. Where one side only lacks a word, such as "not", its span is empty.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Differs {
+    pub essay: Span,
+    /// In the mark's `source`.
+    pub source: Span,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -29,6 +61,7 @@ pub struct ClauseMatch {
     pub essay: Span,
     /// The nearest source clause; null if no source has a related word.
     pub source: Option<SourceSpan>,
+    /// That of the mark which covers the clause.
     pub kind: MatchKind,
     pub strength: f32,
     pub weight: f32,
@@ -42,7 +75,7 @@ pub enum MatchKind {
     Paraphrase,
     /// The same content, negated, reversed or with an antonym.
     Contradiction,
-    /// Too weak to count: the writer's own content.
+    /// Unmarked: the writer's own content.
     None,
 }
 
@@ -73,50 +106,10 @@ pub struct SourceSpan {
     pub name: SmolStr,
     pub start: u32,
     pub end: u32,
-}
-
-impl SimilarityEvidence {
-    pub(super) fn new(names: &[String], alignment: &Alignment, copying: &Copying) -> Self {
-        let sources = alignment.sources;
-        let in_source =
-            |source: usize, span: Span| SourceSpan { name: (&names[source]).into(), start: span.start, end: span.end };
-        let clauses = alignment.essay.units.iter().enumerate().map(|(at, unit)| {
-            let found = alignment.best(at, None);
-            let theirs = found.map(|found| &sources.units[found.unit]);
-            ClauseMatch {
-                essay: unit.span,
-                source: theirs.map(|theirs| in_source(sources.sentences[theirs.sentence].text, theirs.span)),
-                kind: found.map_or(MatchKind::None, |found| kind(found, copying.verbatim_share(unit.span))),
-                strength: found.map_or(0.0, |found| found.strength),
-                weight: unit.weight,
-            }
-        });
-        let copied = copying.runs().map(|(kind, essay, words, from)| CopiedSpan {
-            essay,
-            source: from.map(|(source, span)| in_source(source, span)),
-            kind,
-            words: words as u32,
-        });
-        let missed = sources.sentences.iter().filter(|sentence| {
-            let matches = sentence.units.clone().map(|unit| (&sources.units[unit], alignment.backward[unit]));
-            mean_strength(matches).is_some_and(|conveyed| conveyed < f64::from(CONVEYED))
-        });
-        let mut clauses: Vec<_> = clauses.collect();
-        clauses.sort_by_key(|clause| clause.essay.start);
-        Self {
-            clauses,
-            copied: copied.collect(),
-            missed: missed.map(|sentence| in_source(sentence.text, sentence.span)).collect(),
-        }
-    }
-}
-
-fn kind(found: Match, verbatim_share: f32) -> MatchKind {
-    match found {
-        Match { is_identical: true, .. } => MatchKind::Verbatim,
-        Match { contradicts: true, .. } if verbatim_share < 1.0 => MatchKind::Contradiction,
-        Match { strength: ..CONVEYED, .. } => MatchKind::None,
-        _ if verbatim_share >= VERBATIM_SHARE => MatchKind::Verbatim,
-        _ => MatchKind::Paraphrase,
-    }
+    /// In `missed`: how likely an answer is to draw on this sentence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub importance: Option<f32>,
+    /// In `missed`: 1 for the most important.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rank: Option<u32>,
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::Background;
+use super::{Background, Judges};
 use crate::language::{Fluency, Parser, Thesaurus};
 
 /// A test or a trainer may replace any of them. All number their words as the compiled-in lexicon does.
@@ -12,6 +12,7 @@ pub struct Models {
     pub fluency: Fluency,
     pub thesaurus: Thesaurus,
     pub background: Arc<Background>,
+    pub judges: Arc<Judges>,
 }
 
 impl Models {
@@ -21,11 +22,13 @@ impl Models {
         static FLUENCY: &[u8] = include_bytes!("../../models/fluency.bin");
         static THESAURUS: &[u8] = include_bytes!("../../models/thesaurus.bin");
         static TUPLES: &str = include_str!("../../models/tuples.tsv");
+        static JUDGES: &str = include_str!("../../models/judges.json");
         static BUNDLED: LazyLock<Models> = LazyLock::new(|| Models {
             parser: Arc::new(Parser::read(PARSER)),
             fluency: Fluency::read(FLUENCY),
             thesaurus: Thesaurus::read(THESAURUS),
             background: Arc::new(Background::read(TUPLES)),
+            judges: Arc::new(Judges::read(JUDGES).expect("the bundled judges fit this build")),
         });
         &BUNDLED
     }

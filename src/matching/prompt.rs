@@ -1,15 +1,17 @@
 //! A prompt's texts, analysed once for all its essays.
 
-use super::{Models, Sources};
+use super::{KeyPoints, Models, Prose, Sources};
 use crate::essay::PromptSpec;
+use crate::language::{Document, Format};
 
 /// One version of a prompt, with its sources analysed.
 pub struct Prompt {
     pub version: i32,
     pub scale: Option<[f64; 2]>,
-    /// Identifies the sources, question, scale and contrast, whatever the version's number.
+    /// Identifies the sources, question, scale, contrast and key points, whatever the version's number.
     pub fingerprint: String,
     pub(crate) sources: Option<Sources>,
+    pub(crate) key_points: Option<KeyPoints>,
 }
 
 impl Prompt {
@@ -19,12 +21,17 @@ impl Prompt {
         // Scorers record the fingerprint, so the same prompt must keep the same one in every release.
         let mut identity = serde_json::json!([passages, question, spec.scale()]).to_string();
         identity.extend(spec.contrast.as_ref().map(|pair| pair.join("\n")));
-        let sources = || Sources::new(&passages, question, spec.contrast_positions(), models);
+        identity.extend(spec.key_points.iter().map(|point| format!("\n{}", point.text)));
+        let question = Document::new(question, Format::Text);
+        let question_prose = Prose::new(&[models.parser.parse(&question)], &models.thesaurus);
+        let sources = (!passages.is_empty()).then(|| Sources::new(spec, &question, &question_prose, models));
+        let key_points = || KeyPoints::new(&spec.key_points, &question_prose, sources.as_ref(), models);
         Self {
             version,
             scale: spec.scale(),
             fingerprint: crate::learn::fingerprint(identity.as_bytes()),
-            sources: (!passages.is_empty()).then(sources),
+            key_points: (!spec.key_points.is_empty()).then(key_points),
+            sources,
         }
     }
 
@@ -34,6 +41,8 @@ impl Prompt {
 
     /// The heap that this holds, roughly.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.sources.as_ref().map_or(0, Sources::bytes)
+        size_of::<Self>()
+            + self.sources.as_ref().map_or(0, Sources::bytes)
+            + self.key_points.as_ref().map_or(0, KeyPoints::bytes)
     }
 }

@@ -42,10 +42,14 @@ pub struct Measures {
     pub quoted: Option<f64>,
     /// The share of its words that repeat the question.
     pub question_wording: Option<f64>,
+    /// The share of its words that are marked as drawing on the source.
+    pub drawn: Option<f64>,
+    /// The share of the source, by importance, that marks draw on.
+    pub conveyed: Option<f64>,
 }
 
-/// The measures that vary by source, in the order of [`Measures::values`].
-pub const MEASURES: [&str; 13] = [
+/// The measures that vary by source, in the order of [`Measures::all`].
+pub const MEASURES: [&str; 15] = [
     "amc",
     "cva",
     "bleu",
@@ -59,12 +63,37 @@ pub const MEASURES: [&str; 13] = [
     "copied",
     "quoted",
     "question_wording",
+    "drawn",
+    "conveyed",
 ];
 
+/// How many of them the first release had.
+pub const FIRST_MEASURES: usize = 13;
+
 impl Measures {
-    pub fn values(&self) -> [Option<f64>; MEASURES.len()] {
-        let Self { amc, cva, bleu, brevity_penalty, overlap, paraphrase, coverage, copied, quoted, question_wording } =
-            *self;
+    /// In the order of `amc` to `question_wording`, `drawn` and `conveyed`.
+    pub(crate) fn all(&self) -> [Option<f64>; MEASURES.len()] {
+        let mut all = [None; MEASURES.len()];
+        all[..FIRST_MEASURES].copy_from_slice(&self.values());
+        all[FIRST_MEASURES..].copy_from_slice(&[self.drawn, self.conveyed]);
+        all
+    }
+
+    /// From `amc` to `question_wording`.
+    pub fn values(&self) -> [Option<f64>; FIRST_MEASURES] {
+        let Self {
+            amc,
+            cva,
+            bleu,
+            brevity_penalty,
+            overlap,
+            paraphrase,
+            coverage,
+            copied,
+            quoted,
+            question_wording,
+            ..
+        } = *self;
         let [one, two, three, four] = overlap;
         [amc, cva, bleu, brevity_penalty, one, two, three, four, paraphrase, coverage, copied, quoted, question_wording]
     }

@@ -5,7 +5,7 @@ use super::align::Match;
 use super::content::{Item, Role, Unit};
 
 /// A power of two, so that the same lemma is exactly 1.
-const STEPS: f32 = 64.0;
+pub const STEPS: f32 = 64.0;
 /// Words at least this close count as the same thing when roles are compared.
 const SAME_THING: f32 = 0.55;
 /// And these as the same word.

@@ -1,16 +1,24 @@
 use super::*;
+use crate::essay::{Passage, PromptSpec};
+use crate::language::{Document, Format};
 
-fn compare_with(essay: &str, passages: &[(&str, &str)], question: &str) -> Comparison {
-    let document = Document::new(essay, Format::Text);
+pub fn compare_with(essay: &str, passages: &[(&str, &str)], question: &str) -> Comparison {
     let models = Models::bundled();
-    Sources::new(passages, question, None, models).compare(&document, &models.parser.parse(&document))
+    let sources =
+        passages.iter().map(|&(name, text)| Passage { name: name.to_owned(), text: text.to_owned() }).collect();
+    let spec = PromptSpec { sources, instructions: Some(question.to_owned()), ..PromptSpec::default() };
+    let document = Document::new(essay, Format::Text);
+    let syntax = models.parser.parse(&document);
+    let prose = Prose::new(std::slice::from_ref(&syntax), &models.thesaurus);
+    let panel = Panel { judges: &models.judges, record: None };
+    Prompt::prepare(&spec, 1, models).sources.unwrap().compare(&document, &syntax, &prose, &panel)
 }
 
 fn measures(essay: &str, source: &str) -> Measures {
     compare_with(essay, &[("reading", source)], "").similarity.combined
 }
 
-fn slice(text: &str, start: u32, end: u32) -> String {
+pub fn slice(text: &str, start: u32, end: u32) -> String {
     text.chars().take(end as usize).skip(start as usize).collect()
 }
 
@@ -94,7 +102,8 @@ fn quotations_and_the_questions_wording_are_not_copying() {
     let source =
         "A group of people has more knowledge than one person. Members share the blame for every bad decision.";
     let essay = "😀 Why do teams fail? A group of people has more knowledge, since “members share the blame for every bad decision”.";
-    let Comparison { similarity, evidence } = compare_with(essay, &[("reading", source)], "Explain why do teams fail.");
+    let Comparison { similarity, evidence, .. } =
+        compare_with(essay, &[("reading", source)], "Explain why do teams fail.");
     let shares = [similarity.combined.copied, similarity.combined.quoted, similarity.combined.question_wording];
     assert_eq!(shares, [7.0, 8.0, 4.0].map(|words| Some(words / 20.0)));
     let runs: Vec<_> =

@@ -175,10 +175,18 @@ impl<'a> Copying<'a> {
             .then(|| source.map_or_else(|| shares_of(&self.origins), |source| self.shares[source]))
     }
 
+    pub fn word_count(&self) -> usize {
+        self.origins.len()
+    }
+
+    pub fn words_in(&self, span: Span) -> Range<usize> {
+        let start = self.essay.spans.partition_point(|word| word.end <= span.start);
+        start..self.essay.spans.partition_point(|word| word.start < span.end).max(start)
+    }
+
     /// The share of the words in `span` that are in a run of any kind.
     pub fn verbatim_share(&self, span: Span) -> f32 {
-        let start = self.essay.spans.partition_point(|word| word.end <= span.start);
-        let words = &self.origins[start..self.essay.spans.partition_point(|word| word.start < span.end).max(start)];
+        let words = &self.origins[self.words_in(span)];
         words.iter().flatten().count() as f32 / words.len().max(1) as f32
     }
 

@@ -101,7 +101,7 @@ impl Essentials {
         Self {
             figures: own
                 .into_iter()
-                .chain(similarity.map_or([None; MEASURES.len()], |found| found.combined.values()))
+                .chain(similarity.map_or([None; MEASURES.len()], |found| found.combined.all()))
                 .collect(),
             group: details.group,
             l1: details.l1,

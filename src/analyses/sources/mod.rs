@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::advisories::percent;
 use super::{Advisories, AdvisoryCode, Analysis, Column, ExportNames, Output, Task};
 use crate::features::Subject;
-use crate::matching::{MEASURES, Prompt, Similarity, SimilarityEvidence};
+use crate::matching::{FIRST_MEASURES, MEASURES, Prompt, Similarity, SimilarityEvidence};
 
 /// For an essay of [`FULL_LENGTH`] words. A shorter one shares fewer words by chance, so the bar falls with the root of its length.
 const LEAST_RELEVANCE: f64 = 0.105;
@@ -34,8 +34,12 @@ impl Analysis for SourceUse {
 
     fn columns(names: &ExportNames) -> Vec<Column> {
         let mut columns = Vec::from(["amc_difference", "relevance"].map(|field| Column::field(field, field)));
-        for source in [Similarity::COMBINED].into_iter().chain(names.sources.iter().map(String::as_str)) {
-            columns.extend(MEASURES.map(|measure| measure_column(source, measure)));
+        // Spreadsheets refer to columns by their place, so later measures follow all of the first.
+        let (first, later) = MEASURES.split_at(FIRST_MEASURES);
+        for measures in [first, later] {
+            for source in [Similarity::COMBINED].into_iter().chain(names.sources.iter().map(String::as_str)) {
+                columns.extend(measures.iter().map(|measure| measure_column(source, measure)));
+            }
         }
         columns
     }

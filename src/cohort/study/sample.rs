@@ -63,7 +63,7 @@ impl Design {
         let measures = |similarity: &Similarity| {
             similarity
                 .columns()
-                .flat_map(|(_, measures)| measures.values())
+                .flat_map(|(_, measures)| measures.all())
                 .chain([similarity.amc_difference, similarity.relevance])
                 .collect()
         };

@@ -56,7 +56,7 @@ impl Cell {
 impl CsvLayout {
     pub fn new(names: ExportNames) -> Self {
         let distinct = |names: Vec<String>| names.into_iter().collect::<IndexSet<_>>().into_iter().collect();
-        let names = ExportNames { sources: distinct(names.sources) };
+        let names = ExportNames { sources: distinct(names.sources), key_points: distinct(names.key_points) };
         let mut cells = Vec::from(OWN.map(|(header, read)| Cell::Own(header, read)));
         for (place, analysis) in REGISTERED.iter().enumerate() {
             cells.extend(analysis.export_columns(&names).into_iter().map(|column| Cell::OfAnalysis(place, column)));

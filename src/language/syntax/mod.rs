@@ -99,6 +99,12 @@ pub struct Word {
     key: Option<Box<Lexeme>>,
 }
 
+impl Word {
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+}
+
 /// A word's letters, with their fingerprint and their place in the lexicon.
 #[derive(Clone, Debug, Default)]
 pub struct Lexeme {

@@ -1,0 +1,23 @@
+//! Whether one sentence says what another does, or the opposite. Marks and key points both rest on this.
+
+mod conflict;
+mod numbers;
+mod opposites;
+mod overlap;
+mod pair;
+mod polarity;
+mod prose;
+mod reference;
+mod voice;
+
+pub use conflict::{Conflict, ConflictInputs};
+pub use overlap::Overlap;
+pub use pair::{Candidate, Comparer, Context, PairInputs, SAME_THING};
+pub use prose::{Prose, WordClass};
+pub use reference::Reference;
+pub use voice::Voice;
+
+/// `part / whole`, and 0 for nothing.
+pub fn share(part: f32, whole: f32) -> f32 {
+    if whole > 0.0 { part / whole } else { 0.0 }
+}

@@ -1,0 +1,71 @@
+//! The amount that a word stands for, in digits or in letters.
+
+use crate::language::{Syntax, Upos};
+
+const SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
+    sixteen seventeen eighteen nineteen twenty";
+const TENS: &str = "thirty forty fifty sixty seventy eighty ninety";
+const ORDINALS: &str = "second third fourth fifth sixth seventh eighth ninth tenth";
+
+/// With its multiplier, so that "3 million" is 3,000,000 and its "million" no number.
+pub fn value_at(syntax: &Syntax, at: usize) -> Option<f32> {
+    let word = &syntax.words[at];
+    let form = word.form.as_str();
+    let value = if form.starts_with(|c: char| c.is_ascii_digit()) {
+        form.trim_end_matches(char::is_alphabetic).replace(',', "").parse().ok()
+    } else if word.tag.upos == Upos::Numeral && form != "one" {
+        place_in(SMALL, form).or_else(|| place_in(TENS, form).map(|place| 10.0 * (place + 3.0)))
+    } else if word.tag.upos == Upos::Adjective && form.ends_with(['d', 'h']) {
+        place_in(ORDINALS, form).map(|place| place + 2.0)
+    } else {
+        None
+    };
+    let multipliers = syntax.words[at + 1..].iter().map_while(|next| multiplier(next.form.as_str()));
+    value.map(|value: f32| value * multipliers.product::<f32>()).filter(|value| value.is_finite())
+}
+
+fn place_in(list: &str, word: &str) -> Option<f32> {
+    list.split(' ').position(|listed| listed == word).map(|place| place as f32)
+}
+
+fn multiplier(word: &str) -> Option<f32> {
+    match word {
+        "dozen" => Some(12.0),
+        "hundred" => Some(1e2),
+        "thousand" => Some(1e3),
+        "million" => Some(1e6),
+        "billion" => Some(1e9),
+        _ => None,
+    }
+}
+
+/// Whether `given` is `exact`, or a fair rounding of it.
+pub fn agrees(given: f32, exact: f32) -> bool {
+    const ROUNDING: f32 = 0.12;
+    let is_year = (1000.0..2100.0).contains(&exact) && exact.fract() == 0.0;
+    let is_round = given % 5.0 == 0.0 || exact.fract() != 0.0;
+    let century = if given % 100.0 == 0.0 { given..given + 100.0 } else { given..given + 10.0 };
+    given == exact
+        || (is_year && given % 10.0 == 0.0 && century.contains(&exact))
+        || (!is_year && is_round && (given - exact).abs() <= ROUNDING * exact)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rounded_number_agrees_and_another_does_not() {
+        for (given, exact, expected) in [
+            (120.0, 118.0, true),
+            (218.0, 118.0, false),
+            (119.0, 118.0, false),
+            (2.0, 1.9, true),
+            (1970.0, 1976.0, true),
+            (1998.0, 2001.0, false),
+            (3.0, 2.0, false),
+        ] {
+            assert_eq!(agrees(given, exact), expected, "{given} for {exact}");
+        }
+    }
+}

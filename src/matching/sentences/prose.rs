@@ -1,0 +1,167 @@
+//! A text's sentences with what comparing them needs: their words in order, and a few facts on each content word.
+
+use std::ops::Range;
+
+use super::numbers::value_at;
+use super::polarity::{Denial, denial_of_clause, denial_of_noun, is_hedged};
+use super::voice::{Voice, is_framing};
+use crate::compute::Term;
+use crate::language::{DIMENSIONS, Shape, Span, Syntax, Thesaurus, Upos};
+use crate::matching::content::{Content, Item, Sentence};
+
+/// An idf starts at 1, which would leave the commonest words too much say.
+const WEIGHTLESS: f32 = 0.8;
+/// What is left of the weight of a word that only introduces a claim, as in "the article says".
+const FRAMING: f32 = 0.15;
+/// A sentence's words are matched as the bits of one number.
+pub const MOST_WORDS: usize = u128::BITS as usize;
+
+/// One text, or several side by side.
+pub struct Prose {
+    pub content: Content,
+    /// Spelling-corrected, and without punctuation.
+    pub words: Vec<Term>,
+    /// For each item of `content`.
+    pub facts: Vec<Fact>,
+    /// For each of its units.
+    pub claims: Vec<Claim>,
+    /// For each of its sentences.
+    pub lines: Vec<Line>,
+}
+
+pub struct Fact {
+    pub span: Span,
+    /// Its place among its sentence's words.
+    pub place: u8,
+    pub class: WordClass,
+    pub weight: f32,
+    /// The "without" or "no" that denies this word alone.
+    pub denial: Option<Span>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum WordClass {
+    Noun,
+    Name,
+    Number(f32),
+    Verb,
+    Quality,
+    /// A pronoun, or a word that only frames a claim.
+    Other,
+}
+
+pub struct Claim {
+    pub denial: Option<Denial>,
+    /// Whether it says only what might or should be.
+    pub is_hedged: bool,
+}
+
+pub struct Line {
+    pub words: Range<usize>,
+    pub voice: Voice,
+    pub weight: f32,
+    /// The direction of its words' meanings, of length 1 or 0.
+    meaning: [f32; DIMENSIONS],
+}
+
+impl Prose {
+    pub fn new(texts: &[Syntax], thesaurus: &Thesaurus) -> Self {
+        let content = Content::new(texts);
+        let mut words = Vec::with_capacity(texts.iter().map(|syntax| syntax.words.len()).sum());
+        let mut facts = Vec::with_capacity(content.items.len());
+        let mut claims = Vec::with_capacity(content.units.len());
+        let mut lines = Vec::with_capacity(content.sentences.len());
+        let mut places = Vec::new();
+        for sentence in &content.sentences {
+            let syntax = &texts[sentence.text];
+            let first_word = words.len();
+            places.clear();
+            for word in &syntax.words[sentence.words.clone()] {
+                let place = words.len() - first_word;
+                places.push(place.min(MOST_WORDS - 1) as u8);
+                if place < MOST_WORDS && word.form.as_str().contains(char::is_alphanumeric) {
+                    words.push(word.form.term);
+                }
+            }
+            let items = &content.items[sentence.items.clone()];
+            facts.extend(items.iter().map(|item| Fact::new(syntax, item, places[item.word() - sentence.words.start])));
+            claims.extend(content.units[sentence.units.clone()].iter().map(|unit| Claim {
+                denial: denial_of_clause(syntax, unit.head_word),
+                is_hedged: is_hedged(syntax, unit.head_word),
+            }));
+            let facts = &facts[sentence.items.clone()];
+            lines.push(Line {
+                words: first_word..words.len(),
+                voice: Voice::new(syntax, sentence.words.clone()),
+                weight: facts.iter().map(|fact| fact.weight).sum(),
+                meaning: meaning(&content, items, facts, thesaurus),
+            });
+        }
+        Self { content, words, facts, claims, lines }
+    }
+
+    pub fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn sentence(&self, at: usize) -> &Sentence {
+        &self.content.sentences[at]
+    }
+
+    pub fn items_of(&self, sentence: usize) -> &[Item] {
+        &self.content.items[self.sentence(sentence).items.clone()]
+    }
+
+    pub fn facts_of(&self, sentence: usize) -> &[Fact] {
+        &self.facts[self.sentence(sentence).items.clone()]
+    }
+
+    pub fn words_of(&self, sentence: usize) -> &[Term] {
+        &self.words[self.lines[sentence].words.clone()]
+    }
+}
+
+impl Fact {
+    fn new(syntax: &Syntax, item: &Item, place: u8) -> Self {
+        let word = &syntax.words[item.word()];
+        let frames = is_framing(syntax, item.word());
+        let class = match (value_at(syntax, item.word()), word.tag.upos) {
+            _ if frames => WordClass::Other,
+            (Some(value), _) => WordClass::Number(value),
+            (_, Upos::ProperNoun) if word.shape() != Shape::Lower => WordClass::Name,
+            (_, Upos::Noun | Upos::ProperNoun) => WordClass::Noun,
+            (_, Upos::Verb) => WordClass::Verb,
+            (_, Upos::Adjective | Upos::Adverb) => WordClass::Quality,
+            _ => WordClass::Other,
+        };
+        let weight = (item.weight - WEIGHTLESS) * if frames { FRAMING } else { 1.0 };
+        let denial = word.tag.is_noun().then(|| denial_of_noun(syntax, item.word())).flatten();
+        Self { span: word.span, place, class, weight, denial }
+    }
+}
+
+impl Line {
+    pub fn cosine(&self, other: &Self) -> f32 {
+        dot(&self.meaning, &other.meaning)
+    }
+}
+
+fn meaning(content: &Content, items: &[Item], facts: &[Fact], thesaurus: &Thesaurus) -> [f32; DIMENSIONS] {
+    let mut sum = [0.0; DIMENSIONS];
+    for (item, fact) in items.iter().zip(facts) {
+        if let Some(vector) = content.concepts[item.concept()].entry.and_then(|entry| thesaurus.vector(entry)) {
+            sum.iter_mut().zip(vector).for_each(|(sum, &value)| *sum += fact.weight * f32::from(value));
+        }
+    }
+    let scale = super::share(1.0, dot(&sum, &sum).sqrt());
+    sum.map(|value| value * scale)
+}
+
+/// In fixed lanes, so that it vectorises and every processor adds in the same order.
+fn dot(first: &[f32; DIMENSIONS], second: &[f32; DIMENSIONS]) -> f32 {
+    let mut lanes = [0.0; 8];
+    for (first, second) in first.as_chunks::<8>().0.iter().zip(second.as_chunks::<8>().0) {
+        lanes = std::array::from_fn(|lane| lanes[lane] + first[lane] * second[lane]);
+    }
+    lanes.iter().sum()
+}

@@ -1,0 +1,121 @@
+"""The labelled answers that the judges learn from, joined with their essays, and the variants made of them."""
+
+import json
+import random
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+Record = dict[str, Any]
+LABELS = Path(__file__).parent / "labels"
+OPPOSITES = Path(__file__).parent.parent / "src/matching/sentences/opposites.txt"
+WITHOUT_SOURCES = "/without-sources"
+
+
+class Sentence(NamedTuple):
+    start: int
+    end: int
+    label: str
+    # Each is a source's name, a start and an end.
+    sources: list[Any]
+
+
+@dataclass
+class Answer:
+    prompt: str
+    text: str
+    sentences: list[Sentence]
+    # Where it comes from: "essay", "excerpt", "written" or "altered".
+    kind: str
+    # Each key point that it makes, with the places of the sentences; None if its points are not labelled.
+    made: dict[str, list[int]] | None = None
+    # Points that an excerpt holds only a part of.
+    unclear: set[str] = field(default_factory=set)
+
+    def sentence_at(self, span: Record) -> int:
+        def shared(at: int) -> int:
+            return min(self.sentences[at].end, span["end"]) - max(self.sentences[at].start, span["start"])
+
+        return max(range(len(self.sentences)), key=shared)
+
+
+def read_lines(path: Path) -> list[Record]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def read_prompts(data: Path, corpus: str) -> dict[str, Record]:
+    """A corpus's prompts, with the key points of DATA/marks and ours."""
+    given = {prompt["id"]: prompt["key_points"] for prompt in json.loads((data / "marks/prompts.json").read_bytes())}
+    ours = json.loads((LABELS / "key-points.json").read_bytes())
+    prompts = json.loads((data / "essays" / corpus / "prompts.json").read_bytes())
+    return {p["id"]: p | {"key_points": given.get(p["id"], []) + ours[p["id"]]} for p in prompts}
+
+
+def written_prompts() -> dict[str, Record]:
+    return {prompt["id"]: prompt for prompt in json.loads((LABELS / "written-prompts.json").read_bytes())}
+
+
+def to_answer(record: Record, kind: str) -> Answer:
+    sentences = [Sentence(*sentence) for sentence in record["sentences"]]
+    return Answer(record["prompt"], record["text"], sentences, kind, record.get("made"))
+
+
+def read_essays(data: Path, corpus: str) -> list[Answer]:
+    texts = {essay["id"]: essay["text"] for essay in read_lines(data / "essays" / corpus / "essays.jsonl")}
+    labels = read_lines(LABELS / f"{corpus}.jsonl")
+    return [to_answer(record | {"text": texts[record["id"]]}, "essay") for record in labels]
+
+
+def read_written(name: str, kind: str) -> list[Answer]:
+    return [to_answer(record, kind) for record in read_lines(LABELS / f"written-{name}.jsonl")]
+
+
+def excerpt(answer: Answer, places: list[int]) -> Answer:
+    """Some of an answer's sentences, as a short answer of their own."""
+    text = ""
+    sentences = []
+    for at in places:
+        sentence = answer.sentences[at]
+        words = answer.text[sentence.start : sentence.end]
+        sentences.append(sentence._replace(start=len(text), end=len(text) + len(words)))
+        text += words + " "
+    kept = {name: [places.index(at) for at in own if at in places] for name, own in (answer.made or {}).items()}
+    whole = {name: own for name, own in kept.items() if own and len(own) == len((answer.made or {})[name])}
+    unclear = {name for name, own in kept.items() if own and name not in whole}
+    return Answer(answer.prompt, text, sentences, "excerpt", whole, unclear)
+
+
+def excerpts(answer: Answer, chance: random.Random) -> list[Answer]:
+    """A lone sentence or two, and a short run, so that the judges do not count on a long essay around a sentence."""
+    count = len(answer.sentences)
+    length = min(count, chance.randint(3, 6))
+    start = chance.randint(0, count - length)
+    lone = [[at] for at in chance.sample(range(count), min(count, 2))]
+    return [excerpt(answer, places) for places in [*lone, list(range(start, start + length))]]
+
+
+def without_sources(answer: Answer) -> Answer:
+    return replace(answer, prompt=answer.prompt + WITHOUT_SOURCES)
+
+
+def altered_copies(prompt: Record, chance: random.Random) -> list[Answer]:
+    """Source sentences with one word changed so that they say something else. The written misreports reword more."""
+    scales = [[side.split() for side in line.split("|")] for line in OPPOSITES.read_text().splitlines()]
+    opposite = {word: scale[1 - side][0] for scale in scales for side in (0, 1) for word in scale[side][:2]}
+    answers = []
+    for source in prompt["sources"]:
+        names = sorted(set(re.findall(r"(?<=[a-z,] )[A-Z][a-z]{3,}(?= [a-z]|[,.])", source["text"])))
+        changes: list[tuple[str, Any]] = [
+            (r"\b(is|are|was|were|can|could|will)\b(?! not| no\b| never)", r"\1 not"),
+            (r" (not|never)\b(?! only| just)", ""),
+            (r"\b\d{2,4}\b(?![,.]\d)", lambda found: str(int(found[0]) + chance.choice([23, 41, 112]))),
+            (r"\b(" + "|".join(opposite) + r")\b", lambda found: opposite[found[0]]),
+            (r"(?<=[a-z,] )[A-Z][a-z]{3,}(?= [a-z]|[,.])", lambda _, names=names: chance.choice(names)),
+        ]
+        for found in re.finditer(r"(?<=[.!?]\s)[A-Z][^.!?\n]{30,220}\.(?=\s)", source["text"]):
+            variants = {re.sub(pattern, change, found[0], count=1) for pattern, change in changes} - {found[0]}
+            for text in chance.sample(sorted(variants), min(1, len(variants))):
+                sentence = Sentence(0, len(text), "contradiction", [[source["name"], *found.span()]])
+                answers.append(Answer(prompt["id"], text, [sentence], "altered"))
+    return answers
