@@ -15,7 +15,7 @@ use crate::features::Subject;
 use crate::language::Format;
 
 /// Changes whenever the same essay, prompt and models could give other figures.
-pub const ENGINE_VERSION: &str = "1";
+pub const ENGINE_VERSION: &str = "2";
 
 impl Task<'_> {
     /// Never fails: what cannot be measured is null, and an advisory says why.

@@ -37,6 +37,14 @@ pub struct Mark {
     pub differs: Option<Differs>,
 }
 
+impl Mark {
+    /// Whether `source` or `also` holds any of the passage.
+    pub fn draws_on(&self, passage: &SourceSpan) -> bool {
+        let mut cited = std::iter::once(&self.source).chain(&self.also);
+        cited.any(|own| own.name == passage.name && own.start < passage.end && passage.start < own.end)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

@@ -5,7 +5,6 @@ use super::evidence::{ClauseMatch, CopiedSpan, Differs, Mark, MarkKind, MatchKin
 use super::marks::Use;
 use super::verbatim::Copying;
 use super::{Sources, unit};
-use crate::language::Span;
 
 pub struct Gathered<'a> {
     pub sources: &'a Sources,
@@ -50,7 +49,7 @@ impl Gathered<'_> {
         let (clauses, aligned) = clauses.into_iter().unzip();
         let copied = self.copying.runs().map(|(kind, essay, words, from)| CopiedSpan {
             essay,
-            source: from.map(|(source, span)| self.in_source(source, span)),
+            source: from.map(|(source, span)| self.sources.span_in(source, span)),
             kind,
             words: words as u32,
         });
@@ -59,13 +58,13 @@ impl Gathered<'_> {
     }
 
     fn mark(&self, found: &Use) -> Mark {
-        let last = self.sentence_span(found.main.end - 1);
+        let last = self.sources.sentence_span(found.main.end - 1);
         Mark {
             kind: found.kind,
             confidence: found.confidence,
             essay: found.essay,
-            source: SourceSpan { end: last.end, ..self.sentence_span(found.main.start) },
-            also: found.also.iter().map(|&sentence| self.sentence_span(sentence)).collect(),
+            source: SourceSpan { end: last.end, ..self.sources.sentence_span(found.main.start) },
+            also: found.also.iter().map(|&sentence| self.sources.sentence_span(sentence)).collect(),
             differs: found.differs.map(|conflict| Differs { essay: conflict.essay, source: conflict.reference }),
         }
     }
@@ -78,7 +77,7 @@ impl Gathered<'_> {
         let mark = self.uses.get(self.uses.partition_point(|mark| mark.essay.end <= unit.span.start));
         let clause = ClauseMatch {
             essay: unit.span,
-            source: theirs.map(|theirs| self.in_source(sources.sentences[theirs.sentence].text, theirs.span)),
+            source: theirs.map(|theirs| self.sources.span_in(sources.sentences[theirs.sentence].text, theirs.span)),
             kind: match mark.filter(|mark| mark.essay.start < unit.span.end).map(|mark| mark.kind) {
                 Some(MarkKind::Verbatim) => MatchKind::Verbatim,
                 Some(MarkKind::Paraphrase) => MatchKind::Paraphrase,
@@ -101,7 +100,7 @@ impl Gathered<'_> {
         }
         let missed = ranks.into_iter().enumerate().filter(|(_, rank)| rank.is_some());
         missed
-            .map(|(at, rank)| SourceSpan { importance: Some(importances[at]), rank, ..self.sentence_span(at) })
+            .map(|(at, rank)| SourceSpan { importance: Some(importances[at]), rank, ..self.sources.sentence_span(at) })
             .collect()
     }
 
@@ -115,14 +114,5 @@ impl Gathered<'_> {
 
     fn is_in(&self, sentence: usize, source: Option<usize>) -> bool {
         source.is_none_or(|source| self.alignment.sources.sentences[sentence].text == source)
-    }
-
-    fn sentence_span(&self, at: usize) -> SourceSpan {
-        let sentence = &self.alignment.sources.sentences[at];
-        self.in_source(sentence.text, sentence.span)
-    }
-
-    fn in_source(&self, source: usize, Span { start, end }: Span) -> SourceSpan {
-        SourceSpan { name: (&self.sources.names[source]).into(), start, end, importance: None, rank: None }
     }
 }

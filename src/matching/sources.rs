@@ -11,9 +11,9 @@ use super::ngrams::SourceNgrams;
 use super::sentences::{Comparer, Prose, Reference};
 use super::topic::Topic;
 use super::verbatim::{Copying, Question, Wording};
-use super::{CopyKind, Measures, Models, Similarity, SimilarityEvidence};
+use super::{CopyKind, Measures, Models, Similarity, SimilarityEvidence, SourceSpan};
 use crate::essay::PromptSpec;
-use crate::language::{Document, Format, Syntax};
+use crate::language::{Document, Format, Span, Syntax};
 
 /// A prompt's passages, analysed once.
 pub struct Sources {
@@ -106,6 +106,21 @@ impl Sources {
         };
         let (evidence, aligned) = gathered.evidence();
         Comparison { similarity, evidence, aligned, shortlists }
+    }
+
+    /// Each with its importance.
+    pub fn sentences(&self) -> impl Iterator<Item = SourceSpan> {
+        let weighed = |(at, &importance)| SourceSpan { importance: Some(importance), ..self.sentence_span(at) };
+        self.importances.iter().enumerate().map(weighed)
+    }
+
+    pub(super) fn sentence_span(&self, at: usize) -> SourceSpan {
+        let sentence = self.reference.prose.sentence(at);
+        self.span_in(sentence.text, sentence.span)
+    }
+
+    pub(super) fn span_in(&self, source: usize, Span { start, end }: Span) -> SourceSpan {
+        SourceSpan { name: (&self.names[source]).into(), start, end, importance: None, rank: None }
     }
 
     /// For a text that needs no measures, such as a key point.

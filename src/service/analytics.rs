@@ -28,7 +28,11 @@ pub struct TrendsQuery {
 
 impl Service {
     /// The prompt version, the filter for its essays, and the counts of all versions.
-    async fn select(&self, tenant: Tenant, selection: Selection) -> Result<(StoredPrompt, Filter, Vec<VersionCount>)> {
+    pub(super) async fn select(
+        &self,
+        tenant: Tenant,
+        selection: Selection,
+    ) -> Result<(StoredPrompt, Filter, Vec<VersionCount>)> {
         let Selection { prompt: id, version, engine, from, to } = selection;
         let filter = Filter { prompt: Some(id.clone()), from, to, ..Filter::default() };
         filter.check()?;

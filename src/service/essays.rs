@@ -44,7 +44,10 @@ impl Service {
 
     /// What the columns of an export of these essays depend on.
     pub async fn export_names(&self, tenant: Tenant, filter: &Filter) -> Result<ExportNames> {
-        Ok(ExportNames { sources: self.store.source_names(tenant, filter).await? })
+        Ok(ExportNames {
+            sources: self.store.source_names(tenant, filter).await?,
+            key_points: self.store.part_names(tenant, filter, "key_points").await?,
+        })
     }
 
     /// `None` if this database never gave out the position `after`.

@@ -8,10 +8,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::analyses::first_language::FirstLanguage;
+use crate::analyses::key_points::KeyPointsMade;
 use crate::analyses::score::ScorePrediction;
 use crate::analyses::sources::SourceUse;
 use crate::engine::EssayResult;
-use crate::matching::MEASURES;
+use crate::matching::{MEASURES, PointResult, PointStatus};
 use crate::stats;
 use crate::store::{StoredPrompt, VersionCount};
 
@@ -62,6 +63,18 @@ pub struct Summary {
     pub languages: BTreeMap<String, BTreeMap<String, usize>>,
     pub declared_languages: BTreeMap<String, usize>,
     pub advisories: BTreeMap<String, usize>,
+    /// In the prompt's order; empty with too few essays.
+    pub key_points: Vec<PointShares>,
+}
+
+/// The shares of the essays that were checked for a key point.
+#[derive(Serialize, ToSchema)]
+pub struct PointShares {
+    pub name: String,
+    pub essays: usize,
+    pub made: f64,
+    pub missed: f64,
+    pub contradicted: f64,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -85,6 +98,7 @@ pub(super) struct Essentials {
     predicted: Option<(i32, f64)>,
     language: Option<(String, String)>,
     advisories: Vec<String>,
+    key_points: Vec<PointResult>,
 }
 
 const OWN_FIGURES: [&str; 3] = ["score", "words", "amc_difference"];
@@ -111,6 +125,7 @@ impl Essentials {
                 (format!("{}@{}", found.model, found.version), found.language.unwrap_or_else(|| "unknown".to_owned()))
             }),
             advisories: findings.advisories.codes(),
+            key_points: findings.get::<KeyPointsMade>().unwrap_or_default(),
         }
     }
 }
@@ -155,8 +170,23 @@ impl Summary {
             languages: by_model.into_iter().map(|(model, counts)| (model, pool_small(counts, smallest))).collect(),
             declared_languages: pool_small(count(essays.iter().filter_map(|essay| essay.l1.clone())), smallest),
             advisories: count(essays.iter().flat_map(|essay| essay.advisories.clone())),
+            key_points: (prompt.spec.key_points.iter())
+                .filter_map(|point| point_shares(&point.name, essays, smallest))
+                .collect(),
         }
     }
+}
+
+fn point_shares(name: &str, essays: &[Essentials], smallest: usize) -> Option<PointShares> {
+    let found: Vec<_> = essays.iter().flat_map(|essay| &essay.key_points).filter(|point| point.name == name).collect();
+    let share = |status| found.iter().filter(|point| point.status == status).count() as f64 / found.len() as f64;
+    (found.len() >= smallest.max(1)).then(|| PointShares {
+        name: name.to_owned(),
+        essays: found.len(),
+        made: share(PointStatus::Made),
+        missed: share(PointStatus::Missed),
+        contradicted: share(PointStatus::Contradicted),
+    })
 }
 
 fn cells<K: Ord + ToString>(

@@ -97,6 +97,13 @@ pub struct OfVersion {
     to: Option<DateTime<Utc>>,
 }
 
+impl OfVersion {
+    pub fn of(self, prompt: String) -> Selection {
+        let Self { version, engine, from, to } = self;
+        Selection { prompt, version, engine, from, to }
+    }
+}
+
 /// Summarise one version of a prompt: histograms, means by score, group and day, and the language mix
 #[utoipa::path(get, path = "/v1/prompts/{id}/summary", tag = "aggregates", params(("id" = String, Path), OfVersion), responses((status = 200, description = "The summary", body = Summary)))]
 pub async fn prompt_summary(
@@ -105,9 +112,8 @@ pub async fn prompt_summary(
     Id(prompt): Id,
     Query(query): Query<OfVersion>,
 ) -> Result<Json<Summary>> {
-    let OfVersion { version, engine, from, to } = query;
-    check_period(caller.1.scope, [from, to])?;
-    Ok(Json(app.service.summary(caller.0, Selection { prompt, version, engine, from, to }).await?))
+    check_period(caller.1.scope, [query.from, query.to])?;
+    Ok(Json(app.service.summary(caller.0, query.of(prompt)).await?))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -8,6 +8,7 @@ mod models;
 mod probes;
 mod prompts;
 mod scoring;
+mod source_use;
 mod tenant;
 
 use serde::Serialize;
@@ -34,6 +35,8 @@ pub fn api() -> OpenApiRouter<App> {
         .routes(routes!(batches::get_batch, batches::cancel_batch))
         .routes(routes!(analytics::trends))
         .routes(routes!(analytics::prompt_summary))
+        .routes(routes!(source_use::class_use))
+        .routes(routes!(source_use::suggest_key_points))
         .routes(routes!(analytics::overview))
         .routes(routes!(models::list_models, models::train_model))
         .routes(routes!(models::get_model, models::upload_model, models::delete_model))

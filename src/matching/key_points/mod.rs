@@ -15,7 +15,6 @@ use super::judges::{About, Panel};
 use super::marks::{LEAST_FOR_CONTRADICTION, Shortlist};
 use super::sentences::{Comparer, Prose, Reference, share};
 use super::{Models, Sources};
-use crate::compute::Term;
 use crate::essay::KeyPoint;
 use crate::language::{Document, Format, Span};
 use crate::learn::inputs;
@@ -86,8 +85,6 @@ inputs! {
 /// A prompt's key points, analysed once.
 pub struct KeyPoints {
     names: Vec<String>,
-    /// Identifies each point by its wording, whatever its name and place.
-    pub wordings: Vec<Term>,
     reference: Reference,
     /// For each point, the source sentences that it may restate, with their probabilities.
     origins: Vec<Vec<(usize, f32)>>,
@@ -106,7 +103,6 @@ impl KeyPoints {
         };
         Self {
             names: points.iter().map(|point| point.name.clone()).collect(),
-            wordings: points.iter().map(|point| Term::of(&point.text)).collect(),
             origins: texts.iter().map(origins_of).collect(),
             reference: Reference::new(&texts, question, models.thesaurus),
         }

@@ -12,7 +12,7 @@ mod voice;
 
 pub use conflict::{Conflict, ConflictInputs};
 pub use overlap::Overlap;
-pub use pair::{Candidate, Comparer, Context, PairInputs, SAME_THING};
+pub use pair::{Candidate, Comparer, PairInputs, SAME_THING};
 pub use prose::{Prose, WordClass};
 pub use reference::Reference;
 pub use voice::Voice;
