@@ -9,6 +9,7 @@ use utoipa::openapi::{RefOr, Schema};
 pub struct ExportNames {
     pub sources: Vec<String>,
     pub key_points: Vec<String>,
+    pub traits: Vec<String>,
 }
 
 pub struct Column {

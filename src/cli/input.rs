@@ -149,7 +149,7 @@ impl Prompts {
         let Some(id) = &essay.prompt else { return Ok(None) };
         let prompt =
             self.get(id).ok_or_else(|| Invalid::new("prompt", format!("is `{id}`, which the prompts file lacks")))?;
-        essay.check_scores(prompt.scale).map(|()| Some(prompt))
+        prompt.rubric.check_row(essay).map(|()| Some(prompt))
     }
 
     /// The same for a command that cannot use an essay without one.

@@ -66,6 +66,7 @@ impl Score {
             CsvLayout::new(ExportNames {
                 sources: sources.map(|source| source.name.clone()).collect(),
                 key_points: specs().flat_map(|spec| &spec.key_points).map(|point| point.name.clone()).collect(),
+                traits: specs().flat_map(|spec| &spec.traits).map(|own| own.name.clone()).collect(),
             })
         });
         let mut output = Output::new(self.out.as_deref())?;

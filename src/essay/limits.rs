@@ -13,6 +13,7 @@ pub struct Limits {
     pub sources: usize,
     pub key_points: usize,
     pub key_point_chars: usize,
+    pub traits: usize,
     pub metadata_bytes: usize,
     pub metadata_depth: usize,
     pub body_bytes: usize,

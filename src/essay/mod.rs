@@ -3,11 +3,13 @@
 mod checks;
 mod limits;
 mod prompt;
+mod rubric;
 mod score;
 mod submission;
 
 pub use checks::{Invalid, check_moment, check_name};
 pub use limits::Limits;
 pub use prompt::{COMBINED, KeyPoint, Passage, PromptSpec};
+pub use rubric::{Rubric, Trait, TraitScores};
 pub use score::{Score, whole_if_possible};
 pub use submission::{Details, Essay};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::checks::check_text;
-use super::{Invalid, Limits, Score, check_name};
+use super::{Invalid, Limits, Rubric, Score, Trait, check_name};
 use crate::language::{Document, Format};
 
 /// The name under which all sources together are reported; no source may take it.
@@ -26,6 +26,12 @@ pub struct PromptSpec {
     /// What an answer should say. They need no sources.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub key_points: Vec<KeyPoint>,
+    /// What raters score besides the whole essay.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub traits: Vec<Trait>,
+    /// While the prompt has no scorer, its essays get a score from general qualities of writing, marked `provisional`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub provisional_scores: bool,
 }
 
 /// One thing that an answer should say, in the teacher's own words.
@@ -79,6 +85,14 @@ impl PromptSpec {
         if self.contrast.is_some() && self.contrast_positions().is_none_or(|[first, second]| first == second) {
             return Err(Invalid::new("contrast", "must name two different sources of this prompt"));
         }
+        self.check_scale()?;
+        if self.provisional_scores && self.scale().is_none() {
+            return Err(Invalid::new("provisional_scores", "needs `score_min` and `score_max`"));
+        }
+        Trait::check_all(&self.traits, self.scale(), limits)
+    }
+
+    fn check_scale(&self) -> Result<(), Invalid> {
         match (self.score_min, self.score_max) {
             (Some(_), None) => Err(Invalid::new("score_max", "is needed with `score_min`")),
             (None, Some(_)) => Err(Invalid::new("score_min", "is needed with `score_max`")),
@@ -111,9 +125,35 @@ impl PromptSpec {
         Some([self.score_min?.0, self.score_max?.0])
     }
 
-    /// Whether every essay would get the same result under both. Only the title never matters.
+    pub fn rubric(&self) -> Rubric {
+        let traits = self.traits.iter().map(|own| (own.name.clone(), own.scale(self.scale())));
+        Rubric { scale: self.scale(), traits: traits.collect() }
+    }
+
+    /// Whether both have the same texts, scales and key points.
     pub fn scores_like(&self, other: &Self) -> bool {
-        Self { title: other.title.clone(), ..self.clone() } == *other
+        self.clone().with_settings_of(other) == *other
+    }
+
+    /// This version after an edit, or `None` if the edit needs a new one. Its texts stay, so that offsets hold.
+    pub fn edited_in_place(&self, edit: &Self) -> Option<Self> {
+        self.trimmed().scores_like(&edit.trimmed()).then(|| self.clone().with_settings_of(edit))
+    }
+
+    /// Settings are the fields that change without a new version.
+    fn with_settings_of(self, other: &Self) -> Self {
+        Self { title: other.title.clone(), provisional_scores: other.provisional_scores, ..self }
+    }
+
+    fn trimmed(&self) -> Self {
+        let mut spec = self.clone();
+        let sources = spec.sources.iter_mut().map(|source| &mut source.text);
+        let key_points = spec.key_points.iter_mut().map(|point| &mut point.text);
+        for text in sources.chain(key_points).chain(&mut spec.instructions) {
+            *text = text.trim().to_owned();
+        }
+        spec.instructions.take_if(|question| question.is_empty());
+        spec
     }
 
     fn position(&self, name: &str) -> Option<usize> {

@@ -6,7 +6,8 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use super::checks::{check_metadata, check_text};
-use super::{Invalid, Limits, Passage, Score, check_moment, check_name};
+use super::rubric::check_trait_scores;
+use super::{Invalid, Limits, Passage, Score, TraitScores, check_moment, check_name};
 use crate::language::{Format, language_code};
 
 /// An essay with what is known of it.
@@ -29,6 +30,10 @@ pub struct Essay {
     pub score: Option<Score>,
     pub score1: Option<Score>,
     pub score2: Option<Score>,
+    /// The raters' score for each of the prompt's traits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<std::collections::HashMap<String, Score>>)]
+    pub traits: Option<TraitScores>,
     pub submitted_at: Option<DateTime<Utc>>,
     #[schema(value_type = Option<Object>)]
     pub metadata: Option<Map<String, Value>>,
@@ -60,6 +65,7 @@ impl Essay {
         }
         check_moment("submitted_at", self.submitted_at)?;
         self.check_scores(None)?;
+        self.traits.as_ref().map_or(Ok(()), |scores| check_trait_scores(scores, limits))?;
         self.submitted_at =
             self.submitted_at.and_then(|at| DateTime::from_timestamp_micros(at.trunc_subsecs(6).timestamp_micros()));
         self.l1 = self.l1.as_deref().map(|label| language_code(label).unwrap_or(label).to_owned());
@@ -96,6 +102,9 @@ pub struct Details {
     pub score1: Option<Score>,
     pub score2: Option<Score>,
     #[serde(default)]
+    #[schema(value_type = std::collections::HashMap<String, Score>)]
+    pub traits: TraitScores,
+    #[serde(default)]
     #[schema(value_type = Object)]
     pub metadata: Map<String, Value>,
     /// The service fills in the time of receipt.
@@ -113,6 +122,7 @@ impl Details {
             score,
             score1,
             score2,
+            traits: essay.traits.clone().unwrap_or_default(),
             metadata: essay.metadata.clone().unwrap_or_default(),
             submitted_at,
         }

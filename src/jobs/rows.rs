@@ -45,6 +45,7 @@ impl Jobs {
         let context = self.shared_context(batch, &essay, contexts).await?;
         let tenant = batch.tenant;
         let batch = batch.id.clone();
+        let essay = context.with_own_traits(essay);
         context.check_scores(&essay)?;
         Ok(Box::pin(self.service.workers.run(Priority::Background, move || {
             let (mut result, evidence) = context.result(&essay);
@@ -59,10 +60,11 @@ impl Jobs {
         if !patch.keys().all(|field| Patch::FIELDS.contains(&field.as_str())) {
             return Err(Error::NeedsLaterRelease("a queued row"));
         }
-        let scale = self.service.scale_of(batch.tenant, &id).await?;
+        let rubric = self.service.rubric_of(batch.tenant, &id).await?;
+        Patch::keep_own_traits(&mut patch, &rubric);
         let limits = self.service.settings.limits.clone();
         let change =
-            move |details| Patch::apply(&patch, details, scale, &limits).map_err(|invalid| invalid.to_string());
+            move |details| Patch::apply(&patch, details, &rubric, &limits).map_err(|invalid| invalid.to_string());
         Ok(Box::pin(ready(Ok(RowOutcome::Patch(id, Box::new(change))))))
     }
 

@@ -1,15 +1,16 @@
 //! A prompt's texts, analysed once for all its essays.
 
 use super::{KeyPoints, Models, Prose, Sources};
-use crate::essay::PromptSpec;
+use crate::essay::{PromptSpec, Rubric};
 use crate::language::{Document, Format};
 
 /// One version of a prompt, with its sources analysed.
 pub struct Prompt {
     pub version: i32,
     pub scale: Option<[f64; 2]>,
-    /// Identifies the sources, question, scale, contrast and key points, whatever the version's number.
+    /// Identifies the sources, question, scale, contrast, key points and traits, whatever the version's number.
     pub fingerprint: String,
+    pub(crate) rubric: Rubric,
     pub(crate) sources: Option<Sources>,
     pub(crate) key_points: Option<KeyPoints>,
 }
@@ -22,6 +23,8 @@ impl Prompt {
         let mut identity = serde_json::json!([passages, question, spec.scale()]).to_string();
         identity.extend(spec.contrast.as_ref().map(|pair| pair.join("\n")));
         identity.extend(spec.key_points.iter().map(|point| format!("\n{}", point.text)));
+        let rubric = spec.rubric();
+        identity.extend(rubric.traits.iter().map(|own| format!("\n{}", serde_json::json!(own))));
         let question = Document::new(question, Format::Text);
         let question_prose = Prose::new(&[models.parser.parse(&question)], &models.thesaurus);
         let sources = (!passages.is_empty()).then(|| Sources::new(spec, &question, &question_prose, models));
@@ -31,6 +34,7 @@ impl Prompt {
             scale: spec.scale(),
             fingerprint: crate::learn::fingerprint(identity.as_bytes()),
             key_points: (!spec.key_points.is_empty()).then(key_points),
+            rubric,
             sources,
         }
     }

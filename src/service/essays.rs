@@ -47,6 +47,7 @@ impl Service {
         Ok(ExportNames {
             sources: self.store.source_names(tenant, filter).await?,
             key_points: self.store.part_names(tenant, filter, "key_points").await?,
+            traits: self.store.export_traits(tenant, filter).await?,
         })
     }
 

@@ -1,20 +1,23 @@
 //! Changing what was declared about a stored essay.
 
+use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
 use super::{Error, Priority, Result, Service};
 use crate::engine::EssayResult;
-use crate::essay::{Details, Essay, Invalid, Limits, Score};
+use crate::essay::{Details, Essay, Invalid, Limits, Rubric, Score};
 use crate::store::{Parts, Tenant};
 
-/// A merge patch (RFC 7396): null clears a field, and `metadata` is merged key by key.
+/// A merge patch (RFC 7396): null clears a field, and `traits` and `metadata` are merged key by key.
 #[derive(ToSchema, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Patch {
     score: Option<Score>,
     score1: Option<Score>,
     score2: Option<Score>,
+    #[schema(value_type = Option<std::collections::HashMap<String, Option<Score>>>)]
+    traits: Option<IndexMap<String, Option<Score>>>,
     group: Option<String>,
     l1: Option<String>,
     #[schema(value_type = Option<Object>)]
@@ -22,26 +25,37 @@ pub struct Patch {
 }
 
 impl Patch {
-    pub const FIELDS: [&str; 6] = ["score", "score1", "score2", "group", "l1", "metadata"];
+    pub const FIELDS: [&str; 7] = ["score", "score1", "score2", "traits", "group", "l1", "metadata"];
 
     fn read(fields: Value) -> std::result::Result<Essay, Invalid> {
-        let Self { score, score1, score2, group, l1, metadata } =
+        let Self { score, score1, score2, traits, group, l1, metadata } =
             serde_path_to_error::deserialize(fields).map_err(|error| Invalid::from_serde(&error, "body"))?;
-        Ok(Essay { score, score1, score2, group, l1, metadata, ..Essay::default() })
+        let traits = traits.map(|traits| traits.into_iter().filter_map(|(name, score)| Some((name, score?))).collect());
+        Ok(Essay { score, score1, score2, traits, group, l1, metadata, ..Essay::default() })
+    }
+
+    /// A row of a file may hold other prompts' traits, and these are ignored.
+    pub fn keep_own_traits(row: &mut Map<String, Value>, rubric: &Rubric) {
+        if let Some(Value::Object(traits)) = row.get_mut("traits") {
+            let given = std::mem::take(traits).into_iter();
+            traits.extend(given.filter_map(|(name, score)| Some((rubric.trait_named(&name)?.to_owned(), score))));
+        }
     }
 
     /// Only the scores that `patch` sets must fit the scale, which may have changed since the others were given.
     pub fn apply(
         patch: &Map<String, Value>,
         details: Details,
-        scale: Option<[f64; 2]>,
+        rubric: &Rubric,
         limits: &Limits,
     ) -> std::result::Result<Details, Invalid> {
         let patch = Value::Object(patch.clone());
-        Self::read(patch.clone())?.check_scores(scale)?;
-        let Details { score, score1, score2, group, l1, metadata, .. } = &details;
-        let mut fields =
-            json!({"score": score, "score1": score1, "score2": score2, "group": group, "l1": l1, "metadata": metadata});
+        rubric.check(&Self::read(patch.clone())?)?;
+        let Details { score, score1, score2, traits, group, l1, metadata, .. } = &details;
+        let mut fields = json!({
+            "score": score, "score1": score1, "score2": score2, "traits": traits,
+            "group": group, "l1": l1, "metadata": metadata,
+        });
         json_patch::merge(&mut fields, &patch);
         let mut patched = Essay { author: details.author, submitted_at: details.submitted_at, ..Self::read(fields)? };
         patched.check_details(limits).map(|()| Details::of(&patched))
@@ -50,24 +64,29 @@ impl Patch {
 
 impl Service {
     pub async fn patch(&self, tenant: Tenant, id: &str, patch: &Map<String, Value>) -> Result<EssayResult> {
-        let scale = self.scale_of(tenant, id).await?;
+        let rubric = self.rubric_of(tenant, id).await?;
         let (stored, lock) = self
             .store
             .lock_essay(tenant, id, Parts::default())
             .await?
             .ok_or_else(|| Error::missing("id", "essay", id))?;
         let mut result = stored.into_result()?;
-        result.details = Patch::apply(patch, result.details, scale, &self.settings.limits)?;
+        result.details = Patch::apply(patch, result.details, &rubric, &self.settings.limits)?;
         lock.save_details(&result.details).await?;
         Ok(result)
     }
 
-    /// The scale of the prompt version that a stored essay was scored under.
-    pub async fn scale_of(&self, tenant: Tenant, id: &str) -> Result<Option<[f64; 2]>> {
+    /// That of the prompt version that a stored essay was scored under, with the traits that the prompt has gained since.
+    pub async fn rubric_of(&self, tenant: Tenant, id: &str) -> Result<Rubric> {
         let stored = self.find_essay(tenant, id, Parts::default()).await?;
-        match self.store.choose(tenant, stored.prompt.as_deref(), None).await?.prompt.zip(stored.prompt_version) {
-            Some(version) => Ok(self.prompt(version, Priority::Request).await?.scale),
-            None => Ok(None),
+        let choice = self.store.choose(tenant, stored.prompt.as_deref(), None).await?;
+        let (Some(key), Some(own), Some(latest)) = (choice.prompt, stored.prompt_version, choice.latest_version) else {
+            return Ok(Rubric::default());
+        };
+        let mut rubric = self.prompt((key, own), Priority::Request).await?.rubric.clone();
+        for (name, scale) in &self.prompt((key, latest), Priority::Request).await?.rubric.traits {
+            rubric.traits.entry(name.clone()).or_insert(*scale);
         }
+        Ok(rubric)
     }
 }

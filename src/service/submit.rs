@@ -8,14 +8,19 @@ use super::context::Context;
 use super::{Analyses, Error, Priority, Result, Service};
 use crate::analyses::first_language::FirstLanguage;
 use crate::engine::{EssayResult, Evidence};
-use crate::essay::{Essay, Invalid};
+use crate::essay::{Essay, Invalid, Rubric};
 use crate::store::{Choice, Figures, Parts, Record, StoredEssay, Tenant};
 
 const WITH_EVIDENCE: Parts = Parts { text: false, evidence: true };
 
 impl Context {
     pub fn check_scores(&self, essay: &Essay) -> Result<()> {
-        Ok(essay.check_scores(self.prompt.as_ref().and_then(|prompt| prompt.scale))?)
+        Ok(self.prompt.as_ref().map_or(&Rubric::default(), |prompt| &prompt.rubric).check(essay)?)
+    }
+
+    /// A row of a file may hold other prompts' traits, and these are ignored.
+    pub fn with_own_traits(&self, row: Essay) -> Essay {
+        Essay { traits: self.prompt.as_ref().and_then(|prompt| prompt.rubric.own_traits(row.traits)), ..row }
     }
 
     /// The result, without its evidence, which comes beside it.

@@ -10,7 +10,7 @@ use super::choice::select_choice;
 use super::record::{EssayKey, read_findings};
 use super::{Figures, Parts, Record, Result, Store, StoredEssay, Tenant, Transaction, to_json};
 use crate::engine::{Evidence, Findings};
-use crate::essay::Details;
+use crate::essay::{Details, TraitScores};
 use crate::language::Format;
 
 /// Inserts in one statement, and says of each record whether it went in: its id was free, and what it assumed still held.
@@ -27,10 +27,10 @@ pub(super) async fn insert(connection: &mut PgConnection, records: &[&Record]) -
     let statement = concat!(
         r#"INSERT INTO essays (tenant, id, prompt, prompt_version, author, "group", l1, score, score1, score2,
             submitted_at, batch, "row", posted, is_html, text, engine, words, evidence, metadata, inline_sources, analysis, advisories,
-            is_sample)
-        SELECT a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t::json, u::json, v::json, string_to_array(w, ' '), z
-        FROM unnest((SELECT $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26)
-            AS given (a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z)
+            is_sample, traits)
+        SELECT a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t::json, u::json, v::json, string_to_array(w, ' '), z, traits::json
+        FROM unnest((SELECT $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27)
+            AS given (a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, traits)
         WHERE y IS NULL OR y = (SELECT choice::text FROM ("#,
         select_choice!("a", "c", "x"),
         ") AS choice)
@@ -44,7 +44,8 @@ pub(super) async fn insert(connection: &mut PgConnection, records: &[&Record]) -
         r.posted.as_slice(), r.essay.format == Some(Format::Html), r.essay.text.as_str(),
         r.figures.engine.as_str(), r.figures.words, r.figures.evidence.as_slice(),
         r.metadata.as_str(), r.essay.sources.as_ref().map(to_json), r.figures.analysis.as_str(), r.figures.advisories.as_str(),
-        r.essay.model.as_deref(), r.assumed.as_ref().map(|choice| choice.whole.as_str()), r.is_sample
+        r.essay.model.as_deref(), r.assumed.as_ref().map(|choice| choice.whole.as_str()), r.is_sample,
+        r.essay.traits.as_ref().and_then(stored_traits)
     );
     let mut inserted: HashSet<(Tenant, String)> = query.fetch_all(connection).await?.into_iter().collect();
     Ok(records.iter().map(|record| inserted.remove(&(record.tenant, record.id.clone()))).collect())
@@ -66,16 +67,22 @@ pub(super) async fn fetch(
 }
 
 pub(super) async fn set_details(connection: &mut PgConnection, essay: EssayKey, details: &Details) -> Result<()> {
-    let update = r#"UPDATE essays SET "group" = $2, l1 = $3, metadata = $4::json, score = $5, score1 = $6, score2 = $7 WHERE key = $1"#;
+    let update = r#"UPDATE essays SET "group" = $2, l1 = $3, metadata = $4::json, score = $5, score1 = $6, score2 = $7,
+        traits = $8::json WHERE key = $1"#;
     let update =
         sqlx::query(update).bind(essay).bind(&details.group).bind(&details.l1).bind(to_json(&details.metadata));
     let scores = [details.score, details.score1, details.score2];
     scores
         .into_iter()
         .fold(update, |update, score| update.bind(score.map(|score| score.0)))
+        .bind(stored_traits(&details.traits))
         .execute(connection)
         .await?;
     Ok(())
+}
+
+pub(super) fn stored_traits(traits: &TraitScores) -> Option<String> {
+    (!traits.is_empty()).then(|| to_json(traits))
 }
 
 /// Replaces an essay's figures, if it still exists and they are of no newer prompt version; `keep_earlier` files the old ones.

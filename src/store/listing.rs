@@ -127,6 +127,16 @@ impl Store {
         Ok(query.build_query_scalar().fetch_all(&self.pool()).await?)
     }
 
+    /// The traits of every version of the matching essays' prompts, since an essay may be rated on a later one's.
+    pub async fn export_traits(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<String>> {
+        let mut query = filter.select("part ->> 'name' FROM (SELECT DISTINCT prompt", tenant);
+        query.push(") AS used JOIN prompts ON id = used.prompt AND tenant = ").push_bind(tenant).push(
+            " JOIN prompt_versions v ON v.prompt = key,
+            json_array_elements(spec -> 'traits') WITH ORDINALITY AS parts (part, place) GROUP BY 1 ORDER BY min(place), 1",
+        );
+        Ok(query.build_query_scalar().fetch_all(&self.pool()).await?)
+    }
+
     /// The names in one list, such as `key_points`, of the matching essays' prompts, in the prompts' own order.
     pub async fn part_names(&self, tenant: Tenant, filter: &Filter, list: &str) -> Result<Vec<String>> {
         let mut query = filter.select("part ->> 'name' FROM (SELECT DISTINCT prompt, prompt_version", tenant);

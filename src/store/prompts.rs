@@ -54,13 +54,14 @@ impl Store {
         let before: Option<String> =
             sqlx::query_scalar(SPEC).bind(key).bind(latest).fetch_optional(&mut *transaction).await?;
         // A version with fields of a later release is never the same, and so is never overwritten.
-        let is_same = before.and_then(|json| from_json(&json).ok()).is_some_and(|before| spec.scores_like(&before));
-        let version = latest + i32::from(!is_same);
-        let write = "WITH latest AS (UPDATE prompts SET version = $2 WHERE key = $1)
+        let same = before.and_then(|json| from_json::<PromptSpec>(&json).ok()?.edited_in_place(spec));
+        let version = latest + i32::from(same.is_none());
+        let spec = same.as_ref().unwrap_or(spec);
+        let write = "WITH latest AS (UPDATE prompts SET version = $2, provisional_scores = $4 WHERE key = $1)
             INSERT INTO prompt_versions (prompt, version, spec) VALUES ($1, $2, $3::json)
             ON CONFLICT (prompt, version) DO UPDATE SET spec = excluded.spec RETURNING created_at";
-        let created_at =
-            sqlx::query_scalar(write).bind(key).bind(version).bind(to_json(spec)).fetch_one(&mut *transaction).await?;
+        let write = sqlx::query_scalar(write).bind(key).bind(version).bind(to_json(spec));
+        let created_at = write.bind(spec.provisional_scores).fetch_one(&mut *transaction).await?;
         transaction.commit().await?;
         Ok((
             StoredPrompt {

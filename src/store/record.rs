@@ -75,7 +75,7 @@ impl Record {
 }
 
 /// A fingerprint of each field that is given. The order is part of the stored format.
-fn posted_fields(essay: &Essay, prompt_version: Option<i32>) -> [(&'static str, Option<Term>); 13] {
+fn posted_fields(essay: &Essay, prompt_version: Option<i32>) -> [(&'static str, Option<Term>); 14] {
     let print = |mut value: Value| {
         value.sort_all_objects();
         (!value.is_null() && value != json!({})).then(|| Term::of(&value.to_string()))
@@ -94,6 +94,7 @@ fn posted_fields(essay: &Essay, prompt_version: Option<i32>) -> [(&'static str, 
         ("score2", print(json!(essay.score2))),
         ("submitted_at", print(json!(essay.submitted_at))),
         ("metadata", print(json!(essay.metadata))),
+        ("traits", print(json!(essay.traits))),
     ]
 }
 
@@ -113,7 +114,7 @@ impl Parts {
             if self.text { "text, inline_sources::text" } else { "NULL::text AS text, NULL::text AS inline_sources" };
         let evidence = if self.evidence { "evidence" } else { "NULL::bytea AS evidence" };
         format!(
-            r#"key, id, prompt, prompt_version, author, "group", l1, score, score1, score2, metadata::text, submitted_at,
+            r#"key, id, prompt, prompt_version, author, "group", l1, score, score1, score2, traits::text, metadata::text, submitted_at,
             batch, "row", posted, is_html, analysis::text, {text}, {evidence}"#
         )
     }
@@ -137,6 +138,7 @@ pub struct StoredEssay {
     score: Option<f64>,
     score1: Option<f64>,
     score2: Option<f64>,
+    traits: Option<String>,
     metadata: String,
     submitted_at: DateTime<Utc>,
     batch: Option<String>,
@@ -162,7 +164,9 @@ impl StoredEssay {
     pub fn conflict(&self, again: &Essay) -> Option<String> {
         // A client may echo the time of receipt that it was answered with.
         let again = Essay { submitted_at: again.submitted_at.filter(|at| *at != self.submitted_at), ..again.clone() };
-        let mut fields = posted_fields(&again, again.prompt_version).into_iter().zip(self.posted.as_chunks().0);
+        // An essay from before a field existed was posted without it.
+        let first = self.posted.as_chunks().0.iter().chain(std::iter::repeat(&[0; 8]));
+        let mut fields = posted_fields(&again, again.prompt_version).into_iter().zip(first);
         fields
             .find(|((_, given), first)| given.is_some_and(|given| given.0 != u64::from_le_bytes(**first)))
             .map(|((name, _), _)| Self::differs_in(name))
@@ -186,6 +190,7 @@ impl StoredEssay {
             score,
             score1,
             score2,
+            traits: self.traits.as_deref().map(from_json).transpose()?.unwrap_or_default(),
             metadata: from_json(&self.metadata)?,
             submitted_at: Some(self.submitted_at),
         })

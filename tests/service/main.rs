@@ -12,3 +12,4 @@ mod overload;
 mod snapshots;
 mod support;
 mod tenants;
+mod traits;

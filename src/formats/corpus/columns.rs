@@ -1,7 +1,7 @@
 //! Which column, or JSON key, holds which field of an essay.
 
 /// Each field, with the other names that it usually goes by.
-const FIELDS: [(&str, &[&str]); 15] = [
+const FIELDS: [(&str, &[&str]); 16] = [
     ("text", &["essay", "fulltext", "essaytext", "response", "responsetext", "answer", "content", "body"]),
     ("id", &["essayid", "essayidcomp", "responseid", "submissionid", "textid", "attemptid"]),
     ("prompt", &["promptid", "promptname", "essayset"]),
@@ -12,6 +12,7 @@ const FIELDS: [(&str, &[&str]); 15] = [
     ("score", &["holisticessayscore", "holisticscore", "domain1score", "humanscore", "finalscore"]),
     ("score1", &["rater1", "rater1score", "rater1domain1"]),
     ("score2", &["rater2", "rater2score", "rater2domain1"]),
+    ("traits", &[]),
     ("submitted_at", &[]),
     ("metadata", &[]),
     ("model", &[]),

@@ -130,7 +130,22 @@ fn prompt(mut item: Value, limits: &Limits) -> Result<(String, PromptSpec), Inva
         _ => return Err(Invalid::new("id", "is missing")),
     };
     check_name("id", &id)?;
-    keep_known(&mut item, &["title", "instructions", "sources", "contrast", "score_min", "score_max"]);
+    keep_known(
+        &mut item,
+        &[
+            "title",
+            "instructions",
+            "sources",
+            "contrast",
+            "score_min",
+            "score_max",
+            "key_points",
+            "traits",
+            "provisional_scores",
+        ],
+    );
+    let traits = item.get_mut("traits").and_then(Value::as_array_mut);
+    traits.into_iter().flatten().for_each(|own| keep_known(own, &["name", "min", "max"]));
     item.get_mut("sources")
         .and_then(Value::as_array_mut)
         .into_iter()

@@ -44,7 +44,8 @@ fn convert(field: &str, value: Value) -> Result<Option<Value>, String> {
             return Err(format!("holds the spreadsheet error {}", text.trim()));
         }
         Value::Bool(_) if field == "store" => value,
-        _ if field == "store" => return Ok(None),
+        Value::Object(_) | Value::Null if field == "traits" => value,
+        _ if matches!(field, "store" | "traits") => return Ok(None),
         Value::String(text) if field == "text" => text.into(),
         Value::String(text) => match text.trim() {
             "" => return Ok(None),

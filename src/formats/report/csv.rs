@@ -40,6 +40,8 @@ pub struct CsvLayout {
 
 enum Cell {
     Own(&'static str, ReadCell),
+    /// The header, and the trait whose raters' score it holds.
+    Trait(String, String),
     /// With the analysis's place in [`REGISTERED`].
     OfAnalysis(usize, Column),
 }
@@ -48,6 +50,7 @@ impl Cell {
     fn header(&self) -> &str {
         match self {
             Self::Own(header, _) => header,
+            Self::Trait(header, _) => header,
             Self::OfAnalysis(_, column) => &column.header,
         }
     }
@@ -56,11 +59,16 @@ impl Cell {
 impl CsvLayout {
     pub fn new(names: ExportNames) -> Self {
         let distinct = |names: Vec<String>| names.into_iter().collect::<IndexSet<_>>().into_iter().collect();
-        let names = ExportNames { sources: distinct(names.sources), key_points: distinct(names.key_points) };
+        let names = ExportNames {
+            sources: distinct(names.sources),
+            key_points: distinct(names.key_points),
+            traits: distinct(names.traits),
+        };
         let mut cells = Vec::from(OWN.map(|(header, read)| Cell::Own(header, read)));
         for (place, analysis) in REGISTERED.iter().enumerate() {
             cells.extend(analysis.export_columns(&names).into_iter().map(|column| Cell::OfAnalysis(place, column)));
         }
+        cells.extend(names.traits.into_iter().map(|name| Cell::Trait(format!("traits.{name}"), name)));
         cells.sort_by_cached_key(|cell| {
             LEADING.split(' ').position(|header| header == cell.header()).unwrap_or(usize::MAX)
         });
@@ -77,6 +85,7 @@ impl CsvLayout {
             REGISTERED.iter().map(|analysis| result.findings.as_json(analysis.name(), analysis.version())).collect();
         line(self.cells.iter().map(|cell| match cell {
             Cell::Own(_, read) => read(result),
+            Cell::Trait(_, name) => json!(result.details.traits.get(name)),
             Cell::OfAnalysis(place, column) => (column.cell)(&sections[*place]),
         }))
     }

@@ -34,7 +34,7 @@ pub struct Deletion {
 /// Register a prompt, or a new version of it
 #[utoipa::path(put, path = "/v1/prompts/{id}", tag = "prompts", params(("id" = String, Path)), request_body = PromptSpec, responses(
     (status = 201, description = "New", body = StoredPrompt),
-    (status = 200, description = "Known before; any change but the title's makes a new version", body = StoredPrompt),
+    (status = 200, description = "Known before; changed texts, scales, key points or traits make a new version", body = StoredPrompt),
 ))]
 pub async fn put_prompt(
     State(app): State<App>,
