@@ -34,6 +34,9 @@ pub struct StudyCommand {
     /// Suppress groups and cells with fewer essays
     #[arg(long, default_value_t = 0, value_name = "N")]
     smallest_cell: usize,
+    /// The width of a score level [default: 1, or bands that suit a longer scale]
+    #[arg(long, value_name = "POINTS")]
+    band: Option<f64>,
     /// Print the figures as JSON in place of the HTML report
     #[arg(long)]
     json: bool,
@@ -46,11 +49,13 @@ pub struct StudyCommand {
 
 impl StudyCommand {
     pub fn run(mut self, limits: &Limits) -> anyhow::Result<()> {
+        Design::check_band(self.band)?;
         let prompts = Prompts::read(&self.prompts, limits)?;
         self.input.metadata = [&self.covariates[..], std::slice::from_ref(&self.group_by)].concat();
         let design = Design {
             prompt_version: 1,
             engine: ENGINE_VERSION.to_owned(),
+            band: self.band,
             group_by: self.group_by,
             covariates: self.covariates,
             holdout: self.holdout.then_some(self.seed),
@@ -73,8 +78,10 @@ impl StudyCommand {
             .into_iter()
             .for_each(|(prompt, essay)| by_prompt.entry(prompt).or_default().push(essay));
         ensure!(!by_prompt.is_empty(), "there are no essays to study");
-        let study =
-            |(prompt, essays)| Study::new(&Design { prompt, ..design.clone() }, &Focus::default(), essays, Vec::new());
+        let study = |(prompt, essays): (String, _)| {
+            let scale = prompts.get(&prompt).and_then(|prompt| prompt.scale);
+            Study::new(&Design { prompt, scale, ..design.clone() }, &Focus::default(), essays, Vec::new())
+        };
         let studies: Vec<_> = by_prompt.into_iter().map(study).collect();
         write_all(
             self.out.as_deref(),

@@ -1,4 +1,4 @@
-//! The study and the summaries, on stored essays of one prompt version and one engine.
+//! The study and the summaries, on stored essays of one scale and one engine.
 
 use chrono::{DateTime, Utc};
 
@@ -19,10 +19,20 @@ pub struct Selection {
     pub to: Option<DateTime<Utc>>,
 }
 
+/// Which other versions' essays to read beside those of the selected one.
+#[derive(Clone, Copy, Default, PartialEq, serde::Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Versions {
+    #[default]
+    One,
+    SameScale,
+}
+
 pub struct TrendsQuery {
+    pub versions: Versions,
     pub measure: Option<String>,
     pub source: Option<String>,
-    /// The prompt, its version, the engine and the smallest cell are filled in.
+    /// The prompt, its version and scale, the engine and the smallest cell are filled in.
     pub design: Design,
 }
 
@@ -48,9 +58,25 @@ impl Service {
         Ok((prompt, filter, counts))
     }
 
+    /// As [`Self::select`], with a filter that lists its versions.
+    async fn select_across(
+        &self,
+        tenant: Tenant,
+        selection: Selection,
+        versions: Versions,
+    ) -> Result<(StoredPrompt, Filter, Vec<VersionCount>)> {
+        let (prompt, filter, counts) = self.select(tenant, selection).await?;
+        let covered = match versions {
+            Versions::One => vec![prompt.version],
+            Versions::SameScale => self.store.versions_on_scale(prompt.key, prompt.spec.scale()).await?,
+        };
+        Ok((prompt, Filter { prompt_version: None, prompt_versions: Some(covered), ..filter }, counts))
+    }
+
     pub async fn trends(&self, tenant: Tenant, selection: Selection, query: TrendsQuery) -> Result<Study> {
         let _turn = self.aggregates.acquire().await;
-        let (prompt, filter, counts) = self.select(tenant, selection).await?;
+        let (prompt, filter, counts) = self.select_across(tenant, selection, query.versions).await?;
+        Design::check_band(query.design.band)?;
         query.measure.as_deref().map_or(Ok(()), Design::check_measure)?;
         let sources: Vec<_> =
             prompt.spec.sources.iter().map(|source| source.name.as_str()).chain([Similarity::COMBINED]).collect();
@@ -58,8 +84,8 @@ impl Service {
             return Err(Invalid::new("source", format!("must be one of {}", sources.join(", "))).into());
         }
         let engine = filter.engine.clone().unwrap_or_default();
-        let others =
-            counts.into_iter().filter(|count| count.prompt_version != filter.prompt_version || count.engine != engine);
+        let is_covered = |version| filter.prompt_versions.iter().flatten().any(|own| Some(*own) == version);
+        let others = counts.into_iter().filter(|count| !is_covered(count.prompt_version) || count.engine != engine);
         let reason = |count: &VersionCount| {
             format!(
                 "scored under prompt version {} by engine {}",
@@ -69,6 +95,7 @@ impl Service {
         };
         let left_out = others.map(|count| (reason(&count), count.essays as usize)).collect();
         let design = Design {
+            scale: prompt.spec.scale(),
             prompt: prompt.id,
             prompt_version: prompt.version,
             engine,
@@ -90,15 +117,20 @@ impl Service {
         self.workers.run(Priority::Request, study).await
     }
 
-    pub async fn summary(&self, tenant: Tenant, selection: Selection) -> Result<Summary> {
+    pub async fn summary(
+        &self,
+        tenant: Tenant,
+        selection: Selection,
+        versions: Versions,
+        band: Option<f64>,
+    ) -> Result<Summary> {
+        Design::check_band(band)?;
         let _turn = self.aggregates.acquire().await;
-        let (prompt, filter, versions) = self.select(tenant, selection).await?;
+        let (prompt, filter, counts) = self.select_across(tenant, selection, versions).await?;
         let essays = self.collect(tenant, (&filter, Parts::default()), usize::MAX, Essentials::of).await?;
         let smallest = self.settings.server.smallest_cell;
         self.workers
-            .run(Priority::Request, move || {
-                Summary::new(&prompt, filter.engine.unwrap_or_default(), versions, &essays, smallest)
-            })
+            .run(Priority::Request, move || Summary::new(&prompt, filter, counts, &essays, band, smallest))
             .await
     }
 

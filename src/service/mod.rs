@@ -27,7 +27,7 @@ use std::sync::Arc;
 
 use tokio::sync::{Notify, Semaphore};
 
-pub use analytics::{Selection, TrendsQuery};
+pub use analytics::{Selection, TrendsQuery, Versions};
 pub use authors::AuthorExport;
 pub use batch_intake::Upload;
 pub use context::{Analyses, Context};

@@ -9,12 +9,13 @@ use utoipa::ToSchema;
 
 use crate::analyses::first_language::FirstLanguage;
 use crate::analyses::key_points::KeyPointsMade;
-use crate::analyses::score::ScorePrediction;
+use crate::analyses::score::{PredictedScore, ScorePrediction};
 use crate::analyses::sources::SourceUse;
 use crate::engine::EssayResult;
+use crate::essay::TraitScores;
 use crate::matching::{MEASURES, PointResult, PointStatus};
-use crate::stats;
-use crate::store::{StoredPrompt, VersionCount};
+use crate::stats::{self, Bands};
+use crate::store::{Filter, StoredPrompt, VersionCount};
 
 const BINS: usize = 10;
 
@@ -37,11 +38,13 @@ impl Overview {
     }
 }
 
-/// One version of a prompt, under one engine.
+/// One version of a prompt, or all on its scale, under one engine.
 #[derive(Serialize, ToSchema)]
 pub struct Summary {
     pub prompt: String,
     pub prompt_version: i32,
+    /// The versions that it covers.
+    pub prompt_versions: Vec<i32>,
     pub engine: String,
     pub essays: usize,
     /// The essays of every version, this one included.
@@ -49,14 +52,16 @@ pub struct Summary {
     /// A cell with fewer essays shows no figures.
     pub smallest_cell: usize,
     pub overall: Cell,
-    /// Half grades are rounded down.
+    /// The width of a level in `by_score`.
+    pub band: f64,
+    /// A level is named by its lower end.
     pub by_score: Vec<Cell>,
     pub by_group: Vec<Cell>,
     /// By UTC day of `submitted_at`.
     pub by_day: Vec<Cell>,
     /// For each combined measure, the essays in each tenth from 0 to 1.
     pub histograms: IndexMap<String, [usize; BINS]>,
-    /// For each scorer's version, the essays given each score.
+    /// For each scorer's version, the essays given each score. Bands wider than a point apply here too.
     pub predicted_scores: BTreeMap<String, BTreeMap<String, usize>>,
     /// For each model, as name@version, the essays of each predicted language. An abstention is `unknown`,
     /// and languages with too few essays are `other`.
@@ -65,6 +70,17 @@ pub struct Summary {
     pub advisories: BTreeMap<String, usize>,
     /// In the prompt's order; empty with too few essays.
     pub key_points: Vec<PointShares>,
+    /// In the prompt's order.
+    pub traits: Vec<TraitMeans>,
+}
+
+/// A mean is null with too few essays.
+#[derive(Serialize, ToSchema)]
+pub struct TraitMeans {
+    pub name: String,
+    /// Those that raters have scored on it.
+    pub essays: usize,
+    pub mean: Option<f64>,
 }
 
 /// The shares of the essays that were checked for a key point.
@@ -95,7 +111,8 @@ pub(super) struct Essentials {
     day: Option<NaiveDate>,
     /// The score, the words, the AMC difference, then [`MEASURES`].
     figures: Vec<Option<f64>>,
-    predicted: Option<(i32, f64)>,
+    traits: TraitScores,
+    predicted: Option<PredictedScore>,
     language: Option<(String, String)>,
     advisories: Vec<String>,
     key_points: Vec<PointResult>,
@@ -120,7 +137,8 @@ impl Essentials {
             group: details.group,
             l1: details.l1,
             day: details.submitted_at.map(|at| at.date_naive()),
-            predicted: findings.get::<ScorePrediction>().map(|score| (score.scorer, score.value)),
+            traits: details.traits,
+            predicted: findings.get::<ScorePrediction>(),
             language: findings.get::<FirstLanguage>().map(|found| {
                 (format!("{}@{}", found.model, found.version), found.language.unwrap_or_else(|| "unknown".to_owned()))
             }),
@@ -133,9 +151,10 @@ impl Essentials {
 impl Summary {
     pub(super) fn new(
         prompt: &StoredPrompt,
-        engine: String,
+        filter: Filter,
         versions: Vec<VersionCount>,
         essays: &[Essentials],
+        band: Option<f64>,
         smallest: usize,
     ) -> Self {
         let total = essays.len();
@@ -148,33 +167,42 @@ impl Summary {
                 .for_each(|value| bins[((value * BINS as f64) as usize).min(BINS - 1)] += 1);
             (measure.to_owned(), bins)
         };
+        let bands = Bands::new(prompt.spec.scale(), essays.iter().filter_map(|essay| essay.figures[0]), band);
+        let predicted = |score: &PredictedScore| {
+            let level = if bands.width > 1.0 { bands.level(score.value) } else { score.value };
+            (score.scorer.to_string(), level.to_string())
+        };
         let by_model = nested(essays.iter().filter_map(|essay| essay.language.clone()));
         Self {
             prompt: prompt.id.clone(),
             prompt_version: prompt.version,
-            engine,
+            prompt_versions: filter.prompt_versions.unwrap_or_default(),
+            engine: filter.engine.unwrap_or_default(),
+            band: bands.width,
             essays: total,
             versions,
             smallest_cell: smallest,
             overall: cell(None, &essays.iter().collect::<Vec<_>>(), smallest),
-            by_score: cells(essays, smallest, |essay| essay.figures[0].map(|score| score.floor() as i64)),
+            by_score: cells(essays, smallest, |essay| essay.figures[0].map(|score| bands.level(score))),
             by_group: cells(essays, smallest, |essay| essay.group.clone()),
             by_day: cells(essays, smallest, |essay| essay.day),
             histograms: MEASURES.into_iter().enumerate().filter(|_| essays.len() >= smallest).map(histogram).collect(),
-            predicted_scores: nested(
-                essays
-                    .iter()
-                    .filter_map(|essay| essay.predicted)
-                    .map(|(scorer, value)| (scorer.to_string(), value.to_string())),
-            ),
+            predicted_scores: nested(essays.iter().filter_map(|essay| essay.predicted.as_ref()).map(predicted)),
             languages: by_model.into_iter().map(|(model, counts)| (model, pool_small(counts, smallest))).collect(),
             declared_languages: pool_small(count(essays.iter().filter_map(|essay| essay.l1.clone())), smallest),
             advisories: count(essays.iter().flat_map(|essay| essay.advisories.clone())),
             key_points: (prompt.spec.key_points.iter())
                 .filter_map(|point| point_shares(&point.name, essays, smallest))
                 .collect(),
+            traits: prompt.spec.traits.iter().map(|own| trait_means(&own.name, essays, smallest)).collect(),
         }
     }
+}
+
+fn trait_means(name: &str, essays: &[Essentials], smallest: usize) -> TraitMeans {
+    let rated: Vec<_> = essays.iter().filter_map(|essay| Some(essay.traits.get(name)?.0)).collect();
+    let mean = |values: &[f64]| (values.len() >= smallest.max(1)).then(|| stats::mean(values));
+    TraitMeans { name: name.to_owned(), essays: rated.len(), mean: mean(&rated) }
 }
 
 fn point_shares(name: &str, essays: &[Essentials], smallest: usize) -> Option<PointShares> {
@@ -189,14 +217,18 @@ fn point_shares(name: &str, essays: &[Essentials], smallest: usize) -> Option<Po
     })
 }
 
-fn cells<K: Ord + ToString>(
+fn cells<K: PartialOrd + ToString>(
     essays: &[Essentials],
     smallest: usize,
     key: impl Fn(&Essentials) -> Option<K>,
 ) -> Vec<Cell> {
-    let mut members = BTreeMap::<_, Vec<_>>::new();
-    essays.iter().for_each(|essay| members.entry(key(essay)).or_default().push(essay));
-    members.into_iter().map(|(key, essays)| cell(key.map(|key| key.to_string()), &essays, smallest)).collect()
+    let mut keyed: Vec<_> = essays.iter().map(|essay| (key(essay), essay)).collect();
+    keyed.sort_by(|a, b| a.0.partial_cmp(&b.0).expect("no key is NaN"));
+    let of_members = |same: &[(Option<K>, &Essentials)]| {
+        let members: Vec<_> = same.iter().map(|(_, essay)| *essay).collect();
+        cell(same[0].0.as_ref().map(K::to_string), &members, smallest)
+    };
+    keyed.chunk_by(|a, b| a.0 == b.0).map(of_members).collect()
 }
 
 fn cell(key: Option<String>, essays: &[&Essentials], smallest: usize) -> Cell {

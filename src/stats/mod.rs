@@ -1,6 +1,7 @@
 //! Whether there is a trend, and whether machine and rater agree. Undefined figures are `None`, never NaN.
 
 mod agreement;
+mod band;
 mod trend;
 
 use serde::{Deserialize, Serialize};
@@ -8,6 +9,7 @@ use statrs::distribution::{ChiSquared, ContinuousCDF, FisherSnedecor, StudentsT}
 use utoipa::ToSchema;
 
 pub use agreement::{Agreement, prmse};
+pub use band::Bands;
 pub use trend::{Trend, slopes_differ};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -12,6 +12,8 @@ use crate::essay::{Invalid, check_moment, check_name};
 pub struct Filter {
     pub prompt: Option<String>,
     pub prompt_version: Option<i32>,
+    /// Any of these.
+    pub prompt_versions: Option<Vec<i32>>,
     pub engine: Option<String>,
     pub group: Option<String>,
     pub author: Option<String>,
@@ -73,7 +75,7 @@ impl Filter {
         conditions!(
             prompt: "prompt = ", prompt_version: "prompt_version = ", engine: "engine = ", group: "\"group\" = ", author: "author = ",
             batch: "batch = ", score: "score = ", advisory: "advisories @> ARRAY[" "]", from: "submitted_at >= ", to: "submitted_at < ",
-            is_sample: "is_sample = "
+            is_sample: "is_sample = ", prompt_versions: "prompt_version = ANY (" ")"
         );
         query.push(if self.rated { " AND score IS NOT NULL AND text IS NOT NULL" } else { "" });
         query.push(if self.with_l1 { " AND l1 IS NOT NULL AND text IS NOT NULL" } else { "" });

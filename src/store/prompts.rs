@@ -97,6 +97,16 @@ impl Store {
         known_part(&spec.ok_or(StoreError::PromptGone)?)
     }
 
+    /// The prompt's versions that declare this scale, or that all leave it open.
+    pub async fn versions_on_scale(&self, key: PromptKey, scale: Option<[f64; 2]>) -> Result<Vec<i32>> {
+        let select = "SELECT version FROM prompt_versions WHERE prompt = $1
+            AND (spec ->> 'score_min')::double precision IS NOT DISTINCT FROM $2
+            AND (spec ->> 'score_max')::double precision IS NOT DISTINCT FROM $3 ORDER BY version";
+        let select =
+            sqlx::query_scalar(select).bind(key).bind(scale.map(|ends| ends[0])).bind(scale.map(|ends| ends[1]));
+        Ok(select.fetch_all(&self.pool()).await?)
+    }
+
     pub async fn list_prompts(&self, tenant: Tenant, after: &str, limit: i64) -> Result<Vec<PromptEntry>> {
         let select = "SELECT id, p.version, spec ->> 'title' AS title, scorer,
                 ARRAY(SELECT source ->> 'name' FROM json_array_elements(spec -> 'sources') AS source) AS source_names

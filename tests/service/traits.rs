@@ -55,3 +55,36 @@ fn traits_make_a_version_and_settings_and_outer_white_space_do_not() {
     put(json!({"traits": [{"name": "style"}, {"name": "Style"}]})).refuses(422, "`traits[1].name`");
     put(json!({"traits": [{"name": "style", "min": 100}]})).refuses(422, "`traits[0].max`");
 }
+
+#[test]
+fn summaries_and_trends_band_a_long_scale_and_cover_its_versions() {
+    let (server, _database) = Server::with_prompt();
+    let samples = sample_essays();
+    let load = |change: Value| {
+        let prompt = with(with(sample_prompt(), rubric()), change);
+        server.send("PUT", "/v1/prompts/p", &prompt);
+        let scores = [42.5, 47.0, 95.0, 100.0].into_iter().cycle().take(12);
+        let rated =
+            |(score, essay): (f64, &Value)| json!({"text": essay["text"], "score": score, "traits": {"content": 2}});
+        assert_eq!(server.load("?prompt=p", to_lines(scores.zip(&samples).map(rated)))["succeeded"], 12);
+    };
+    load(json!({}));
+    load(json!({"score_max": 200}));
+    load(json!({"sources": [{"name": "notes", "text": TEXT}], "contrast": null}));
+
+    let summary = |query: &str| server.get(&format!("/v1/prompts/p/summary?{query}")).is(200);
+    assert_holds(&summary(""), &json!({"band": 10.0, "by_score": [{"key": "40", "n": 6}, {"key": "90", "n": 6}]}), "");
+    let across =
+        json!({"essays": 24, "prompt_versions": [1, 3], "traits": [{"essays": 24, "mean": 2.0}, {"mean": null}]});
+    assert_holds(&summary("versions=same_scale"), &across, "");
+    assert_eq!(summary("band=0.5")["by_score"][0]["key"], "42.5");
+    server.get("/v1/prompts/p/summary?band=0").refuses(422, "`band`");
+
+    let study = server.get("/v1/prompts/p/trends?versions=same_scale&measure=cva").is(200);
+    let levels = |n: usize| json!({"levels": [{"score": 40.0, "n": n}, {"score": 90.0, "n": n}]});
+    let trends = json!([{"source": "notes", "overall": levels(6)}, {"source": "combined", "overall": levels(12)}]);
+    let of = |source: &str| study["trends"].as_array().unwrap().iter().find(|own| own["source"] == source).cloned();
+    assert_holds(&json!([of("notes"), of("combined")]), &trends, "");
+    assert_eq!(study["left_out"][0]["n"], 12);
+    assert!(study["finding"].as_str().unwrap().starts_with("In 12 essays, cva (notes) "), "{}", study["finding"]);
+}

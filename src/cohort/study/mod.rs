@@ -1,5 +1,6 @@
 //! Gurevich and Deane's study: whether a measure tracks the raters, and for whom.
 
+mod finding;
 mod ranking;
 mod sample;
 
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub use finding::measure_title;
 pub use ranking::Ranking;
 use sample::{Column, LeftOut, Sample};
 pub use sample::{Design, Observation};
@@ -16,8 +18,14 @@ use crate::stats::{self, Correlation, FTest, Trend};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Study {
+    /// The result, in a sentence.
+    pub finding: String,
     pub prompt: String,
     pub prompt_version: i32,
+    /// The versions whose essays were read.
+    pub prompt_versions: Vec<i32>,
+    /// The width of a score level. A level is named by its lower end.
+    pub band: f64,
     pub engine: String,
     pub group_by: String,
     /// The essays behind the trends.
@@ -74,7 +82,7 @@ pub struct Focus<'a> {
 }
 
 impl Study {
-    /// `observations` are of one prompt version and engine; `left_out` counts those that the caller set aside.
+    /// `observations` are of one scale and engine; `left_out` counts those that the caller set aside.
     pub fn new(design: &Design, focus: &Focus, observations: Vec<Observation>, left_out: Vec<(String, usize)>) -> Self {
         let sample = Sample::new(design, observations, left_out);
         let is_wanted = |column: &&Column| {
@@ -84,9 +92,10 @@ impl Study {
             source_fits && focus.measure.is_none_or(|measure| measure == column.measure)
         };
         let distribution = |(group, members): (&String, &Vec<usize>)| {
-            let mut counts = BTreeMap::<i64, usize>::new();
-            members.iter().for_each(|&at| *counts.entry(sample.essays[at].level() as i64).or_default() += 1);
-            let scores = counts.into_iter().map(|(score, n)| (score as f64, (n >= design.smallest_cell).then_some(n)));
+            let mut levels: Vec<_> = members.iter().map(|&at| sample.level(at)).collect();
+            levels.sort_by(f64::total_cmp);
+            let count = |same: &[f64]| (same[0], Some(same.len()).filter(|n| *n >= design.smallest_cell));
+            let scores = levels.chunk_by(|a, b| a == b).map(count);
             Distribution {
                 group: group.clone(),
                 n: members.len(),
@@ -94,7 +103,10 @@ impl Study {
             }
         };
         let everyone = BTreeMap::from([("all essays".to_owned(), sample.everyone.clone())]);
-        Self {
+        let study = Self {
+            finding: String::new(),
+            prompt_versions: sample.versions(),
+            band: sample.bands.width,
             prompt: design.prompt.clone(),
             prompt_version: design.prompt_version,
             engine: design.engine.clone(),
@@ -115,13 +127,14 @@ impl Study {
                 .collect(),
             rankings: ranking::rank(&sample, design.smallest_cell),
             left_out: sample.left_out,
-        }
+        };
+        Self { finding: study.state_finding(), ..study }
     }
 }
 
 fn measure_trends(sample: &Sample, column: &Column, smallest: usize) -> MeasureTrends {
     let points = |members: &[usize]| {
-        members.iter().filter_map(|&at| Some((sample.essays[at].level(), column.values[at]?))).collect::<Vec<_>>()
+        members.iter().filter_map(|&at| Some((sample.level(at), column.values[at]?))).collect::<Vec<_>>()
     };
     let trend = |group: Option<&String>, members: &[usize]| {
         let mut trend = Trend::new(&points(members));

@@ -1,7 +1,8 @@
 //! Which essays a study reads, in which groups, and their figures as columns.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -11,7 +12,7 @@ use crate::compute::Term;
 use crate::engine::EssayResult;
 use crate::essay::Invalid;
 use crate::matching::{MEASURES, Similarity};
-use crate::stats::Correlation;
+use crate::stats::{Bands, Correlation};
 
 /// How many of the essays left out are named.
 const NAMED: usize = 100;
@@ -21,6 +22,9 @@ pub struct Design {
     pub prompt: String,
     pub prompt_version: i32,
     pub engine: String,
+    pub scale: Option<[f64; 2]>,
+    /// The width of a score level; one that suits the scale, unless given.
+    pub band: Option<f64>,
     /// `group`, `l1`, or a metadata key, bare or after `metadata.`.
     pub group_by: String,
     /// Metadata keys to rank beside the measures.
@@ -35,6 +39,7 @@ pub struct Design {
 /// What a study needs of one result.
 pub struct Observation {
     id: String,
+    version: Option<i32>,
     group: Option<String>,
     score: Option<f64>,
     words: f64,
@@ -52,6 +57,11 @@ impl Design {
             .contains(&measure)
             .then_some(())
             .ok_or_else(|| Invalid::new("measure", format!("must be one of {}", known.join(", "))))
+    }
+
+    pub fn check_band(band: Option<f64>) -> Result<(), Invalid> {
+        let is_sound = band.is_none_or(|band| (0.001..=1e6).contains(&band));
+        is_sound.then_some(()).ok_or_else(|| Invalid::new("band", "must lie between 0.001 and 1000000"))
     }
 
     pub fn observe(&self, result: EssayResult) -> Observation {
@@ -80,6 +90,7 @@ impl Design {
                 (similarity.columns().map(|(name, _)| name.to_owned()).collect(), similarity.contrast.clone())
             }),
             covariates: self.covariates.iter().map(|key| metadata(key)).collect(),
+            version: result.prompt_version,
             id: result.id,
         }
     }
@@ -96,9 +107,19 @@ fn number(value: &Value) -> Option<f64> {
 }
 
 impl Observation {
-    /// Half grades are rounded down, as in the paper.
-    pub fn level(&self) -> f64 {
-        self.score.unwrap_or_default().floor()
+    /// By name, since versions of a prompt may differ in their sources.
+    fn of_source(&self, source: &str, measure: usize) -> Option<f64> {
+        let place = self.layout.as_ref()?.0.iter().position(|own| own == source)?;
+        self.measures[place * MEASURES.len() + measure]
+    }
+
+    fn amc_difference(&self, contrast: &[String; 2]) -> Option<f64> {
+        let is_same_contrast = self.layout.as_ref()?.1.as_ref() == Some(contrast);
+        self.measures[self.measures.len() - 2].filter(|_| is_same_contrast)
+    }
+
+    fn relevance(&self) -> Option<f64> {
+        *self.measures.last()?
     }
 }
 
@@ -119,6 +140,7 @@ pub struct Column {
 /// Essays are referred to by their place in `essays`.
 pub struct Sample {
     pub essays: Vec<Observation>,
+    pub bands: Bands,
     pub everyone: Vec<usize>,
     pub groups: BTreeMap<String, Vec<usize>>,
     held_back: Vec<usize>,
@@ -174,19 +196,7 @@ impl Sample {
                 essay.group.iter().for_each(|group| groups.entry(group.clone()).or_default().push(at));
             }
         }
-        let (sources, contrast) = essays.first().and_then(|essay| essay.layout.clone()).unwrap_or_default();
-        let by_source = sources.iter().flat_map(|source| MEASURES.map(|measure| (measure, Some(source.clone()))));
-        let names = by_source.chain([("amc_difference", None), ("relevance", None)]).filter(|_| !sources.is_empty());
-        let column = |(at, (measure, source)): (usize, (&str, _))| Column {
-            measure: measure.to_owned(),
-            source,
-            values: essays.iter().map(|essay| essay.measures.get(at).copied().flatten()).collect(),
-        };
-        let measures = names
-            .enumerate()
-            .map(column)
-            .filter(|column| column.measure != "amc_difference" || contrast.is_some())
-            .collect();
+        let (measures, contrast) = measure_columns(&essays);
         let words = Column {
             measure: "words".to_owned(),
             source: None,
@@ -197,6 +207,7 @@ impl Sample {
         });
         let others = std::iter::once(words).chain(covariates).collect();
         Self {
+            bands: Bands::new(design.scale, essays.iter().filter_map(|essay| essay.score), design.band),
             essays,
             everyone,
             groups,
@@ -207,6 +218,15 @@ impl Sample {
             contrast,
             left_out,
         }
+    }
+
+    /// Where a level is a point, half grades are rounded down, as in the paper.
+    pub fn level(&self, essay: usize) -> f64 {
+        self.bands.level(self.essays[essay].score.unwrap_or_default())
+    }
+
+    pub fn versions(&self) -> Vec<i32> {
+        self.essays.iter().filter_map(|essay| essay.version).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     pub fn held_back(&self, group: Option<&String>) -> Vec<usize> {
@@ -227,6 +247,30 @@ impl Sample {
         }
         [Correlation::of(&values, &scores), Correlation::partial(&values, &scores, &words)]
     }
+}
+
+/// The newest version's sources and contrast, and after them the sources that only older ones have.
+fn measure_columns(essays: &[Observation]) -> (Vec<Column>, Option<[String; 2]>) {
+    let layouts: BTreeMap<_, _> =
+        essays.iter().filter_map(|essay| Some((essay.version, essay.layout.as_ref()?))).collect();
+    let Some((_, (_, contrast))) = layouts.last_key_value() else { return (Vec::new(), None) };
+    let sources: IndexSet<_> = layouts.values().rev().flat_map(|(sources, _)| sources).collect();
+    let column = |measure: &str, source: Option<&String>, value: &dyn Fn(&Observation) -> Option<f64>| Column {
+        measure: measure.to_owned(),
+        source: source.cloned(),
+        values: essays.iter().map(value).collect(),
+    };
+    let mut columns = Vec::new();
+    for source in sources {
+        for (at, measure) in MEASURES.into_iter().enumerate() {
+            columns.push(column(measure, Some(source), &|essay| essay.of_source(source, at)));
+        }
+    }
+    if let Some(contrast) = contrast {
+        columns.push(column("amc_difference", None, &|essay| essay.amc_difference(contrast)));
+    }
+    columns.push(column("relevance", None, &Observation::relevance));
+    (columns, contrast.clone())
 }
 
 /// A numeric covariate as it is; any other as one indicator for each of its commonest values.

@@ -58,3 +58,19 @@ fn a_third_is_held_back_and_a_covariate_is_ranked_with_the_measures() {
     assert_eq!(best.measure, "metadata.age");
     assert!(best.correlation.unwrap().r < -0.999 && best.validation.unwrap().r < -0.999);
 }
+
+#[test]
+fn the_finding_gives_the_direction_and_says_when_the_trend_is_not_linear() {
+    for (means, expected) in [
+        ([1, 4, 7], "rises with the score (r"),
+        ([8, 1, 1], "falls with the score, but the trend is not linear"),
+        ([1, 8, 1], "differs between scores, but the trend is not linear"),
+        ([3, 3, 3], "shows no clear trend"),
+    ] {
+        let design = Design::default();
+        let essays = (0..12).map(|at| design.observe(result(at, "", Some((at % 3) as f64), means[at % 3] + at / 6)));
+        let focus = Focus { measure: Some("copied"), source: Some("combined") };
+        let finding = Study::new(&design, &focus, essays.collect(), Vec::new()).finding;
+        assert!(finding.contains(expected), "{finding}");
+    }
+}

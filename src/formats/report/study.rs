@@ -4,28 +4,33 @@ use maud::{Markup, html};
 
 use super::charts::{Chart, Series, Style};
 use super::{page, table};
-use crate::cohort::study::{GroupTrend, MeasureTrends, Ranking, Study};
+use crate::cohort::study::{GroupTrend, MeasureTrends, Ranking, Study, measure_title};
 use crate::stats::{Correlation, FTest};
 
 const EVERYONE: &str = "all essays";
 
 pub fn study_page(studies: &[Study]) -> String {
     let body = html! {
+        @for study in studies { (section(study)) }
         p.note {
-            "After Gurevich and Deane (2007). Trends are the terms of a one-way ANOVA over score levels, with half grades rounded down. "
+            "After Gurevich and Deane (2007). Trends are the terms of a one-way ANOVA over score levels. A score counts under the lower end of its level. "
             "A trend in one group and none in another does not show that the groups differ: see the test of the slopes."
         }
-        @for study in studies { (section(study)) }
     };
     page("How source use tracks the score", &body)
 }
 
 fn section(study: &Study) -> Markup {
-    let headline = study.trends.iter().find(|trends| trends.measure == "amc_difference").or(study.trends.first());
+    let headline = study.headline();
+    let versions: Vec<_> = study.prompt_versions.iter().map(i32::to_string).collect();
     html! {
         h2 { (study.prompt) }
+        p { strong { (study.finding) } }
         p {
-            (study.essays) " essays of prompt version " (study.prompt_version) ", engine " (study.engine) ", grouped by " code { (study.group_by) } "."
+            (study.essays) " essays of prompt "
+            @if versions.len() > 1 { "versions " (versions.join(", ")) } @else { "version " (study.prompt_version) }
+            ", engine " (study.engine) ", grouped by " code { (study.group_by) } "."
+            @if study.band != 1.0 { " Scores are in bands of " (study.band) "." }
             @if study.held_back > 0 { " A further " (study.held_back) " were held back for validation." }
             @if study.smallest_cell > 1 { " Cells with fewer than " (study.smallest_cell) " essays are not shown." }
             @if let Some([first, second]) = &study.contrast { " The AMC difference is " (first) " less " (second) "." }
@@ -39,7 +44,7 @@ fn section(study: &Study) -> Markup {
         @for ranking in &study.rankings { (predictors(ranking)) }
         h3 { "Trends" }
         @for trends in &study.trends {
-            details open[headline.is_some_and(|headline| std::ptr::eq(headline, trends))] { summary { (name(&trends.measure, trends.source.as_deref())) } (trend_tables(trends)) }
+            details open[headline.is_some_and(|headline| std::ptr::eq(headline, trends))] { summary { (trends.title()) } (trend_tables(trends)) }
         }
     }
 }
@@ -71,7 +76,7 @@ fn distributions(study: &Study) -> Markup {
 
 fn means_chart(study: &Study, trends: &MeasureTrends) -> Markup {
     let levels = levels(study);
-    let title = name(&trends.measure, trends.source.as_deref());
+    let title = trends.title();
     let groups = if trends.groups.is_empty() { std::slice::from_ref(&trends.overall) } else { &trends.groups };
     let series = groups.iter().map(|group| {
         // An interval from two or three essays would dwarf the plot; the tables have it.
@@ -97,7 +102,7 @@ fn means_chart(study: &Study, trends: &MeasureTrends) -> Markup {
 fn predictors(ranking: &Ranking) -> Markup {
     let rows = ranking.predictors.iter().map(|predictor| {
         let figures = [predictor.correlation, predictor.partial_correlation, predictor.validation].map(correlation);
-        [vec![name(&predictor.measure, predictor.source.as_deref())], figures.to_vec()].concat()
+        [vec![measure_title(&predictor.measure, predictor.source.as_deref())], figures.to_vec()].concat()
     });
     html! { details { summary { (ranking.group.as_deref().unwrap_or(EVERYONE)) } (table(&["Predictor", "r", "r, length held constant", "r, held back"], rows)) } }
 }
@@ -113,7 +118,8 @@ fn trend_tables(trends: &MeasureTrends) -> Markup {
         })
     });
     let summary = groups().map(|group| {
-        let note = group.trend.reason.clone().unwrap_or_default();
+        let bent = group.is_not_linear().then(|| "the trend is not linear".to_owned());
+        let note = group.trend.reason.clone().or(bent).unwrap_or_default();
         vec![
             group_name(group),
             group.trend.n.to_string(),
@@ -136,11 +142,6 @@ fn trend_tables(trends: &MeasureTrends) -> Markup {
         @if let Some([f, df, p, _]) = trends.slopes_differ.map(f_test) { p { "Difference between the groups' slopes: F(" (df) ") = " (f) ", p " (p) "." } }
         (table(&["Group", "Score", "n", "Mean", "95% interval"], means))
     }
-}
-
-fn name(measure: &str, source: Option<&str>) -> String {
-    let measure = measure.replace("amc_difference", "AMC difference");
-    source.map_or_else(|| measure.clone(), |source| format!("{measure} ({source})"))
 }
 
 fn group_name(group: &GroupTrend) -> String {

@@ -15,7 +15,7 @@ use crate::http::App;
 use crate::http::auth::{Caller, STATS};
 use crate::http::extract::{Id, Query, moment};
 use crate::http::problem::Result;
-use crate::service::{Filter, Overview, Priority, Scope, Selection, Summary, TrendsQuery};
+use crate::service::{Filter, Overview, Priority, Scope, Selection, Summary, TrendsQuery, Versions};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -35,6 +35,11 @@ pub struct Trends {
     seed: Option<u32>,
     /// The prompt's version; the newest that has essays, unless given.
     version: Option<i32>,
+    /// `same_scale` adds the essays of every version with this one's scale.
+    #[param(inline)]
+    versions: Option<Versions>,
+    /// The width of a score level. Unless given, it is 1, or bands that suit a longer scale.
+    band: Option<f64>,
     engine: Option<String>,
     #[serde(default, deserialize_with = "moment")]
     from: Option<DateTime<Utc>>,
@@ -66,12 +71,17 @@ pub async fn trends(
         group_by: query.group_by.unwrap_or_else(|| "group".to_owned()),
         covariates: query.covariates.iter().flat_map(|keys| keys.split(',')).map(str::to_owned).collect(),
         holdout: (query.holdout == Some(true)).then_some(query.seed.unwrap_or(0).into()),
+        band: query.band,
         names_essays: identity.scope >= Scope::Read,
         ..Design::default()
     };
     let study = app
         .service
-        .trends(tenant, Selection { prompt, version, engine, from, to }, TrendsQuery { measure, source, design })
+        .trends(
+            tenant,
+            Selection { prompt, version, engine, from, to },
+            TrendsQuery { versions: query.versions.unwrap_or_default(), measure, source, design },
+        )
         .await?;
     let render = move || match query.format {
         Some(ReportFormat::Html) => (
@@ -104,16 +114,36 @@ impl OfVersion {
     }
 }
 
-/// Summarise one version of a prompt: histograms, means by score, group and day, and the language mix
-#[utoipa::path(get, path = "/v1/prompts/{id}/summary", tag = "aggregates", params(("id" = String, Path), OfVersion), responses((status = 200, description = "The summary", body = Summary)))]
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Summarised {
+    /// The prompt's version; the newest that has essays, unless given.
+    version: Option<i32>,
+    /// `same_scale` adds the essays of every version with this one's scale.
+    #[param(inline)]
+    versions: Option<Versions>,
+    /// The width of a score level. Unless given, it is 1, or bands that suit a longer scale.
+    band: Option<f64>,
+    engine: Option<String>,
+    #[serde(default, deserialize_with = "moment")]
+    from: Option<DateTime<Utc>>,
+    #[serde(default, deserialize_with = "moment")]
+    to: Option<DateTime<Utc>>,
+}
+
+/// Summarise a prompt: histograms, means by score, group and day, and the language mix
+#[utoipa::path(get, path = "/v1/prompts/{id}/summary", tag = "aggregates", params(("id" = String, Path), Summarised), responses((status = 200, description = "The summary", body = Summary)))]
 pub async fn prompt_summary(
     State(app): State<App>,
     caller: Caller<STATS>,
     Id(prompt): Id,
-    Query(query): Query<OfVersion>,
+    Query(query): Query<Summarised>,
 ) -> Result<Json<Summary>> {
-    check_period(caller.1.scope, [query.from, query.to])?;
-    Ok(Json(app.service.summary(caller.0, query.of(prompt)).await?))
+    let Summarised { version, versions, band, engine, from, to } = query;
+    check_period(caller.1.scope, [from, to])?;
+    let selection = Selection { prompt, version, engine, from, to };
+    Ok(Json(app.service.summary(caller.0, selection, versions.unwrap_or_default(), band).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
