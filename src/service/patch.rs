@@ -16,7 +16,7 @@ pub struct Patch {
     score: Option<Score>,
     score1: Option<Score>,
     score2: Option<Score>,
-    #[schema(value_type = Option<std::collections::HashMap<String, Option<Score>>>)]
+    #[schema(value_type = Option<Object>)]
     traits: Option<IndexMap<String, Option<Score>>>,
     group: Option<String>,
     l1: Option<String>,
