@@ -74,5 +74,6 @@ fn real_words_are_not_repaired() {
 fn vector_instructions_change_nothing() {
     let document = Document::new(include_str!("../../../samples/prompt.json"), Format::Text);
     let trees = |cpu| format!("{:?}", parser().parse_on(cpu, &document).words);
-    assert_eq!(trees(Cpu::PORTABLE), trees(Cpu::detect()));
+    let portable = trees(Cpu::PORTABLE);
+    assert!(Cpu::each_supported().all(|cpu| trees(cpu) == portable));
 }

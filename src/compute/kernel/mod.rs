@@ -1,5 +1,10 @@
 //! Byte matrices, multiplied with the vector instructions that the processor turns out to have.
 
+#[cfg(target_arch = "aarch64")]
+mod neon;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
 /// Inputs are stored with this added, because the vector instruction takes one unsigned operand.
 pub const ZERO: u8 = 64;
 const TILE: usize = 128;
@@ -16,7 +21,7 @@ pub struct Matrix {
 }
 
 #[derive(Clone)]
-#[repr(align(32))]
+#[repr(align(64))]
 struct PairWeights([[i8; 2]; TILE]);
 
 impl Matrix {
@@ -65,18 +70,21 @@ impl Matrix {
         let vector = vector.as_chunks().0;
         let weights = &self.pairs[tile * vector.len()..][..vector.len()];
         let initial = &self.initial.as_chunks().0[tile];
-        #[cfg(target_arch = "x86_64")]
-        if cpu.avx2 {
-            // SAFETY: `avx2` is only ever set by detecting the feature.
-            return unsafe { avx2::accumulate(weights, vector, initial, sums) };
+        // SAFETY: a `Cpu` holds only instructions that were detected.
+        match cpu.0 {
+            Instructions::Portable => accumulate(weights, vector, initial, sums),
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2 => unsafe { x86::accumulate_avx2(weights, vector, initial, sums) },
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512 => unsafe { x86::accumulate_avx512(weights, vector, initial, sums) },
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon => unsafe { neon::accumulate(weights, vector, initial, sums) },
         }
-        let _ = cpu;
-        *sums = *initial;
-        accumulate(weights, vector, sums);
     }
 }
 
-fn accumulate(weights: &[PairWeights], vector: &[[u8; 2]], sums: &mut [i16; TILE]) {
+fn accumulate(weights: &[PairWeights], vector: &[[u8; 2]], initial: &[i16; TILE], sums: &mut [i16; TILE]) {
+    *sums = *initial;
     for (weights, &[a, b]) in weights.iter().zip(vector) {
         for (sum, &[for_a, for_b]) in sums.iter_mut().zip(&weights.0) {
             let term = (i16::from(a).wrapping_mul(for_a.into())).wrapping_add(i16::from(b).wrapping_mul(for_b.into()));
@@ -100,63 +108,51 @@ pub fn prefetch<T>(value: &T) {
 
 /// Which instructions to use. Every choice gives the same bits.
 #[derive(Clone, Copy)]
-pub struct Cpu {
+pub struct Cpu(Instructions);
+
+#[derive(Clone, Copy)]
+enum Instructions {
+    Portable,
     #[cfg(target_arch = "x86_64")]
-    avx2: bool,
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+    #[cfg(target_arch = "aarch64")]
+    Neon,
 }
 
 impl Cpu {
-    #[cfg(test)]
-    pub const PORTABLE: Self = Self {
-        #[cfg(target_arch = "x86_64")]
-        avx2: false,
-    };
+    pub const PORTABLE: Self = Self(Instructions::Portable);
 
+    #[inline]
     pub fn detect() -> Self {
-        Self {
+        Self::each_supported().next().unwrap_or(Self::PORTABLE)
+    }
+
+    /// The vector instructions that this processor has, the fastest first.
+    #[inline]
+    pub fn each_supported() -> impl Iterator<Item = Self> {
+        let known: [(Instructions, bool); _] = [
             #[cfg(target_arch = "x86_64")]
-            avx2: is_x86_feature_detected!("avx2"),
-        }
+            (Instructions::Avx512, x86::has_fast_avx512()),
+            #[cfg(target_arch = "x86_64")]
+            (Instructions::Avx2, is_x86_feature_detected!("avx2")),
+            #[cfg(target_arch = "aarch64")]
+            (Instructions::Neon, std::arch::is_aarch64_feature_detected!("neon")),
+        ];
+        known.into_iter().filter(|(_, is_supported)| *is_supported).map(|(instructions, _)| Self(instructions))
     }
 
     /// Runs an `#[inline(always)]` closure, compiled for wide registers where there are any.
     #[inline(always)]
     pub fn vectorised<T>(self, work: impl FnOnce() -> T) -> T {
-        #[cfg(target_arch = "x86_64")]
-        if self.avx2 {
-            // SAFETY: `avx2` is only ever set by detecting the feature.
-            return unsafe { avx2::run(work) };
-        }
-        work()
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-mod avx2 {
-    use std::arch::x86_64::{__m256i, _mm256_add_epi16, _mm256_maddubs_epi16, _mm256_set1_epi16};
-    use std::mem::transmute;
-
-    use super::{PairWeights, TILE};
-
-    type Registers = [__m256i; TILE / 16];
-
-    #[target_feature(enable = "avx2")]
-    pub fn run<T>(work: impl FnOnce() -> T) -> T {
-        work()
-    }
-
-    #[target_feature(enable = "avx2")]
-    pub fn accumulate(weights: &[PairWeights], vector: &[[u8; 2]], initial: &[i16; TILE], sums: &mut [i16; TILE]) {
-        // SAFETY: each transmute is between arrays of plain integers of one size, and `PairWeights` is aligned.
-        unsafe {
-            let mut registers = transmute::<[i16; TILE], Registers>(*initial);
-            for (weights, pair) in weights.iter().zip(vector) {
-                let inputs = _mm256_set1_epi16(i16::from_le_bytes(*pair));
-                for (sum, weights) in registers.iter_mut().zip(transmute::<&PairWeights, &Registers>(weights)) {
-                    *sum = _mm256_add_epi16(*sum, _mm256_maddubs_epi16(inputs, *weights));
-                }
-            }
-            *sums = transmute::<Registers, [i16; TILE]>(registers);
+        // SAFETY: a `Cpu` holds only instructions that were detected.
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2 => unsafe { x86::with_avx2(work) },
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512 => unsafe { x86::with_avx512(work) },
+            _ => work(),
         }
     }
 }
@@ -166,18 +162,27 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_path_gives_the_true_product() {
-        let rows: Vec<i8> = (0..130 * 6).map(|i| ((i * 37) % 101 - 50) as i8).collect();
-        let vector = [63, -63, 0, 17, -5, 40];
-        let shifted = vector.map(|value: i32| (value + i32::from(ZERO)) as u8);
-        let expected: Vec<i16> = rows
-            .chunks(6)
-            .map(|row| row.iter().zip(vector).map(|(&w, x)| i32::from(w) * x).sum::<i32>() as i16)
-            .collect();
-        for cpu in [Cpu::PORTABLE, Cpu::detect()] {
-            let mut products = [0; 256];
-            Matrix::new(&rows, 6).multiply(cpu, &shifted, &mut products);
-            assert_eq!(products[..130], expected);
+    fn every_kernel_gives_the_true_product_to_sixteen_bits() {
+        const OUTPUTS: usize = 130;
+        for inputs in [2, 6, 64, 128] {
+            let rows: Vec<i8> = (0..OUTPUTS * inputs).map(|at| (at * 37 % 256) as i8).collect();
+            let vector: Vec<u8> = (0..inputs).map(|at| (127 + at * 29) as u8 % 128).collect();
+            let product = |row: &[i8]| {
+                let terms = row.iter().zip(&vector).map(|(&w, &x)| i32::from(w) * (i32::from(x) - i32::from(ZERO)));
+                terms.sum::<i32>() as i16
+            };
+            let expected: Vec<i16> = rows.chunks(inputs).map(product).collect();
+            for cpu in Cpu::each_supported().chain([Cpu::PORTABLE]) {
+                let mut products = [0; 2 * TILE];
+                Matrix::new(&rows, inputs).multiply(cpu, &vector, &mut products);
+                assert_eq!(products[..OUTPUTS], expected);
+            }
         }
+    }
+
+    #[test]
+    #[cfg(target_arch = "aarch64")]
+    fn arm_processors_get_neon() {
+        assert!(matches!(Cpu::detect().0, Instructions::Neon));
     }
 }
