@@ -32,6 +32,7 @@ class Harness:
     data: Path
     split: str = "test"
     failures: list[str] = field(default_factory=list)
+    unmet_goals: list[str] = field(default_factory=list)
     scratch: tempfile.TemporaryDirectory[str] = field(default_factory=tempfile.TemporaryDirectory)
 
     def path(self, name: str) -> Path:
@@ -59,7 +60,15 @@ class Harness:
     def score(self, corpus: str, essays: Iterable[Record], *options: str | Path) -> list[Record]:
         return self.results(essays, "score", "--no-native-language", "--prompts", self.prompts(corpus), *options)
 
-    def report(self, name: str, value: float, floor: float | None = None, ceiling: float | None = None) -> None:
+    def report(
+        self,
+        name: str,
+        value: float,
+        floor: float | None = None,
+        ceiling: float | None = None,
+        goal: float | None = None,
+    ) -> None:
+        """Passing a floor or a ceiling is a regression. A goal lies beyond one, and may still be unmet."""
         failed = (floor is not None and not value >= floor) or (ceiling is not None and not value <= ceiling)
         bound = (
             f"  (at least {floor})" if floor is not None else f"  (at most {ceiling})" if ceiling is not None else ""
@@ -67,3 +76,5 @@ class Harness:
         print(f"{name:66} {value:9.3f}{bound}{'  FAILED' if failed else ''}", flush=True)
         if failed:
             self.failures.append(name)
+        if goal is not None and (value > goal if ceiling is not None else value < goal):
+            self.unmet_goals.append(f"{name:66} {value:9.3f}  (goal {goal})")

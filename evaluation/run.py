@@ -5,14 +5,22 @@ import sys
 from pathlib import Path
 
 import language
+import marks
 import parsing
 import scores
 import sources
 import study
 from harness import Harness
 
-QUICK = {"parsing": parsing.evaluate, "pairs": sources.pairs, "reuse": sources.reuse, "advisories": sources.advisories}
+QUICK = {
+    "parsing": parsing.evaluate,
+    "pairs": sources.pairs,
+    "reuse": sources.reuse,
+    "advisories": sources.advisories,
+    "marks": marks.bundled,
+}
 SLOW = {
+    "marks-held-out": marks.held_out,
     "recipes": language.recipes,
     "bundled": language.bundled,
     "adaptation": language.adaptation,
@@ -34,6 +42,8 @@ def main() -> None:
     harness = Harness(arguments.data, arguments.split)
     for name in QUICK if arguments.parts == ["quick"] else arguments.parts or QUICK | SLOW:
         (QUICK | SLOW)[name](harness)
+    if harness.unmet_goals:
+        print("\nGoals not yet met:", *harness.unmet_goals, sep="\n")
     if harness.failures:
         sys.exit("past their bounds: " + "; ".join(harness.failures))
 

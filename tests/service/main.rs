@@ -7,6 +7,7 @@ mod compatibility;
 mod embedded;
 mod essays;
 mod faults;
+mod key_points;
 mod models;
 mod overload;
 mod snapshots;
