@@ -11,6 +11,8 @@ RUN cargo build --release --locked
 FROM debian:bookworm-slim
 RUN useradd --uid 10001 --create-home essaylens
 COPY --from=build /source/target/release/essaylens /usr/local/bin/essaylens
+# For sslrootcert=system, and for webhooks.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY LICENSE NOTICE.md /usr/share/doc/essaylens/
 USER 10001
 WORKDIR /home/essaylens

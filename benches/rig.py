@@ -44,19 +44,25 @@ def database() -> Iterator[tuple[str, Path]]:
         yield process.stdout.readline().strip(), Path(folder)
 
 
-def call(port: int, method: str, path: str, body: object = None) -> tuple[int, Any]:
+def sql(url: str, statements: str) -> str:
+    psql = ["psql", url, "--quiet", "--tuples-only", "--no-align", "--set=ON_ERROR_STOP=1"]
+    return subprocess.check_output(psql, input=statements, text=True).strip()
+
+
+def call(port: int, method: str, path: str, body: object = None, key: str = "") -> tuple[int, Any]:
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=600)
     try:
         content = body if isinstance(body, bytes | None) else json.dumps(body).encode()
-        connection.request(method, path, content, {"Content-Type": "application/json"})
+        authorization = {"Authorization": f"Bearer {key}"} if key else {}
+        connection.request(method, path, content, {"Content-Type": "application/json"} | authorization)
         response = connection.getresponse()
         return response.status, json.loads(response.read() or "null")
     finally:
         connection.close()
 
 
-def expect(port: int, method: str, path: str, body: object = None) -> Any:
-    status, answer = call(port, method, path, body)
+def expect(port: int, method: str, path: str, body: object = None, key: str = "") -> Any:
+    status, answer = call(port, method, path, body, key)
     assert status < 300, answer
     return answer
 

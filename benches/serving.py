@@ -8,7 +8,7 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from rig import BINARY, ROUNDS, database, expect, free_port, load, put_prompts, resident_megabytes, serving, show
+from rig import BINARY, ROUNDS, database, expect, free_port, load, put_prompts, resident_megabytes, serving, show, sql
 
 
 def bodies(options: Namespace, with_ids: bool = False) -> list[bytes]:
@@ -73,10 +73,6 @@ def round_trip(options: Namespace) -> None:
             equal = sum(expect(port, "GET", f"/v1/essays/{r['id']}") | {"submitted_at": None} == r for r in results)
     print(f"{equal} of {len(results)} read back equal")
     assert equal == len(results)
-
-
-def sql(url: str, statement: str) -> None:
-    subprocess.run(["psql", url, "--quiet", "--set=ON_ERROR_STOP=1"], input=statement, text=True, check=True)
 
 
 def median_milliseconds(port: int, method: str, path: str, body: object = None) -> float:

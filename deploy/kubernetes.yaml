@@ -5,6 +5,8 @@ kind: Deployment
 metadata:
   name: essaylens
 spec:
+  strategy:
+    rollingUpdate: { maxSurge: 1, maxUnavailable: 0 }
   selector:
     matchLabels: { app: essaylens }
   template:
@@ -13,11 +15,14 @@ spec:
       annotations: { prometheus.io/scrape: "true", prometheus.io/port: "8080" }
     spec:
       terminationGracePeriodSeconds: 40
+      enableServiceLinks: false
       automountServiceAccountToken: false
       securityContext: { runAsNonRoot: true, runAsUser: 10001 }
       containers:
         - name: essaylens
           image: essaylens:0.1.0
+          env:
+            - { name: ESSAYLENS_DATABASE__CONNECTIONS, value: "8" }
           envFrom:
             - secretRef: { name: essaylens }
           ports:
@@ -65,8 +70,9 @@ metadata:
 spec:
   scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: essaylens }
   minReplicas: 2
-  # Each replica opens up to 17 connections, and Postgres allows 100 unless told otherwise.
-  maxReplicas: 5
+  # A replica opens 8 connections and 1 more. In a rollout there are at most 4 replicas, 1 of surge and 4 that still
+  # drain: 81 of the 97 that Postgres gives ordinary roles by default. For more replicas, use PgBouncer.
+  maxReplicas: 4
   metrics:
     - type: Resource
       resource:

@@ -23,6 +23,8 @@ mod compute;
 mod dashboard;
 mod engine;
 mod essay;
+#[cfg(feature = "server")]
+mod fairness;
 mod features;
 #[cfg(feature = "cli")]
 mod formats;

@@ -67,6 +67,7 @@ pub struct ServerSettings {
     pub native_language: bool,
     pub samples: bool,
     pub smallest_cell: usize,
+    pub erased_id_days: u16,
     pub training_essays: usize,
 }
 
@@ -82,9 +83,8 @@ impl Settings {
             ));
             layers.extract::<Self>().map_err(|error| anyhow!("{}: {}", path.display(), describe(&error)))?;
         }
-        // Kubernetes sets variables such as ESSAYLENS_PORT for a service of that name, which are no typos of ours.
         let is_ours = |key: &str| {
-            ["database_", "server_", "limits_"].iter().any(|table| key.starts_with(table))
+            (["database_", "server_", "limits_"].iter().any(|table| key.starts_with(table)) && !is_service_link(key))
                 || ["listen", "data_dir", "models_dir", "log", "log_format"].contains(&key)
         };
         layers = layers
@@ -119,6 +119,19 @@ impl Settings {
         }
         Ok(self)
     }
+}
+
+/// Whether Kubernetes set this variable for a Service with a name such as `essaylens-database`.
+fn is_service_link(key: &str) -> bool {
+    let words: Vec<_> = key.split('_').collect();
+    let is_link = |pair: &[&str]| match pair {
+        ["service", "host" | "port"] => true,
+        ["port", number] => number.parse::<u16>().is_ok(),
+        _ => false,
+    };
+    // A bare number there is somebody's guess at a setting, and is refused as unknown.
+    let holds_url = || std::env::var(format!("ESSAYLENS_{}", key.to_uppercase())).is_ok_and(|url| url.contains("://"));
+    words.windows(2).any(is_link) || (key.ends_with("_port") && holds_url())
 }
 
 fn describe(error: &figment::Error) -> String {

@@ -11,6 +11,7 @@ pub use result::EssayResult;
 
 use crate::analyses::advisories::advise_on_writing;
 use crate::analyses::{REGISTERED, Registered, Section, Task};
+use crate::compute::checkpoint;
 use crate::features::Subject;
 use crate::language::Format;
 
@@ -46,6 +47,7 @@ impl Task<'_> {
         let mut evidence = Evidence::default();
         advise_on_writing(subject.signals(), &mut findings.advisories);
         for analysis in analyses {
+            checkpoint();
             let is_wanted = analysis.applies_to(self) && stored.is_none_or(|stored| !stored.has(analysis.name()));
             let section =
                 if is_wanted { analysis.section(self, &subject, &mut findings.advisories) } else { Section::default() };

@@ -32,7 +32,7 @@ pub struct Identity {
     pub tenant_name: String,
     pub scope: Scope,
     pub has_key: bool,
-    tenant: Tenant,
+    pub tenant: Tenant,
     rate: Option<f64>,
 }
 
@@ -48,7 +48,10 @@ impl<const NEEDS: u8> FromRequestParts<App> for Caller<NEEDS> {
     type Rejection = Rejection;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let identity = identify(app, &parts.headers).await?;
+        let identity = match parts.extensions.remove::<Identity>() {
+            Some(admitted) => admitted,
+            None => identify(app, &parts.headers).await?,
+        };
         if (identity.scope as u8) < NEEDS {
             let needed = ["stats", "read", "write", "admin"][usize::from(NEEDS)];
             return Err(Rejection::Forbidden(format!("this route needs a key with the scope `{needed}`")));
@@ -59,7 +62,7 @@ impl<const NEEDS: u8> FromRequestParts<App> for Caller<NEEDS> {
     }
 }
 
-async fn identify(app: &App, headers: &HeaderMap) -> Result<Identity> {
+pub async fn identify(app: &App, headers: &HeaderMap) -> Result<Identity> {
     let bearer = |value: &str| {
         value
             .split_once(' ')
@@ -72,7 +75,7 @@ async fn identify(app: &App, headers: &HeaderMap) -> Result<Identity> {
     let refusal = Rejection::Unauthorized(match key {
         Some(_) => "the key in `Authorization` is unknown or revoked",
         None => {
-            "send a key as `Authorization: Bearer KEY`; an operator makes one with `essaylens keys create --tenant NAME`"
+            "send a key as `Authorization: Bearer KEY`; an operator makes one with `essaylens keys create --tenant default`"
         }
     });
     if key.is_none() && !app.gate.on_loopback {

@@ -9,19 +9,19 @@ use http_body_util::BodyExt;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use tokio::io::{AsyncSeekExt, AsyncWriteExt};
-use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::App;
 use super::problem::{Rejection, Result};
+use super::{App, census};
 use crate::essay::Invalid;
+use crate::fairness::Share;
 use crate::service::Error;
 
 /// Each kilobyte received earns a client this much more time, so that a trickle cannot go on for good.
 const TIME_PER_KILOBYTE: Duration = Duration::from_millis(100);
 
 /// A JSON object, with its share of the memory for bodies, which is given back when this is dropped.
-pub struct JsonBody<T>(pub T, #[expect(dead_code, reason = "held, not read")] pub Option<OwnedSemaphorePermit>);
+pub struct JsonBody<T>(pub T, #[expect(dead_code, reason = "held, not read")] pub Option<Share>);
 
 impl<T: DeserializeOwned> FromRequest<App> for JsonBody<T> {
     type Rejection = Rejection;
@@ -31,10 +31,10 @@ impl<T: DeserializeOwned> FromRequest<App> for JsonBody<T> {
         let is_json = media_type.is_some_and(names_json);
         let mut incoming = Incoming::new(request, app, app.service.settings.limits.body_bytes, "body_bytes");
         let mut bytes = Vec::new();
-        let mut share = None::<OwnedSemaphorePermit>;
+        let mut share = None::<Share>;
         while let Some(chunk) = incoming.next().await? {
             let wanted = (bytes.len() + chunk.len()).div_ceil(1024) - bytes.len().div_ceil(1024);
-            let Ok(more) = app.body_kilobytes.clone().try_acquire_many_owned(wanted as u32) else {
+            let Some(more) = app.body_kilobytes.try_acquire(wanted as u32) else {
                 return Err(incoming.refuse(Error::Overloaded).await);
             };
             match &mut share {
@@ -46,6 +46,7 @@ impl<T: DeserializeOwned> FromRequest<App> for JsonBody<T> {
         if !is_json {
             return Err(Rejection::WrongMediaType("application/json"));
         }
+        census::check_values(&bytes, &app.service.settings.limits)?;
         Ok(Self(parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))?, share))
     }
 }
@@ -78,7 +79,7 @@ pub async fn spool(request: Request, app: &App) -> Result<(std::fs::File, Sha256
         Error::Unavailable(format!("the upload cannot be kept in the temporary folder: {error}"))
     };
     let mut incoming = Incoming::new(request, app, app.service.settings.limits.upload_bytes, "upload_bytes");
-    let Ok(_place) = app.uploads.try_acquire() else { return Err(incoming.refuse(Error::Overloaded).await) };
+    let Some(_place) = app.uploads.try_acquire(1) else { return Err(incoming.refuse(Error::Overloaded).await) };
     let mut file = tokio::fs::File::from_std(tempfile::tempfile().map_err(no_room)?);
     let mut hash = Sha256::new();
     while let Some(chunk) = incoming.next().await? {

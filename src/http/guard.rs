@@ -8,8 +8,9 @@ use axum::middleware::Next;
 use axum::response::Response;
 use tracing::Instrument;
 
-use super::App;
 use super::problem::Result;
+use super::{App, auth};
+use crate::fairness::Account;
 use crate::service::Error;
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -42,10 +43,16 @@ pub async fn observe(request: Request, next: Next) -> Response {
     response
 }
 
-/// Answers 429 at once when the queue is full, and 503 as soon as the database is known to be away.
-pub async fn admit(State(app): State<App>, request: Request, next: Next) -> Result<Response> {
-    let _place = app.requests.try_acquire().map_err(|_| Error::Overloaded)?;
-    let mut response = app.service.while_available(async { Ok(next.run(request).await) }).await?;
+/// Answers 429 at once when the tenant's share of the queue is full, and 503 as soon as the database is known to be away.
+pub async fn admit(State(app): State<App>, mut request: Request, next: Next) -> Result<Response> {
+    let identity = auth::identify(&app, request.headers()).await?;
+    let account = Account::from(identity.tenant);
+    request.extensions_mut().insert(identity);
+    let serve = async {
+        let _place = app.requests.try_acquire(1).ok_or(Error::Overloaded)?;
+        Ok(next.run(request).await)
+    };
+    let mut response = account.charge(app.service.while_available(serve)).await?;
     response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     Ok(response)
 }

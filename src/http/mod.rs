@@ -2,6 +2,7 @@
 
 mod auth;
 mod body;
+mod census;
 mod extract;
 mod guard;
 mod openapi;
@@ -17,7 +18,6 @@ use axum::http::{HeaderName, HeaderValue, Method, header};
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::response::IntoResponse;
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
-use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tower::ServiceBuilder;
 use tower_http::catch_panic::CatchPanicLayer;
@@ -28,9 +28,11 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 pub use problem::Rejection;
 pub use server::serve;
 
+use crate::fairness::Shares;
 use crate::service::{Error, Service};
 
 const LATENCY_BUCKETS: [f64; 13] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0];
+const UPLOADS_UNDER_WAY: usize = 64;
 
 /// What every handler can reach.
 #[derive(Clone)]
@@ -40,9 +42,9 @@ pub struct Shared {
     service: Arc<Service>,
     gate: auth::Gate,
     /// Places for requests in progress, for their bodies in kilobytes, and for uploads on their way to disk.
-    requests: Semaphore,
-    body_kilobytes: Arc<Semaphore>,
-    uploads: Semaphore,
+    requests: Shares,
+    body_kilobytes: Shares,
+    uploads: Shares,
     metrics: PrometheusHandle,
     stopping: CancellationToken,
 }
@@ -63,11 +65,11 @@ pub fn router(service: Arc<Service>, on_loopback: bool, stopping: CancellationTo
     tokio::spawn(keep_up(metrics.clone()));
     let app = App(Arc::new(Shared {
         gate: auth::Gate::new(on_loopback),
-        requests: Semaphore::new(settings.queue),
-        body_kilobytes: Arc::new(Semaphore::new(
+        requests: Shares::new(settings.queue),
+        body_kilobytes: Shares::new(
             (settings.queue_megabytes << 10).max(2 * service.settings.limits.body_bytes.div_ceil(1024)),
-        )),
-        uploads: Semaphore::new(64),
+        ),
+        uploads: Shares::new(UPLOADS_UNDER_WAY),
         metrics,
         stopping,
         service,

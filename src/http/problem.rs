@@ -69,6 +69,7 @@ impl Rejection {
             Self::NoSuchRoute | Self::Service(Error::NotFound(_)) => (StatusCode::NOT_FOUND, "not_found"),
             Self::Service(Error::LanguageDisabled) => (StatusCode::FORBIDDEN, "native_language_disabled"),
             Self::Service(Error::Conflict(_)) => (StatusCode::CONFLICT, "conflict"),
+            Self::Service(Error::Erased) => (StatusCode::CONFLICT, "erased"),
             Self::Service(Error::TooLarge(_)) => (StatusCode::PAYLOAD_TOO_LARGE, "too_large"),
             Self::Service(Error::Invalid(_)) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid_field"),
             Self::Service(Error::UnreadableFile(_)) => (StatusCode::UNPROCESSABLE_ENTITY, "unreadable_file"),

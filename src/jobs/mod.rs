@@ -59,6 +59,7 @@ impl Jobs {
     async fn do_chores(&self) {
         self.service.warm_prompts().await;
         loop {
+            self.service.drop_idle_prompt();
             if let Err(error) = self.store.while_up(self.store.sweep()).await {
                 tracing::warn!(%error, "retention will be applied later");
             }

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
+use foldhash::HashMap;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::{Jobs, Next};
-use crate::store::{Job, JobKind};
+use crate::fairness::Account;
+use crate::store::{Job, JobKind, Tenant};
 
 const POLL: Duration = Duration::from_secs(1);
 const RENEWAL: Duration = Duration::from_secs(3);
@@ -16,16 +18,21 @@ const LEASE: Duration = Duration::from_secs(15);
 /// How long work may go on once the replica is told to stop.
 const GRACE: Duration = Duration::from_secs(3);
 const AFTER_FAILURE: Duration = Duration::from_secs(2);
+/// Places beyond a kind's own, for tenants that arrive while others fill those.
+const SPARE_PLACES: usize = 8;
 
 impl Jobs {
     pub(super) async fn run_kind(&self, kind: JobKind, places: usize, stop: &CancellationToken) {
         let mut running = JoinSet::new();
+        let mut owners = HashMap::default();
         let mut new_jobs = self.store.new_jobs();
         while !stop.is_cancelled() {
-            if running.len() < places {
-                match self.store.lease_job(kind, LEASE).await {
+            if running.len() < places + SPARE_PLACES {
+                match self.store.lease_job(kind, LEASE, &at_their_share(owners.values(), places)).await {
                     Ok(Some(job)) => {
-                        running.spawn(self.clone().take_turn(kind, job, stop.clone()));
+                        let tenant = job.tenant;
+                        let turn = Account::from(tenant).charge(self.clone().take_turn(kind, job, stop.clone()));
+                        owners.insert(running.spawn(turn).id(), tenant);
                         continue;
                     }
                     Err(error) if self.store.is_up() => tracing::warn!(%error, "cannot look for jobs"),
@@ -33,7 +40,9 @@ impl Jobs {
                 }
             }
             tokio::select! {
-                Some(_) = running.join_next() => {}
+                Some(ended) = running.join_next_with_id() => {
+                    owners.remove(&ended.map_or_else(|fault| fault.id(), |(id, ())| id));
+                }
                 _ = timeout(POLL, new_jobs.changed()) => {}
                 () = stop.cancelled() => {}
             }
@@ -47,14 +56,15 @@ impl Jobs {
             sleep(GRACE).await;
         };
         let outcome = tokio::select! {
-            outcome = self.store.while_up(self.work_on(kind, &job)) => outcome,
-            () = grace_is_over => Ok(Next::Again(Duration::ZERO)),
+            outcome = self.store.while_up(self.work_on(kind, &job)) => Some(outcome),
+            () = grace_is_over => None,
             () = self.renew_until_lost(&job) => return,
         };
         let handed_back = match outcome {
-            Ok(Next::Done) => self.store.end_job(&job).await,
-            Ok(Next::Again(delay)) => self.store.postpone_job(&job, delay).await,
-            Err(error) => {
+            None => self.store.hand_back_job(&job).await,
+            Some(Ok(Next::Done)) => self.store.end_job(&job).await,
+            Some(Ok(Next::Again(delay))) => self.store.postpone_job(&job, delay).await,
+            Some(Err(error)) => {
                 tracing::warn!(?kind, subject = job.subject, %error, "a job will be tried again");
                 self.store.postpone_job(&job, AFTER_FAILURE).await
             }
@@ -72,4 +82,15 @@ impl Jobs {
             }
         }
     }
+}
+
+/// The tenants that may start no further job here, given the owner of each that runs.
+fn at_their_share<'a>(owners: impl ExactSizeIterator<Item = &'a Tenant>, places: usize) -> Vec<Tenant> {
+    if owners.len() < places {
+        return Vec::new();
+    }
+    let mut counts = HashMap::<Tenant, usize>::default();
+    owners.for_each(|owner| *counts.entry(*owner).or_default() += 1);
+    let share = places.div_ceil(counts.len());
+    counts.into_iter().filter(|(_, count)| *count >= share).map(|(tenant, _)| tenant).collect()
 }

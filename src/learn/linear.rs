@@ -110,6 +110,7 @@ impl Problem<'_, '_> {
         let mut order: Vec<_> = (0..rows.len()).collect();
         let mut random = ChaCha8Rng::seed_from_u64(0);
         for _ in 0..MOST_PASSES {
+            crate::compute::checkpoint();
             order.shuffle(&mut random);
             let mut steepest = 0.0f32;
             Cpu::detect().vectorised(

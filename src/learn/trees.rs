@@ -37,6 +37,7 @@ impl Forest {
         let mut candidates: Vec<_> = (0..features).collect();
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         for _ in 0..TREES {
+            crate::compute::checkpoint();
             examples.shuffle(&mut random);
             candidates.shuffle(&mut random);
             let mut grower = Grower {

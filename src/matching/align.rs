@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::closeness::{Closeness, add_scaled};
 use super::content::{Content, Sentence, Unit};
 use super::roles::Pair;
-use crate::compute::Cpu;
+use crate::compute::{Cpu, checkpoint};
 
 /// A source clause with less than this in common with the essay is missed, whatever the roles; most are.
 const CONVEYS_LITTLE: f32 = 0.5;
@@ -94,6 +94,7 @@ impl<'a, 'b> Matcher<'a, 'b> {
         let mut shared = Vec::new();
         let mut context = vec![0.0; width];
         for sentence in &own.sentences {
+            checkpoint();
             twins.clear();
             twins.extend((0..other.texts).map(|text| other.by_wording.get(&(text, sentence.wording))));
             if twins.contains(&None) {

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::background::{Background, Feature, features};
 use super::unit;
-use crate::compute::{Cpu, Term};
+use crate::compute::{Cpu, Term, checkpoint};
 use crate::language::Syntax;
 
 /// The sources' distinct tuples, indexed by feature.
@@ -90,6 +90,7 @@ fn each_unit_vector(syntax: &Syntax, background: &Background, mut read: impl FnM
     let mut vector = Vec::<(Term, f64)>::new();
     let mut start = 0;
     for end in ends {
+        checkpoint();
         vector.clear();
         for &term in &terms[std::mem::replace(&mut start, end)..end] {
             match vector.iter_mut().find(|known| known.0 == term) {

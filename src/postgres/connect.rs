@@ -1,17 +1,15 @@
 //! Where the database is, and how connections to it are made.
 
-use std::time::Duration;
-
 use anyhow::Context;
-use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{ConnectOptions, Connection, PgPool};
+use reqwest::Url;
+use sqlx::ConnectOptions;
+use sqlx::postgres::PgConnectOptions;
 
-use super::Cluster;
-use crate::settings::{DatabaseSettings, Settings};
+use super::{Cluster, security, trust, tunnel};
+use crate::settings::Settings;
 
 /// Never plain `essaylens`, by which the database knows a replica of format 1 and refuses its writes.
 const APPLICATION_NAME: &str = concat!("essaylens/", env!("CARGO_PKG_VERSION"));
-const TRUSTED_IDLE: Duration = Duration::from_millis(250);
 
 /// The database that the settings name, or else the private cluster, which runs for as long as it is kept.
 pub async fn reach(settings: &Settings, may_share: bool) -> anyhow::Result<(PgConnectOptions, Option<Cluster>)> {
@@ -19,30 +17,22 @@ pub async fn reach(settings: &Settings, may_share: bool) -> anyhow::Result<(PgCo
         let cluster = Cluster::start(&settings.data_dir, &settings.database, may_share).await?;
         (cluster.options(), Some(cluster))
     } else {
-        (parse_url(&settings.database.url)?, None)
+        (outside(&settings.database.url).await.context("cannot use DATABASE_URL")?, None)
     };
+    // PgBouncer refuses this parameter, and since version 12 Postgres needs none to write floats exactly.
+    let options = options.extra_float_digits(None);
     Ok((options.application_name(APPLICATION_NAME).disable_statement_logging(), cluster))
 }
 
-fn parse_url(url: &str) -> anyhow::Result<PgConnectOptions> {
-    let is_postgres = url.starts_with("postgres://") || url.starts_with("postgresql://");
-    url.parse().ok().filter(|_| is_postgres).context("DATABASE_URL is not a postgres:// URL")
-}
-
-pub fn pool(options: PgConnectOptions, settings: &DatabaseSettings) -> PgPool {
-    PgPoolOptions::new()
-        .max_connections(settings.connections)
-        .acquire_timeout(settings.timeout())
-        .test_before_acquire(false)
-        .before_acquire(|connection, about| {
-            // A ping costs a round trip, so a connection that was just in use is trusted.
-            Box::pin(async move { Ok(about.idle_for < TRUSTED_IDLE || connection.ping().await.is_ok()) })
-        })
-        .after_connect(|connection, _| {
-            // A replica that freezes inside a transaction must not hold its locks for good.
-            Box::pin(async move {
-                sqlx::raw_sql("SET idle_in_transaction_session_timeout = '45s'").execute(connection).await.map(drop)
-            })
-        })
-        .connect_lazy_with(options)
+async fn outside(url: &str) -> anyhow::Result<PgConnectOptions> {
+    const UNREADABLE: &str = "it is not a postgres:// URL with one host";
+    let url = Url::parse(url).ok().filter(|url| ["postgres", "postgresql"].contains(&url.scheme()));
+    let url = url.context(UNREADABLE)?;
+    let verification = security::read(&url)?;
+    let options = PgConnectOptions::from_url(&url).ok().context(UNREADABLE)?;
+    // As in libpq, a local socket has no TLS.
+    let is_local = options.get_socket().is_some() || options.get_host().starts_with('/');
+    let Some(verification) = verification.filter(|_| !is_local) else { return Ok(options) };
+    let address = security::parameter(&url, &["hostaddr"], "PGHOSTADDR");
+    tunnel::open(options, address, trust::client_config(&verification)?).await
 }

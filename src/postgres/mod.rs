@@ -2,9 +2,14 @@
 //! That one listens only on a socket in a folder that others cannot enter.
 
 mod connect;
+mod pool;
 mod programs;
 mod sandbox;
+mod security;
+mod staging;
 mod supervisor;
+mod trust;
+mod tunnel;
 mod writeback;
 
 use std::fs::{self, File};
@@ -16,8 +21,10 @@ use anyhow::{Context, bail, ensure};
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{Connection, PgConnection};
 
-pub use connect::{pool, reach};
+pub use connect::reach;
+pub use pool::{BEGIN, Pool, is_behind_pooler};
 pub use programs::choose_tls_provider;
+use programs::{lacks_time_zones, with_remedy};
 use sandbox::{Home, Sandbox};
 use supervisor::Supervisor;
 
@@ -62,7 +69,9 @@ impl Cluster {
         }
         let major =
             fs::read_to_string(home.path.join("data/PG_VERSION")).ok().and_then(|version| version.trim().parse().ok());
-        let sandbox = Sandbox::new(programs::find(&data_dir, settings, major).await?, &home)?;
+        let programs = programs::find(&data_dir, settings, major).await?;
+        let is_downloaded = programs.starts_with(&data_dir);
+        let sandbox = Sandbox::new(programs, is_downloaded, &home)?;
         if !home.path.join("data").exists() {
             initialise(&sandbox, &home)?;
         }
@@ -71,8 +80,13 @@ impl Cluster {
         loop {
             match PgConnection::connect_with(&options(&home)).await {
                 Ok(connection) => break connection.close().await?,
-                Err(error) if supervisor.has_given_up() || waiting_since.elapsed() > START_LIMIT => {
-                    bail!("Postgres did not start ({error}); its log ends:\n{}", supervisor::log_tail(&home.path));
+                Err(error)
+                    if supervisor.has_given_up()
+                        || waiting_since.elapsed() > START_LIMIT
+                        || lacks_time_zones(&error.to_string()) =>
+                {
+                    let complaint = format!("({error}); its log ends:\n{}", supervisor::log_tail(&home.path));
+                    bail!("Postgres did not start {}", with_remedy(&complaint));
                 }
                 Err(_) => tokio::time::sleep(Duration::from_millis(20)).await,
             }
@@ -127,7 +141,7 @@ fn initialise(sandbox: &Sandbox, home: &Home) -> anyhow::Result<()> {
         "--wal-segsize=1",
     ]);
     let output = initdb.output().with_context(|| format!("cannot run {}", initdb.get_program().display()))?;
-    ensure!(output.status.success(), "initdb failed: {}", String::from_utf8_lossy(&output.stderr).trim());
+    ensure!(output.status.success(), "initdb failed: {}", with_remedy(&String::from_utf8_lossy(&output.stderr)));
     fs::rename(unfinished, home.path.join("data"))?;
     Ok(File::open(&home.path)?.sync_all()?)
 }

@@ -35,11 +35,13 @@ pub async fn find(data_dir: &Path, settings: &DatabaseSettings, major: Option<u3
     if let Some(found) = candidates.into_iter().chain(programs_below(data_dir)).find(suits) {
         return Ok(found.canonicalize()?);
     }
+    check_libraries(&downloaded.join("bin"))?;
     let outcome = if settings.download {
         download(&settings.mirror, wanted, &downloaded).await
     } else {
         Err(anyhow!("database.download is false"))
     };
+    check_libraries(&downloaded.join("bin"))?;
     let version = major.map_or_else(
         || format!("{OLDEST_MAJOR} or newer"),
         |major| format!("{major}, which made the cluster in the data folder,"),
@@ -51,6 +53,32 @@ pub async fn find(data_dir: &Path, settings: &DatabaseSettings, major: Option<u3
             or set database.programs to the folder that holds initdb, or DATABASE_URL to a running server."
         )
     })
+}
+
+/// Another download would not bring a library that the system lacks.
+fn check_libraries(folder: &Path) -> anyhow::Result<()> {
+    let Ok(output) = Command::new(folder.join("postgres")).arg("--version").output() else { return Ok(()) };
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(!lacks_library(&complaint), "the downloaded PostgreSQL cannot run: {}", with_remedy(&complaint));
+    Ok(())
+}
+
+fn lacks_library(complaint: &str) -> bool {
+    complaint.contains("error while loading shared libraries")
+}
+
+pub fn lacks_time_zones(complaint: &str) -> bool {
+    ["zoneinfo", r#"parameter "TimeZone""#, r#"parameter "log_timezone""#].iter().any(|sign| complaint.contains(sign))
+}
+
+/// What one of Postgres's programs said, and what to install if it lacks something.
+pub fn with_remedy(complaint: &str) -> String {
+    let complaint = complaint.trim();
+    if lacks_library(complaint) || lacks_time_zones(complaint) {
+        let remedy = "It needs the system's libxml2 and tzdata, and any library named above: on Debian or Ubuntu,";
+        return format!("{complaint}\n{remedy} sudo apt-get install libxml2 tzdata");
+    }
+    complaint.to_owned()
 }
 
 fn usual_places() -> Vec<PathBuf> {

@@ -10,6 +10,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::Context;
 
+use super::staging::Staged;
+
 /// Leaves room for the socket's name within the 103 bytes that every system allows.
 const LONGEST_SOCKET_FOLDER: usize = 88;
 
@@ -53,7 +55,7 @@ impl Home {
 enum Identity {
     Unchanged,
     User(u32, u32),
-    /// Root to the host but not to itself; for programs that no other user can reach.
+    /// Root to the host but not to itself; for installed programs that no other user can reach.
     Namespace,
 }
 
@@ -63,13 +65,20 @@ pub struct Sandbox {
     pub home: PathBuf,
     handle: RawFd,
     identity: Identity,
+    _staged: Option<Staged>,
 }
 
 impl Sandbox {
-    pub fn new(programs: PathBuf, home: &Home) -> anyhow::Result<Self> {
+    pub fn new(programs: PathBuf, is_downloaded: bool, home: &Home) -> anyhow::Result<Self> {
+        let mut staged = None;
         let identity = match is_root().then(|| [c"postgres", c"nobody"].into_iter().find_map(find_user)) {
             None => Identity::Unchanged,
             Some(Some((user, group))) if is_open_to_all(&programs) => Identity::User(user, group),
+            // An installation of any size may lie around other programs, so it is copied only as a last resort.
+            Some(Some((user, group))) if is_downloaded || !has_namespaces(&programs) => {
+                staged = Some(Staged::new(&programs)?);
+                Identity::User(user, group)
+            }
             Some(_) => Identity::Namespace,
         };
         let (user, group) = if let Identity::User(user, group) = identity { (user, group) } else { (0, 0) };
@@ -81,10 +90,11 @@ impl Sandbox {
         }
         let is_blocked = matches!(identity, Identity::User(..)) && !home.path.parent().is_some_and(is_open_to_all);
         Ok(Self {
-            programs,
+            programs: staged.as_ref().map_or(programs, Staged::programs),
             home: if is_blocked { home.by_handle() } else { home.socket_folder() },
             handle: home.handle.as_raw_fd(),
             identity,
+            _staged: staged,
         })
     }
 
@@ -104,19 +114,32 @@ impl Sandbox {
         // SAFETY: the closure makes only system calls, which is what is allowed between fork and exec.
         unsafe {
             command.pre_exec(move || {
-                #[cfg(target_os = "linux")]
-                {
-                    if matches!(identity, Identity::Namespace) {
-                        check(libc::unshare(libc::CLONE_NEWUSER))?;
-                    }
-                    check(libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGINT))?;
+                if matches!(identity, Identity::Namespace) {
+                    enter_namespace()?;
                 }
-                let _ = identity;
+                #[cfg(target_os = "linux")]
+                check(libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGINT))?;
                 check(libc::fcntl(handle, libc::F_SETFD, 0))
             })
         };
         command
     }
+}
+
+/// A stock Docker container has none.
+fn has_namespaces(programs: &Path) -> bool {
+    let mut trial = Command::new(programs.join("postgres"));
+    // SAFETY: it makes only a system call, which is what is allowed between fork and exec.
+    unsafe { trial.pre_exec(enter_namespace) }.arg("--version").output().is_ok()
+}
+
+fn enter_namespace() -> io::Result<()> {
+    // SAFETY: it touches no memory.
+    #[cfg(target_os = "linux")]
+    if unsafe { libc::unshare(libc::CLONE_NEWUSER) } == 0 {
+        return Ok(());
+    }
+    Err(io::Error::last_os_error())
 }
 
 pub fn is_root() -> bool {
@@ -129,6 +152,6 @@ fn find_user(name: &std::ffi::CStr) -> Option<(u32, u32)> {
     unsafe { libc::getpwnam(name.as_ptr()).as_ref().map(|entry| (entry.pw_uid, entry.pw_gid)) }
 }
 
-fn is_open_to_all(folder: &Path) -> bool {
+pub fn is_open_to_all(folder: &Path) -> bool {
     folder.ancestors().all(|above| above.metadata().is_ok_and(|about| about.mode() & 0o001 != 0))
 }

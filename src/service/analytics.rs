@@ -106,6 +106,7 @@ impl Service {
         let observations = self
             .collect(tenant, (&filter, Parts::default()), usize::MAX, move |result| observer.observe(result))
             .await?;
+        Design::check_groups(&observations)?;
         let study = move || {
             Study::new(
                 &design,

@@ -26,7 +26,7 @@ struct ExportedEssay {
 
 impl Service {
     pub async fn erase_author(&self, tenant: Tenant, author: &str) -> Result<()> {
-        self.store.erase_author(tenant, author).await?;
+        self.store.erase_author(tenant, author, self.settings.server.erased_id_days).await?;
         Ok(())
     }
 

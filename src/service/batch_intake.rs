@@ -42,7 +42,7 @@ impl Service {
                 .prompt
                 .ok_or_else(|| Error::missing("prompt", "prompt", prompt))?;
         }
-        let turn = self.uploads.clone().acquire_owned().await;
+        let turn = self.uploads.acquire().await;
         let once = upload.once.as_ref().map(|(key, hash)| (key.as_str(), hash.as_slice()));
         let mut batch = match self
             .store

@@ -1,6 +1,7 @@
 //! Prompts, scorers and models, ready for use. A version's content never changes, so it is kept in memory, within a bound.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
@@ -17,9 +18,11 @@ use crate::store::{PromptKey, Tenant};
 /// An open model takes about this many times the size of its file.
 const MEMORY_PER_FILE_BYTE: u64 = 2;
 const WARMED_PROMPTS: i64 = 1000;
+const OVERSIZED_IDLE: Duration = Duration::from_secs(300);
 
 pub struct Caches {
     prompts: Bounded<(PromptKey, i32), Prompt>,
+    oversized: Mutex<Option<Oversized>>,
     scorers: Bounded<(PromptKey, i32), Scorer>,
     models: Bounded<(Tenant, String, String), Model>,
 }
@@ -28,10 +31,22 @@ impl Caches {
     pub fn new(settings: &ServerSettings) -> Self {
         Self {
             prompts: bounded(settings.prompt_cache_megabytes),
+            oversized: Mutex::default(),
             scorers: bounded(settings.model_cache_megabytes / 2),
             models: bounded(settings.model_cache_megabytes / 2),
         }
     }
+
+    fn oversized(&self) -> MutexGuard<'_, Option<Oversized>> {
+        self.oversized.lock().expect("no holder panics")
+    }
+}
+
+/// The last prompt that would have crowded the others out of the cache. It is kept beside them while it is in use.
+struct Oversized {
+    version: (PromptKey, i32),
+    prompt: Arc<Prompt>,
+    used: Instant,
 }
 
 #[derive(Clone)]
@@ -52,11 +67,22 @@ fn bounded<K: Eq + std::hash::Hash, T>(megabytes: u64) -> Bounded<K, T> {
 
 impl Service {
     pub(super) async fn prompt(&self, (key, version): (PromptKey, i32), priority: Priority) -> Result<Arc<Prompt>> {
+        if let Some(kept) = self.caches.oversized().as_mut().filter(|kept| kept.version == (key, version)) {
+            kept.used = Instant::now();
+            return Ok(kept.prompt.clone());
+        }
         let load = async {
             let spec = self.store.prompt_spec(key, version).await?;
             let prompt = self.workers.run(priority, move || Prompt::prepare(&spec, version, Models::bundled())).await?;
             let bytes = prompt.bytes() as u64;
-            Ok::<_, Error>((Arc::new(prompt), bytes))
+            let prompt = Arc::new(prompt);
+            if bytes > self.caches.prompts.capacity() / 4 * 3 {
+                let kept = Oversized { version: (key, version), prompt: prompt.clone(), used: Instant::now() };
+                *self.caches.oversized() = Some(kept);
+                // The cache hands what outweighs it to those who wait, and does not keep it.
+                return Ok((prompt, self.caches.prompts.capacity() + 1));
+            }
+            Ok::<_, Error>((prompt, bytes))
         };
         Ok(self.caches.prompts.get_or_insert_async(&(key, version), load).await?.0)
     }
@@ -64,7 +90,7 @@ impl Service {
     /// Analyses the newest prompts, for as long as there is room. It runs beside requests, so start-up does not wait.
     pub async fn warm_prompts(&self) {
         for version in self.store.recent_prompts(WARMED_PROMPTS).await.unwrap_or_default() {
-            if self.caches.prompts.weight() > self.caches.prompts.capacity() / 2
+            if self.prompt_cache_bytes() > self.caches.prompts.capacity() / 2
                 || self.prompt(version, Priority::Background).await.is_err()
             {
                 break;
@@ -73,7 +99,12 @@ impl Service {
     }
 
     pub fn prompt_cache_bytes(&self) -> u64 {
-        self.caches.prompts.weight()
+        let oversized = self.caches.oversized().as_ref().map_or(0, |kept| kept.prompt.bytes());
+        self.caches.prompts.weight() + oversized as u64
+    }
+
+    pub fn drop_idle_prompt(&self) {
+        self.caches.oversized().take_if(|kept| kept.used.elapsed() > OVERSIZED_IDLE);
     }
 
     pub(super) async fn scorer(&self, (prompt, version): (PromptKey, i32)) -> Result<Arc<Scorer>> {

@@ -21,6 +21,8 @@ pub enum Error {
     /// It contradicts what is stored.
     #[error("{0}")]
     Conflict(String),
+    #[error("`id` names an essay that was erased with its author; to store it again, post it with `?resubmit=true`")]
+    Erased,
     #[error("{0}")]
     TooLarge(String),
     #[error("the service is at capacity; try again shortly")]
@@ -49,6 +51,7 @@ impl From<StoreError> for Error {
         match error {
             StoreError::Unavailable(_) => Self::Unavailable(error.to_string()),
             StoreError::PromptGone => Self::NotFound("`prompt` was deleted meanwhile".to_owned()),
+            StoreError::Erased => Self::Erased,
             StoreError::Refused(_) => Self::Internal(error.to_string()),
         }
     }

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use super::{Error, Priority, Result, Service};
 use crate::analyses::ExportNames;
 use crate::engine::EssayResult;
+use crate::essay::Invalid;
 use crate::store::{Change, EarlierResult, Filter, Parts, Position, StoredEssay, Tenant};
 
 #[derive(Serialize, ToSchema)]
@@ -45,9 +46,9 @@ impl Service {
     /// What the columns of an export of these essays depend on.
     pub async fn export_names(&self, tenant: Tenant, filter: &Filter) -> Result<ExportNames> {
         Ok(ExportNames {
-            sources: self.store.source_names(tenant, filter).await?,
-            key_points: self.store.part_names(tenant, filter, "key_points").await?,
-            traits: self.store.export_traits(tenant, filter).await?,
+            traits: few_enough(self.store.export_traits(tenant, filter).await?, "traits")?,
+            sources: few_enough(self.store.source_names(tenant, filter).await?, "sources")?,
+            key_points: few_enough(self.store.part_names(tenant, filter, "key_points").await?, "key points")?,
         })
     }
 
@@ -104,4 +105,14 @@ impl Service {
         }
         Ok(all)
     }
+}
+
+/// Each name makes columns in every row of an export.
+fn few_enough<T>(names: Vec<T>, kind: &str) -> Result<Vec<T>> {
+    const MOST: usize = 1000;
+    if names.len() > MOST {
+        let cause = format!("is needed: the matching essays have more than the limit of {MOST} {kind} between them");
+        return Err(Invalid::new("prompt", cause).into());
+    }
+    Ok(names)
 }

@@ -6,7 +6,7 @@ use super::{Result, Service};
 
 impl Service {
     pub async fn check_ready(&self) -> Result<()> {
-        Ok(self.store.ping().await?)
+        Ok(self.store.check_writable().await?)
     }
 
     /// Gives up on `work` as soon as the database is known to be away.
@@ -17,6 +17,8 @@ impl Service {
     pub async fn record_gauges(&self) {
         let (open, idle) = self.store.connections();
         gauge!("essaylens_analysis_queue_depth").set(self.workers.waiting() as f64);
+        gauge!("essaylens_analyses_running").set(self.workers.running() as f64);
+        gauge!("essaylens_fits_running").set(self.trainings.in_use() as f64);
         gauge!("essaylens_pool_connections").set(open);
         gauge!("essaylens_pool_idle_connections").set(idle as f64);
         gauge!("essaylens_database_up").set(u8::from(self.store.is_up()));

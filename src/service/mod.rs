@@ -8,11 +8,13 @@ mod cache;
 mod context;
 mod error;
 mod essays;
+mod fits;
 mod health;
 mod models;
 mod operator;
 mod patch;
 mod prompts;
+mod retries;
 mod samples;
 mod shared_models;
 mod source_use;
@@ -25,7 +27,7 @@ mod workers;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::Notify;
 
 pub use analytics::{Selection, TrendsQuery, Versions};
 pub use authors::AuthorExport;
@@ -40,8 +42,9 @@ pub use samples::sample_request;
 pub use source_use::ClassUse;
 pub use summary::{Overview, Summary};
 pub use training::{ScorerReport, TrainingRequest};
-pub use workers::Priority;
 
+pub use crate::fairness::Priority;
+use crate::fairness::Shares;
 use crate::settings::Settings;
 pub use crate::store::{
     Batch, EarlierResult, Filter, Parts, Position, PromptEntry, Scope, StoredPrompt, Tenant, TenantSettings,
@@ -49,7 +52,7 @@ pub use crate::store::{
 };
 use crate::store::{Store, Writer};
 
-// Fitting, reading uploads, and trends and summaries each take much memory, so few run at once.
+// Fitting, reading uploads, and trends and summaries each take much memory, so few of a tenant's run at once.
 pub const FITS_AT_ONCE: usize = 2;
 const UPLOADS_AT_ONCE: usize = 2;
 const AGGREGATES_AT_ONCE: usize = 4;
@@ -62,16 +65,17 @@ pub struct Service {
     shared_models: BTreeMap<String, shared_models::SharedModel>,
     caches: cache::Caches,
     choices: context::RecentChoices,
-    trainings: Arc<Semaphore>,
-    uploads: Arc<Semaphore>,
-    aggregates: Semaphore,
+    retries: retries::Retries,
+    trainings: Shares,
+    uploads: Shares,
+    aggregates: Shares,
     retention_changed: Notify,
 }
 
 impl Service {
     pub fn new(settings: Settings, store: Store) -> anyhow::Result<Arc<Self>> {
         let threads = settings.server.workers;
-        let workers = workers::Workers::start(threads);
+        let workers = workers::Workers::new(threads);
         let backlog = workers.clone();
         Ok(Arc::new(Self {
             workers,
@@ -79,9 +83,10 @@ impl Service {
             shared_models: shared_models::load(&settings)?,
             caches: cache::Caches::new(&settings.server),
             choices: context::RecentChoices::default(),
-            trainings: Arc::new(Semaphore::new(FITS_AT_ONCE)),
-            uploads: Arc::new(Semaphore::new(UPLOADS_AT_ONCE)),
-            aggregates: Semaphore::new(AGGREGATES_AT_ONCE),
+            retries: retries::Retries::default(),
+            trainings: Shares::new(FITS_AT_ONCE),
+            uploads: Shares::new(UPLOADS_AT_ONCE),
+            aggregates: Shares::new(AGGREGATES_AT_ONCE),
             retention_changed: Notify::new(),
             settings,
             store,

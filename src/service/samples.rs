@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Analyses, Priority, Result, Service};
 use crate::essay::{Essay, PromptSpec};
-use crate::store::{Filter, Parts, Record, Tenant};
+use crate::store::{Filter, Parts, Record, StoreError, Tenant};
 
 pub const PROMPT: &str = "sample-group-work";
 /// Spreads the essays over a week, so that the plots by day have something to show.
@@ -58,7 +58,7 @@ impl Service {
         Ok(PROMPT)
     }
 
-    /// Leaves it out if a user's essay has its id.
+    /// Leaves it out if a user's essay has its id, or had it and was erased.
     async fn add_sample(&self, tenant: Tenant, essay: Essay) -> Result<()> {
         let context = self.context(tenant, &essay, Analyses::All, Priority::Request).await?;
         let analyse = move || {
@@ -67,8 +67,10 @@ impl Service {
         };
         let mut record = self.workers.run(Priority::Request, analyse).await?;
         record.is_sample = true;
-        self.writer.insert(Arc::new(record)).await?;
-        Ok(())
+        match self.writer.insert(Arc::new(record)).await {
+            Ok(_) | Err(StoreError::Erased) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
     }
 
     /// The prompt and its scorer stay while other essays, stored or queued, use them.

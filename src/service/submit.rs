@@ -35,6 +35,15 @@ impl Context {
 }
 
 impl Service {
+    /// [`Self::submit`], also under an id that was erased with its author.
+    pub async fn resubmit(&self, tenant: Tenant, essay: Essay, analyses: Analyses) -> Result<(EssayResult, bool)> {
+        match (self.submit(tenant, essay.clone(), analyses).await, &essay.id) {
+            (Err(Error::Erased), Some(id)) => self.store.free_erased_id(tenant, id).await?,
+            (outcome, _) => return outcome,
+        }
+        self.submit(tenant, essay, analyses).await
+    }
+
     /// The result with its evidence, and whether this call stored it.
     pub async fn submit(&self, tenant: Tenant, mut essay: Essay, analyses: Analyses) -> Result<(EssayResult, bool)> {
         essay.check(&self.settings.limits)?;
@@ -44,10 +53,21 @@ impl Service {
             let (result, evidence) = self.workers.run(Priority::Request, move || context.result(&essay)).await?;
             return Ok((EssayResult { evidence: Some(evidence), ..result }, false));
         }
+        let (result, is_new) = self.store_once(tenant, essay, analyses).await?;
+        self.retries.note(tenant, !is_new);
+        Ok((result, is_new))
+    }
+
+    async fn store_once(&self, tenant: Tenant, mut essay: Essay, analyses: Analyses) -> Result<(EssayResult, bool)> {
         // Under load this saves a query for each essay, since the insert checks the choice in passing.
         let recent = self.recent_context(tenant, &essay, analyses).await;
         let recent = recent.filter(|(context, _)| context.check_scores(&essay).is_ok());
         let was_tried = recent.is_some();
+        if (self.retries.suspects(tenant, &essay) || !was_tried)
+            && let Some(stored) = self.repeat(tenant, &essay, analyses).await?
+        {
+            return Ok((stored, false));
+        }
         if let Some((context, choice)) = recent {
             match self.analyse_and_insert(tenant, essay, context, Some(choice)).await? {
                 Ok(result) => return Ok((result, true)),
@@ -113,6 +133,7 @@ impl Service {
             sources: stored.inline_sources()?,
             ..again.clone()
         };
+        let key = stored.key();
         let before = EssayResult { text: None, format: None, ..stored.into_result()? };
         let context = match self.context(tenant, &as_stored, analyses, Priority::Request).await {
             Err(Error::NotFound(_) | Error::NeedsLaterRelease(_)) => return Ok(Some(before)),
@@ -129,9 +150,9 @@ impl Service {
         let format = as_stored.format.unwrap_or_default();
         let analyse = move || context.task().analyse_lacking(&as_stored.text, format, &known);
         let added = self.workers.run(Priority::Request, analyse).await?;
-        let Some((stored, lock)) = self.store.lock_essay(tenant, id, WITH_EVIDENCE).await? else {
-            return Ok(None);
-        };
+        // Another essay may have taken the id meanwhile.
+        let locked = self.store.lock_essay(tenant, id, WITH_EVIDENCE).await?;
+        let Some((stored, lock)) = locked.filter(|(stored, _)| stored.key() == key) else { return Ok(None) };
         let mut result = stored.into_result()?;
         if result.prompt_version == before.prompt_version
             && result.findings.engine == before.findings.engine

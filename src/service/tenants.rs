@@ -17,15 +17,17 @@ impl Service {
     }
 
     pub async fn patch_tenant(&self, tenant: Tenant, patch: Map<String, Value>) -> Result<TenantSettings> {
-        let mut fields = serde_json::json!(self.tenant_settings(tenant).await?);
-        // Not a merge, which would let a misspelled field pass when its value is null.
-        for (field, value) in patch {
-            fields[field] = value;
-        }
-        let settings: TenantSettings =
-            serde_path_to_error::deserialize(fields).map_err(|error| Invalid::from_serde(&error, "body"))?;
-        settings.check()?;
-        self.store.set_tenant_settings(tenant, &settings).await?;
+        let change = |before: TenantSettings| {
+            let mut fields = serde_json::json!(before);
+            // Not a merge, which would let a misspelled field pass when its value is null.
+            for (field, value) in patch {
+                fields[field] = value;
+            }
+            let settings: TenantSettings =
+                serde_path_to_error::deserialize(fields).map_err(|error| Invalid::from_serde(&error, "body"))?;
+            settings.check().map(|()| settings)
+        };
+        let settings = self.store.change_tenant_settings(tenant, change).await??;
         self.retention_changed.notify_one();
         Ok(settings)
     }

@@ -1,7 +1,5 @@
 //! Fitting scorers and native-language models on stored essays.
 
-use std::sync::LazyLock;
-
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -80,34 +78,7 @@ impl TrainingRequest {
     }
 }
 
-/// Threads that get about a sixth of a busy core: training never starves scoring, and still ends under load.
-static LOW_PRIORITY: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-    let lower_priority = |_| {
-        // SAFETY: it touches no memory. On Linux a nice value belongs to the thread; elsewhere it would slow the whole process.
-        #[cfg(target_os = "linux")]
-        unsafe {
-            libc::nice(8);
-        }
-    };
-    rayon::ThreadPoolBuilder::new()
-        .thread_name(|_| "training".to_owned())
-        .start_handler(lower_priority)
-        .build()
-        .expect("the system has threads to spare")
-});
-
 impl Service {
-    /// Loads the data only once there is room for another training, and keeps that room until the work has ended.
-    async fn train<D: Send + 'static, T: Send + 'static>(
-        &self,
-        load: impl Future<Output = Result<D>>,
-        fit: impl FnOnce(D) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let turn = self.trainings.clone().acquire_owned().await;
-        let data = load.await?;
-        tokio::task::spawn_blocking(move || (LOW_PRIORITY.install(|| fit(data)), turn).0).await?
-    }
-
     async fn stored_essays(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<Essay>> {
         self.collect(tenant, (filter, WITH_TEXT), self.settings.server.training_essays, EssayResult::into_essay).await
     }

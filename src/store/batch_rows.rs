@@ -75,7 +75,8 @@ impl Store {
             .filter_map(|(_, outcome)| if let RowOutcome::New(record) = outcome { Some(&**record) } else { None })
             .collect();
         let mut inserted =
-            if records.is_empty() { Vec::new() } else { essays::insert(&mut transaction, &records).await? }.into_iter();
+            if records.is_empty() { Vec::new() } else { essays::insert(&mut *transaction, &records).await? }
+                .into_iter();
         let mut errors = Vec::new();
         for (row, outcome) in &outcomes {
             let is_stored = matches!(outcome, RowOutcome::New(_)) && inserted.next() == Some(true);
@@ -105,7 +106,7 @@ async fn apply(connection: &mut PgConnection, tenant: Tenant, outcome: &RowOutco
         RowOutcome::Rescored(essay, figures) => (!essays::set_figures(connection, *essay, figures, true).await?)
             .then(|| "the essay was deleted, or rescored under a newer version, meanwhile".to_owned()),
         RowOutcome::Patch(id, change) => {
-            let Some(essay) = essays::fetch(connection, tenant, id, Parts::default(), true).await? else {
+            let Some(essay) = essays::fetch(&mut *connection, tenant, id, Parts::default(), true).await? else {
                 return Ok(Some(GONE.to_owned()));
             };
             match change(essay.details()?) {

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use foldhash::HashSet;
 use serde::Serialize;
-use sqlx::{AssertSqlSafe, PgConnection};
+use sqlx::{AssertSqlSafe, PgConnection, PgExecutor};
 use utoipa::ToSchema;
 
 use super::choice::select_choice;
@@ -14,7 +14,7 @@ use crate::essay::{Details, TraitScores};
 use crate::language::Format;
 
 /// Inserts in one statement, and says of each record whether it went in: its id was free, and what it assumed still held.
-pub(super) async fn insert(connection: &mut PgConnection, records: &[&Record]) -> Result<Vec<bool>> {
+pub(super) async fn insert(connection: impl PgExecutor<'_>, records: &[&Record]) -> Result<Vec<bool>> {
     // One order for all writers, so that two with the same ids cannot deadlock.
     let mut sorted = records.to_vec();
     sorted.sort_by_key(|record| (record.tenant, &record.id));
@@ -52,7 +52,7 @@ pub(super) async fn insert(connection: &mut PgConnection, records: &[&Record]) -
 }
 
 pub(super) async fn fetch(
-    connection: &mut PgConnection,
+    connection: impl PgExecutor<'_>,
     tenant: Tenant,
     id: &str,
     parts: Parts,
@@ -141,12 +141,12 @@ pub struct EarlierResult {
 
 impl Store {
     pub async fn essay(&self, tenant: Tenant, id: &str, parts: Parts) -> Result<Option<StoredEssay>> {
-        self.promptly(async { fetch(&mut *self.pool().acquire().await?, tenant, id, parts, false).await }).await
+        self.promptly(fetch(&self.pool(), tenant, id, parts, false)).await
     }
 
     pub async fn lock_essay(&self, tenant: Tenant, id: &str, parts: Parts) -> Result<Option<(StoredEssay, Locked)>> {
         let mut transaction = self.begin().await?;
-        let essay = fetch(&mut transaction, tenant, id, parts, true).await?;
+        let essay = fetch(&mut *transaction, tenant, id, parts, true).await?;
         Ok(essay.map(|essay| {
             let key = essay.key;
             (essay, Locked { transaction, key })

@@ -6,10 +6,11 @@ use sqlx::postgres::PgConnectOptions;
 use sqlx::{Connection, PgConnection};
 use tokio::time::{sleep, timeout};
 
+use super::readiness::READ_ONLY;
 use super::{Result, Store, StoreError};
 
 const INTERVAL: Duration = Duration::from_millis(500);
-const PATIENCE: Duration = Duration::from_secs(3);
+pub(super) const PATIENCE: Duration = Duration::from_secs(3);
 
 /// Connects, trying again for up to `limit` while the server is not listening or still starting.
 pub async fn wait_for(options: &PgConnectOptions, limit: Duration) -> Result<PgConnection> {
@@ -22,7 +23,7 @@ pub async fn wait_for(options: &PgConnectOptions, limit: Duration) -> Result<PgC
     }
 }
 
-async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+pub(super) async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
     timeout(limit, work)
         .await
         .unwrap_or_else(|_| Err(StoreError::Unavailable(format!("no answer within {} s", limit.as_secs()))))
@@ -32,6 +33,7 @@ impl Store {
     /// Runs for good, on a connection of its own so that a busy pool is not taken for an outage.
     pub async fn watch_health(self) {
         let mut kept: Option<PgConnection> = None;
+        let mut renewed = Instant::now();
         loop {
             let probe = async {
                 if let Some(mut connection) = kept.take()
@@ -39,20 +41,23 @@ impl Store {
                 {
                     return Ok(connection);
                 }
-                Ok(PgConnection::connect_with(&self.pool().connect_options()).await?)
+                Ok(PgConnection::connect_with(&self.pool().options()).await?)
             };
             let outcome = within(PATIENCE, probe).await;
             match (&outcome, self.is_up()) {
                 (Err(error), true) => tracing::error!(%error, "lost the database"),
-                (Ok(_), false) => {
-                    let mut pool = self.0.pool.write().expect("no holder panics");
-                    *pool = pool.options().clone().connect_lazy_with((*pool.connect_options()).clone());
-                    tracing::info!("the database is back");
-                }
+                (Ok(_), false) => tracing::info!("the database is back"),
                 _ => {}
             }
+            // After a failover, connections to the old primary stay open, and only new ones reach the new one.
+            let was_demoted = READ_ONLY.last_seen() > Some(renewed);
+            if outcome.is_ok() && (was_demoted || !self.is_up()) {
+                renewed = Instant::now();
+                let mut pool = self.0.pool.write().expect("no holder panics");
+                *pool = pool.renewed();
+            }
             self.0.is_up.send_if_modified(|is_up| std::mem::replace(is_up, outcome.is_ok()) != outcome.is_ok());
-            kept = outcome.ok();
+            kept = outcome.ok().filter(|_| !was_demoted);
             sleep(INTERVAL).await;
         }
     }
@@ -81,9 +86,5 @@ impl Store {
     /// For a query that is always quick on a healthy database.
     pub(super) async fn promptly<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         within(self.0.timeout, self.while_up(work)).await
-    }
-
-    pub async fn ping(&self) -> Result<()> {
-        within(PATIENCE, self.while_up(async { Ok(self.pool().acquire().await?.ping().await?) })).await
     }
 }

@@ -47,17 +47,17 @@ impl Store {
     }
 
     /// Of the jobs that are due, the oldest of the tenant that has the fewest under way.
-    pub async fn lease_job(&self, kind: JobKind, period: Duration) -> Result<Option<Job>> {
+    pub async fn lease_job(&self, kind: JobKind, period: Duration, except: &[Tenant]) -> Result<Option<Job>> {
         let lease =
             "WITH busy AS (SELECT tenant, count(*) FROM jobs WHERE kind = $1 AND leased_until > now() GROUP BY tenant)
             UPDATE jobs SET leased_until = now() + make_interval(secs => $2), lease = lease + 1,
                 lapses = lapses + (leased_until IS NOT NULL)::integer
             WHERE key = (
                 SELECT key FROM jobs LEFT JOIN busy USING (tenant)
-                WHERE kind = $1 AND run_at <= now() AND (leased_until > now()) IS NOT TRUE
+                WHERE kind = $1 AND run_at <= now() AND (leased_until > now()) IS NOT TRUE AND tenant <> ALL ($3)
                 ORDER BY busy.count NULLS FIRST, run_at LIMIT 1 FOR UPDATE OF jobs SKIP LOCKED
             ) RETURNING key, lease, tenant, subject, lapses";
-        let lease = sqlx::query_as(lease).bind(kind).bind(period.as_secs_f64());
+        let lease = sqlx::query_as(lease).bind(kind).bind(period.as_secs_f64()).bind(except);
         self.promptly(async { Ok(lease.fetch_optional(&self.pool()).await?) }).await
     }
 
@@ -75,6 +75,15 @@ impl Store {
             WHERE key = $1 AND lease = $2";
         let postpone = sqlx::query(postpone).bind(job.key).bind(job.lease).bind(delay.as_secs_f64());
         self.promptly(async { Ok(postpone.execute(&self.pool()).await.map(drop)?) }).await
+    }
+
+    /// For a replica that stops in good order: the rows that the job had begun are not to blame.
+    pub async fn hand_back_job(&self, job: &Job) -> Result<()> {
+        let release = "UPDATE batch_rows SET attempts = attempts - 1
+            WHERE job = $1 AND attempts > 0 AND EXISTS (SELECT FROM jobs WHERE key = $1 AND lease = $2 FOR SHARE)";
+        let release = sqlx::query(release).bind(job.key).bind(job.lease);
+        self.promptly(async { Ok(release.execute(&self.pool()).await?) }).await?;
+        self.postpone_job(job, Duration::ZERO).await
     }
 
     pub async fn end_job(&self, job: &Job) -> Result<()> {

@@ -4,26 +4,28 @@ mod batch_rows;
 mod batches;
 mod changes;
 mod choice;
+mod erased;
 mod essays;
 mod health;
 mod jobs;
 mod keys;
 mod later;
 mod listing;
+mod migrate;
 mod models;
 mod privacy;
 mod prompts;
+mod readiness;
 mod record;
 mod reporting;
 mod tenants;
 mod writer;
 
 use std::sync::{Arc, RwLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use sqlx::migrate::MigrateError;
-use sqlx::{Connection, PgConnection, PgPool};
+use sqlx::{Connection, Row};
 
 pub use batch_rows::{ClaimedRow, RowOutcome};
 pub use batches::{Batch, BatchKind, BatchUpload, QueuedRow};
@@ -40,7 +42,7 @@ pub use record::{Figures, Parts, Record, StoredEssay};
 pub use tenants::{Tenant, TenantSettings};
 pub use writer::Writer;
 
-use crate::postgres::{self, Cluster};
+use crate::postgres::{self, Cluster, Pool};
 use crate::settings::Settings;
 
 pub type Result<T> = std::result::Result<T, StoreError>;
@@ -54,6 +56,8 @@ pub enum StoreError {
     Unavailable(String),
     #[error("the prompt was deleted meanwhile")]
     PromptGone,
+    #[error("the id was erased")]
+    Erased,
     #[error("the database refused: {0}")]
     Refused(String),
 }
@@ -63,8 +67,10 @@ impl From<sqlx::Error> for StoreError {
         use sqlx::Error::*;
         match &error {
             Database(fault) if fault.is_foreign_key_violation() => Self::PromptGone,
+            Database(fault) if fault.code().as_deref() == Some(erased::ERASED) => Self::Erased,
             Database(fault) => {
                 let code = fault.code().unwrap_or_default();
+                readiness::note_error(&code);
                 let is_passing = ["08", "25", "40", "53", "57", "58"].iter().any(|class| code.starts_with(class));
                 if is_passing {
                     Self::Unavailable(fault.message().to_owned())
@@ -85,8 +91,10 @@ pub struct Store(Arc<Shared>);
 
 struct Shared {
     /// Replaced after an outage, since a connection that was cut off silently can hang for many minutes.
-    pool: RwLock<PgPool>,
+    pool: RwLock<Pool>,
     timeout: Duration,
+    /// When the readiness probe last showed that an essay can be stored.
+    last_trial: tokio::sync::Mutex<Option<Instant>>,
     is_up: tokio::sync::watch::Sender<bool>,
     /// Saves this replica's own jobs the wait for the next poll.
     new_jobs: tokio::sync::watch::Sender<()>,
@@ -97,24 +105,31 @@ impl Store {
     pub async fn open(settings: &Settings, may_share: bool) -> anyhow::Result<(Self, Option<Cluster>)> {
         let (options, cluster) = postgres::reach(settings, may_share).await?;
         let timeout = settings.database.timeout();
-        let mut connection = health::wait_for(&options, timeout).await.context("cannot connect to Postgres")?;
-        let encoding: String = sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut connection).await?;
+        // It may lead to a pooler, so it keeps no prepared statements.
+        let cautious = options.clone().statement_cache_capacity(0);
+        let mut connection = health::wait_for(&cautious, timeout).await.context("cannot connect to Postgres")?;
+        let is_behind_pooler = postgres::is_behind_pooler(&mut connection).await?;
+        if is_behind_pooler {
+            tracing::info!("the database is reached through a pooler");
+        }
+        let encoding: String = sqlx::raw_sql("SHOW server_encoding").fetch_one(&mut connection).await?.try_get(0)?;
         anyhow::ensure!(
             matches!(encoding.as_str(), "UTF8" | "SQL_ASCII"),
             "the database's encoding is {encoding}; create it with ENCODING 'UTF8'"
         );
-        migrate(&mut connection).await.context("cannot migrate the database")?;
+        migrate::migrate(&mut connection).await.context("cannot migrate the database")?;
         connection.close().await?;
         let shared = Shared {
-            pool: RwLock::new(postgres::pool(options, &settings.database)),
+            pool: RwLock::new(Pool::new(options, &settings.database, is_behind_pooler)),
             timeout,
+            last_trial: Default::default(),
             is_up: tokio::sync::watch::Sender::new(true),
             new_jobs: tokio::sync::watch::Sender::new(()),
         };
         Ok((Self(Arc::new(shared)), cluster))
     }
 
-    fn pool(&self) -> PgPool {
+    fn pool(&self) -> Pool {
         self.0.pool.read().expect("no holder panics").clone()
     }
 
@@ -124,28 +139,13 @@ impl Store {
 
     /// The pool's open and idle connections.
     pub fn connections(&self) -> (u32, usize) {
-        (self.pool().size(), self.pool().num_idle())
+        self.pool().size()
     }
 
     /// True once for each database, and only if it has no prompt yet.
     pub async fn claim_first_start(&self) -> Result<bool> {
         let claim = "UPDATE installation SET samples_offered = true WHERE NOT samples_offered RETURNING NOT EXISTS (SELECT FROM prompts)";
         Ok(sqlx::query_scalar(claim).fetch_optional(&self.pool()).await?.unwrap_or(false))
-    }
-}
-
-async fn migrate(connection: &mut PgConnection) -> std::result::Result<(), MigrateError> {
-    const DEADLOCK: &str = "40P01";
-    let mut migrations = sqlx::migrate!();
-    // A newer replica may have migrated already.
-    migrations.set_ignore_missing(true);
-    loop {
-        match migrations.run(&mut *connection).await {
-            // Replicas that are still at work take their locks in another order.
-            Err(MigrateError::ExecuteMigration(sqlx::Error::Database(fault), _))
-                if fault.code().as_deref() == Some(DEADLOCK) => {}
-            outcome => return outcome,
-        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use sqlx::AssertSqlSafe;
 
+use super::erased::NOTE_ERASED;
 use super::{Result, Store, Tenant};
 
 /// Deleted in one statement by a sweep, which keeps its locks short.
@@ -10,7 +11,7 @@ const SWEPT_AT_ONCE: u64 = 2000;
 impl Store {
     /// False if the tenant has no such essay, stored or queued, and never had.
     pub async fn delete_essay(&self, tenant: Tenant, id: &str) -> Result<bool> {
-        if self.erase(tenant, id, "essay = $2", "id = $2").await? > 0 {
+        if self.erase(tenant, id, "essay = $2", "id = $2").await? {
             // An essay that was only queued has no such row yet, and deleting it again must succeed too.
             let note = sqlx::query("INSERT INTO changes (tenant, essay) VALUES ($1, $2) ON CONFLICT DO NOTHING");
             note.bind(tenant).bind(id).execute(&self.pool()).await?;
@@ -27,43 +28,55 @@ impl Store {
         Ok(())
     }
 
-    pub async fn erase_author(&self, tenant: Tenant, author: &str) -> Result<u64> {
-        self.erase(
-            tenant,
-            author,
-            "author = $2 OR essay = ANY (ARRAY(SELECT id FROM essays WHERE tenant = $1 AND author = $2))",
-            "author = $2",
-        )
-        .await
+    /// The essays' ids are refused for `refused_days` after today.
+    pub async fn erase_author(&self, tenant: Tenant, author: &str, refused_days: u16) -> Result<bool> {
+        let queued = "author = $2 OR essay = ANY (ARRAY(SELECT id FROM essays WHERE tenant = $1 AND author = $2))";
+        self.erase_and_refuse(tenant, author, [queued, "author = $2"], refused_days).await
     }
 
-    /// The queue goes first: deleting a row waits for a worker that is storing it, whose essay the second statement then sees.
+    /// Frees the ids at once. False if there was nothing to erase.
     pub(super) async fn erase(
         &self,
         tenant: Tenant,
         value: &str,
         queued: &'static str,
         stored: &'static str,
-    ) -> Result<u64> {
+    ) -> Result<bool> {
+        self.erase_and_refuse(tenant, value, [queued, stored], 0).await
+    }
+
+    /// The queue goes first: deleting a row waits for a worker that is storing it, whose essay the second statement then sees.
+    async fn erase_and_refuse(
+        &self,
+        tenant: Tenant,
+        value: &str,
+        [queued, stored]: [&'static str; 2],
+        refused_days: u16,
+    ) -> Result<bool> {
         let mut transaction = self.begin().await?;
         let from_queue = format!(
             r#"WITH gone AS (
                 DELETE FROM batch_rows WHERE batch IN (SELECT key FROM batches WHERE tenant = $1 AND succeeded + failed < total) AND ({queued})
-                RETURNING batch, "row"
-            ), noted AS (INSERT INTO batch_errors SELECT batch, "row", 'the essay was deleted before its turn' FROM gone)
+                RETURNING batch, "row", essay AS id
+            ), refused AS ({NOTE_ERASED}), noted AS (INSERT INTO batch_errors SELECT batch, "row", 'the essay was deleted before its turn' FROM gone)
             UPDATE batches SET failed = failed + count FROM (SELECT batch, count(*) FROM gone GROUP BY batch) AS counts WHERE key = batch"#
         );
+        let from_essays = format!(
+            "WITH gone AS (DELETE FROM essays WHERE tenant = $1 AND {stored} RETURNING id), refused AS ({NOTE_ERASED})
+            SELECT FROM gone LIMIT 1"
+        );
         let mut erased = 0;
-        for statement in [from_queue, format!("DELETE FROM essays WHERE tenant = $1 AND {stored}")] {
+        for statement in [from_queue, from_essays] {
             erased += sqlx::query(AssertSqlSafe(statement))
                 .bind(tenant)
                 .bind(value)
+                .bind(i32::from(refused_days))
                 .execute(&mut *transaction)
                 .await?
                 .rows_affected();
         }
         transaction.commit().await?;
-        Ok(erased)
+        Ok(erased > 0)
     }
 
     /// An author's rows that are still waiting in batches, as they were read.
@@ -84,6 +97,7 @@ impl Store {
             )
         };
         let statements = [
+            "DELETE FROM erased_ids WHERE until < current_date".to_owned(),
             format!("DELETE FROM essays WHERE key = ANY (ARRAY({}))", due("figures_retention_days", "")),
             format!(
                 "UPDATE essays SET text = NULL WHERE key = ANY (ARRAY({}))",

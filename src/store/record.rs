@@ -121,7 +121,7 @@ impl Parts {
 }
 
 /// One stored essay. Another under the same id, after a deletion, has another key.
-#[derive(Clone, Copy, sqlx::Type)]
+#[derive(Clone, Copy, PartialEq, sqlx::Type)]
 #[sqlx(transparent)]
 pub struct EssayKey(i64);
 

@@ -5,10 +5,17 @@ use utoipa::ToSchema;
 
 use super::{Result, Store};
 use crate::essay::Invalid;
+use crate::fairness::Account;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, sqlx::Type)]
 #[sqlx(transparent)]
 pub struct Tenant(i32);
+
+impl From<Tenant> for Account {
+    fn from(tenant: Tenant) -> Self {
+        Self::numbered(tenant.0)
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema, sqlx::FromRow)]
 #[serde(deny_unknown_fields)]
@@ -53,19 +60,30 @@ impl Store {
     }
 
     pub async fn tenant_settings(&self, tenant: Tenant) -> Result<TenantSettings> {
-        let select = "SELECT native_language, rate_per_second, text_retention_days, figures_retention_days FROM tenants WHERE key = $1";
-        Ok(sqlx::query_as(select).bind(tenant).fetch_one(&self.pool()).await?)
+        Ok(sqlx::query_as("SELECT * FROM tenants WHERE key = $1").bind(tenant).fetch_one(&self.pool()).await?)
     }
 
-    pub async fn set_tenant_settings(&self, tenant: Tenant, settings: &TenantSettings) -> Result<()> {
+    /// The row is locked from the read to the write, so that no other change is lost.
+    pub async fn change_tenant_settings(
+        &self,
+        tenant: Tenant,
+        change: impl FnOnce(TenantSettings) -> std::result::Result<TenantSettings, Invalid>,
+    ) -> Result<std::result::Result<TenantSettings, Invalid>> {
+        let mut transaction = self.begin().await?;
+        let lock = sqlx::query_as("SELECT * FROM tenants WHERE key = $1 FOR NO KEY UPDATE").bind(tenant);
+        let settings = match change(lock.fetch_one(&mut *transaction).await?) {
+            Ok(settings) => settings,
+            refused => return Ok(refused),
+        };
         sqlx::query("UPDATE tenants SET native_language = $2, rate_per_second = $3, text_retention_days = $4, figures_retention_days = $5 WHERE key = $1")
             .bind(tenant)
             .bind(settings.native_language)
             .bind(settings.rate_per_second)
             .bind(settings.text_retention_days)
             .bind(settings.figures_retention_days)
-            .execute(&self.pool())
+            .execute(&mut *transaction)
             .await?;
-        Ok(())
+        transaction.commit().await?;
+        Ok(Ok(settings))
     }
 }

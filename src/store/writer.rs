@@ -66,7 +66,7 @@ async fn gather(
 
 async fn insert(store: &Store, group: &[Arc<Record>]) -> Result<Vec<bool>> {
     let records: Vec<&Record> = group.iter().map(Arc::as_ref).collect();
-    store.promptly(async { essays::insert(&mut *store.pool().acquire().await?, &records).await }).await
+    store.promptly(essays::insert(&store.pool(), &records)).await
 }
 
 async fn write(store: Store, group: Vec<Pending>) {

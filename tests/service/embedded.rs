@@ -1,5 +1,5 @@
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::Path;
 use std::process::Command;
 
@@ -61,13 +61,13 @@ fn mirror(archive: Vec<u8>, checksum: String) -> String {
     url
 }
 
-/// An archive like the real one, whose programs hand over to the Postgres that the other tests use.
-fn archive() -> Vec<u8> {
-    let programs = Database::private().sql("SELECT setting FROM pg_config WHERE name = 'BINDIR'").remove(0);
+/// An archive like the real one, whose programs run `prelude` and hand over to the Postgres that the other tests use.
+fn archive(prelude: &str) -> Vec<u8> {
+    let programs = Database::private().programs();
     let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
     archive.append_dir("postgresql/bin", "/").unwrap();
     for name in ["initdb", "postgres"] {
-        let script = format!("#!/bin/sh\nexec '{programs}/{name}' \"$@\"\n");
+        let script = format!("#!/bin/sh\n{prelude}\nexec '{}' \"$@\"\n", programs.join(name).display());
         let mut header = tar::Header::new_gnu();
         header.set_size(script.len() as u64);
         header.set_mode(0o755);
@@ -76,23 +76,46 @@ fn archive() -> Vec<u8> {
     archive.into_inner().unwrap().finish().unwrap()
 }
 
+fn true_mirror(archive: Vec<u8>) -> String {
+    let checksum = hex::encode(Sha256::digest(&archive));
+    mirror(archive, checksum)
+}
+
+fn create_key_without_postgres(folder: &Path, mirror: &str) -> Command {
+    let mut command = in_folder(folder);
+    command.env("ESSAYLENS_DATABASE__PROGRAMS", "/nowhere").env("ESSAYLENS_DATABASE__MIRROR", mirror);
+    command.env("NO_PROXY", "127.0.0.1").args(["keys", "create", "--tenant", "a"]);
+    command
+}
+
 #[test]
 fn without_postgres_it_downloads_once_or_says_what_to_install() {
     let folder = tempfile::tempdir().unwrap();
-    let archive = archive();
-    let create_key = |mirror: &str| {
-        let mut command = in_folder(folder.path());
-        command
-            .env("ESSAYLENS_DATABASE__PROGRAMS", "/nowhere")
-            .env("ESSAYLENS_DATABASE__MIRROR", mirror)
-            .env("NO_PROXY", "127.0.0.1");
-        command.args(["keys", "create", "--tenant", "a"]);
-        command
-    };
+    // Like root's home.
+    std::fs::set_permissions(folder.path(), std::fs::Permissions::from_mode(0o700)).unwrap();
+    let archive = archive("");
+    let create_key = |mirror: &str| create_key_without_postgres(folder.path(), mirror);
     let refusal = complaint(&mut create_key(&mirror(archive.clone(), "0".repeat(64))), "");
     assert!(refusal.contains(".sha256") && refusal.contains("apt-get install postgresql"), "{refusal}");
-    let good = mirror(archive.clone(), hex::encode(Sha256::digest(&archive)));
+    let good = true_mirror(archive);
     for _ in 0..2 {
         assert!(stdout(&mut create_key(&good), "").starts_with("el_"));
+    }
+    // In a user namespace, which a container may deny, root would own it.
+    assert_ne!(folder.path().join("postgres/data").metadata().unwrap().uid(), 0);
+}
+
+#[test]
+fn a_download_that_lacks_a_library_or_time_zones_names_the_packages() {
+    for prelude in [
+        "echo 'error while loading shared libraries: libxml2.so.2: cannot open shared object file' >&2; exit 127",
+        r#"[ "$1" = --version ] || { echo 'could not open directory "/usr/share/zoneinfo"' >&2; exit 1; }"#,
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let mirror = true_mirror(archive(prelude));
+        for _ in 0..2 {
+            let refusal = complaint(&mut create_key_without_postgres(folder.path(), &mirror), "");
+            assert!(refusal.contains("apt-get install libxml2 tzdata"), "{refusal}");
+        }
     }
 }

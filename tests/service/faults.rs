@@ -189,3 +189,36 @@ fn a_killed_workers_rows_are_taken_over_and_stored_once() {
     assert_eq!(database.serve().finished(&batch.unwrap())["succeeded"], 300);
     assert_eq!(database.sql(r#"SELECT count(*) || ' ' || count(DISTINCT "row") FROM essays"#), ["300 300"]);
 }
+
+#[test]
+fn connections_to_a_demoted_primary_are_replaced() {
+    let database = Database::private();
+    let server = database.serve();
+    server.put_prompt();
+    // A session keeps this setting as it keeps its server: only new ones can write again.
+    database.sql("ALTER DATABASE postgres SET default_transaction_read_only = on");
+    database.sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name LIKE 'essaylens/%'");
+    let is_read_only = |reply: &Reply| String::from_utf8_lossy(&reply.bytes).contains("read-only");
+    eventually("the probe tells", || Some(server.get("/health/ready")).filter(is_read_only)).is(503);
+    server.post(&essay("e")).is(503);
+    database.sql("BEGIN READ WRITE; ALTER DATABASE postgres RESET default_transaction_read_only; COMMIT");
+    server.until_ready_is(200);
+    eventually("essays are stored", || (server.post(&essay("e")).status == 201).then_some(()));
+    assert_eq!(server.load("", to_lines([essay("queued")]))["succeeded"], 1);
+}
+
+#[test]
+fn readiness_fails_while_the_disk_is_full_and_leaves_nothing_behind() {
+    let (server, database) = Server::with_prompt();
+    server.get("/health/ready").is(200);
+    database.sql(
+        "CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
+        CREATE TRIGGER no_room BEFORE INSERT ON essays EXECUTE FUNCTION no_room()",
+    );
+    server.until_ready_is(503);
+    server.get("/health/ready").refuses(503, "disk is full");
+    server.get("/v1/essays").is(200);
+    database.sql("DROP TRIGGER no_room ON essays");
+    server.until_ready_is(200);
+    assert_eq!(database.sql("SELECT count(*) FROM essays; SELECT count(*) FROM changes"), ["0", "0"]);
+}

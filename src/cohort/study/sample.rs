@@ -16,6 +16,8 @@ use crate::stats::{Bands, Correlation};
 
 /// How many of the essays left out are named.
 const NAMED: usize = 100;
+const MOST_COVARIATES: usize = 32;
+const MOST_GROUPS: usize = 1000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Design {
@@ -51,6 +53,30 @@ pub struct Observation {
 }
 
 impl Design {
+    /// A key that is named twice is taken once.
+    pub fn read_covariates<'a>(keys: impl Iterator<Item = &'a str>) -> Result<Vec<String>, Invalid> {
+        let mut covariates = Vec::new();
+        for (at, key) in keys.enumerate() {
+            if at == MOST_COVARIATES {
+                return Err(Invalid::new("covariates", format!("has more than the limit of {MOST_COVARIATES}")));
+            }
+            if !covariates.iter().any(|earlier| earlier == key) {
+                covariates.push(key.to_owned());
+            }
+        }
+        Ok(covariates)
+    }
+
+    /// Each group has a trend for each measure of each source.
+    pub fn check_groups(observations: &[Observation]) -> Result<(), Invalid> {
+        let scored = observations.iter().filter(|essay| essay.score.is_some());
+        let groups: foldhash::HashSet<_> = scored.filter_map(|essay| essay.group.as_ref()).collect();
+        if groups.len() > MOST_GROUPS {
+            return Err(Invalid::new("group_by", format!("makes more than the limit of {MOST_GROUPS} groups")));
+        }
+        Ok(())
+    }
+
     pub fn check_measure(measure: &str) -> Result<(), Invalid> {
         let known: Vec<_> = MEASURES.into_iter().chain(["amc_difference", "relevance"]).collect();
         known

@@ -25,9 +25,9 @@ pub struct Trends {
     measure: Option<String>,
     /// A source's name, or `combined`; all, unless given.
     source: Option<String>,
-    /// `group` (the default), `l1` or a metadata key.
+    /// `group` (the default), `l1` or a metadata key. It may make up to 1,000 groups.
     group_by: Option<String>,
-    /// Metadata keys to rank beside the measures, separated by commas.
+    /// Metadata keys to rank beside the measures: up to 32, separated by commas.
     covariates: Option<String>,
     /// Holds a third back for validation.
     holdout: Option<bool>,
@@ -69,7 +69,7 @@ pub async fn trends(
     check_period(identity.scope, [from, to])?;
     let design = Design {
         group_by: query.group_by.unwrap_or_else(|| "group".to_owned()),
-        covariates: query.covariates.iter().flat_map(|keys| keys.split(',')).map(str::to_owned).collect(),
+        covariates: Design::read_covariates(query.covariates.iter().flat_map(|keys| keys.split(',')))?,
         holdout: (query.holdout == Some(true)).then_some(query.seed.unwrap_or(0).into()),
         band: query.band,
         names_essays: identity.scope >= Scope::Read,

@@ -29,7 +29,7 @@ pub async fn live() -> Json<Health> {
 }
 
 /// Whether it can take essays now
-#[utoipa::path(get, path = "/health/ready", tag = "operations", responses((status = 200, description = "The database answers", body = Health)))]
+#[utoipa::path(get, path = "/health/ready", tag = "operations", responses((status = 200, description = "An essay can be stored", body = Health)))]
 pub async fn ready(State(app): State<App>) -> Result<Json<Health>> {
     if app.stopping.is_cancelled() {
         return Err(Error::Unavailable("the service is stopping".to_owned()).into());
@@ -41,8 +41,7 @@ pub async fn ready(State(app): State<App>) -> Result<Json<Health>> {
 /// Prometheus metrics
 #[utoipa::path(get, path = "/metrics", tag = "operations", responses((status = 200, description = "The text format", body = String, content_type = "text/plain")))]
 pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
-    let in_progress = app.service.settings.server.queue - app.requests.available_permits();
-    gauge!("essaylens_requests_in_progress").set(in_progress as f64);
+    gauge!("essaylens_requests_in_progress").set(app.requests.in_use() as f64);
     app.service.record_gauges().await;
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], app.metrics.render())
 }

@@ -18,7 +18,7 @@ pub use conllu::to_conllu;
 pub use labels::{Relation, Tag, Upos};
 pub use network::Parser;
 
-use crate::compute::{Cpu, Term};
+use crate::compute::{Cpu, Term, checkpoint};
 use crate::language::{Document, Entry, Shape, Span};
 
 /// The grammar of a document. Words, sentences and clauses refer to each other by index.
@@ -44,6 +44,7 @@ impl Parser {
         let longest = document.segments.iter().map(Range::len).max().unwrap_or(0);
         let mut workspace = network::Workspace::with_capacity(longest * 9 / 8);
         for segment in &document.segments {
+            checkpoint();
             let start = words.len();
             words::append(document, segment.clone(), &mut words);
             self.annotate(cpu, &mut words[start..], start, &mut workspace);

@@ -3,7 +3,7 @@
 use super::conflict::{self, Conflict};
 use super::prose::Fact;
 use super::{Overlap, Prose, Reference, Voice, share};
-use crate::compute::{Cpu, Term};
+use crate::compute::{Cpu, Term, checkpoint};
 use crate::learn::inputs;
 use crate::matching::closeness::Closeness;
 use crate::matching::content::Item;
@@ -88,6 +88,7 @@ impl<'a, 'b> Comparer<'a, 'b> {
         if sentence == self.at {
             return;
         }
+        checkpoint();
         if self.at.checked_add(1) == Some(sentence) {
             self.pulls.rotate_left(1);
         } else {

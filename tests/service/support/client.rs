@@ -137,6 +137,13 @@ impl Client {
         }
     }
 
+    /// 0 if it has not been recorded yet.
+    pub fn metric(&self, name: &str) -> f64 {
+        let metrics = String::from_utf8(self.get("/metrics").bytes).unwrap();
+        let value = metrics.lines().find_map(|line| line.strip_prefix(&format!("essaylens_{name} ")));
+        value.map_or(0.0, |value| value.parse().unwrap())
+    }
+
     pub fn until_ready_is(&self, status: u16) {
         eventually("readiness changes", || (self.get("/health/ready").status == status).then_some(()));
     }

@@ -5,7 +5,7 @@ use sqlx::postgres::PgConnectOptions;
 use sqlx::{AssertSqlSafe, Connection, PgConnection, Row};
 use tempfile::TempDir;
 
-use super::{Process, Server, essaylens, signal, stdout};
+use super::{Process, Server, essaylens, eventually, signal, stdout};
 
 /// A test's own database: a new one on the server that `DATABASE_URL` names, or else a private cluster.
 pub struct Database {
@@ -56,6 +56,11 @@ impl Database {
         query(self.options(), sql).unwrap()
     }
 
+    /// The folder with `pg_dump` and the like.
+    pub fn programs(&self) -> std::path::PathBuf {
+        self.sql("SELECT setting FROM pg_config WHERE name = 'BINDIR'").remove(0).into()
+    }
+
     /// Stops Postgres as a crash would; its supervisor starts it again.
     pub fn crash(&self) {
         let pid_file =
@@ -66,6 +71,12 @@ impl Database {
 
     pub fn sql_as(options: PgConnectOptions, sql: &str) -> Result<Vec<String>, sqlx::Error> {
         query(options, sql)
+    }
+
+    pub fn until_a_lock_is_awaited(&self) {
+        let waiting =
+            "SELECT pid FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()";
+        eventually("a lock is awaited", || self.sql(waiting).pop());
     }
 
     /// Runs `during` while a transaction that has run `sql` is open, then commits it.

@@ -1,5 +1,6 @@
 mod client;
 mod database;
+mod pooler;
 mod proxy;
 mod server;
 
@@ -10,8 +11,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-pub use client::Client;
+pub use client::{Client, Reply};
 pub use database::Database;
+pub use pooler::{Pooler, free_port, open_folder, unprivileged};
 pub use proxy::Proxy;
 pub use server::Server;
 
@@ -26,6 +28,12 @@ pub fn essaylens() -> Command {
         .filter(|name| name == "DATABASE_URL" || name.to_string_lossy().starts_with("ESSAYLENS_"));
     theirs.for_each(|name| _ = command.env_remove(name));
     command.current_dir(std::env::temp_dir());
+    command
+}
+
+pub fn on_database(url: &str) -> Command {
+    let mut command = essaylens();
+    command.env("DATABASE_URL", url);
     command
 }
 

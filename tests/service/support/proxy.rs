@@ -9,6 +9,7 @@ use super::Database;
 /// Stands before a private cluster, and can swallow all traffic without closing a connection, as a broken network does.
 pub struct Proxy {
     pub url: String,
+    pub port: u16,
     /// Odd while cut. A connection works only in the period in which it was made.
     period: Arc<AtomicUsize>,
 }
@@ -17,7 +18,8 @@ impl Proxy {
     pub fn new(database: &Database) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let period = Arc::new(AtomicUsize::new(0));
-        let url = format!("postgres://essaylens@{}/postgres?sslmode=disable", listener.local_addr().unwrap());
+        let port = listener.local_addr().unwrap().port();
+        let url = format!("postgres://essaylens@127.0.0.1:{port}/postgres?sslmode=disable");
         let socket = database.options().get_socket().unwrap().join(".s.PGSQL.5432");
         let shared = period.clone();
         std::thread::spawn(move || {
@@ -28,7 +30,7 @@ impl Proxy {
                 forward(far, near, shared.clone());
             }
         });
-        Self { url, period }
+        Self { url, port, period }
     }
 
     /// Cuts the line, or mends it.
