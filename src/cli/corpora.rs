@@ -1,4 +1,4 @@
-//! `corpus acl`, `convert` and `background`.
+//! `corpus acl`, `convert`, `preview` and `background`.
 
 use std::path::{Path, PathBuf};
 
@@ -30,6 +30,8 @@ pub enum CorpusCommand {
         #[command(flatten)]
         input: CorpusOptions,
     },
+    /// Show how a file would be read: its format, its columns, the first essays and the rows that would fail
+    Preview(super::preview::Preview),
     /// Count the tuple features of a corpus, for rebuilding the idf table of AMC
     #[command(hide = true)]
     Background {
@@ -50,6 +52,7 @@ impl CorpusCommand {
                 input.each(&corpus, limits, |essay| Ok(essay_line(&essay)), |line| output.write(&line))?;
                 output.finish()
             }
+            Self::Preview(command) => command.run(limits),
             Self::Background { corpus, out, input } => {
                 let parse = |essay: Essay| {
                     Ok(Models::bundled().parser.parse(&Document::new(&essay.text, essay.format.unwrap_or_default())))

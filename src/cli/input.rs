@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 
 use super::output::Bar;
 use crate::essay::{Essay, Invalid, Limits, PromptSpec};
-use crate::formats::corpus::{self, Mapping, Reader, Row};
+use crate::formats::corpus::{self, DateOrder, Mapping, Reader, Row, RowError};
 use crate::matching::Models;
 use crate::matching::Prompt;
 
@@ -23,18 +23,42 @@ pub struct CorpusOptions {
     /// The sheet of a workbook that has several tables
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
+    /// How to read a date such as 01/02/2026
+    #[arg(long, value_name = "ORDER", visible_alias = "date-order")]
+    dates: Option<DateOrder>,
+    /// Put this before each id
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    id_prefix: String,
     /// The prompt of rows that name none
     #[arg(long, value_name = "ID")]
-    prompt: Option<String>,
+    pub prompt: Option<String>,
     /// Report each bad row and go on, where the default is to stop at the first
     #[arg(long)]
     skip_bad_rows: bool,
     /// Columns to read as metadata if they are there.
     #[arg(skip)]
     pub metadata: Vec<String>,
+    /// Columns to read as traits' scores if they are there.
+    #[arg(skip)]
+    traits: Vec<String>,
 }
 
 impl CorpusOptions {
+    pub fn expect_traits_of(&mut self, prompts: &Prompts) {
+        self.traits = prompts.specs().flat_map(|spec| &spec.traits).map(|own| own.name.clone()).collect();
+    }
+
+    pub fn mapping(&self) -> anyhow::Result<Mapping> {
+        let pairs = self.columns.iter().map(String::as_str);
+        let mut mapping = Mapping::new(pairs).map_err(|cause| anyhow!("--column {cause}"))?;
+        mapping.sheet = self.sheet.clone();
+        mapping.dates = self.dates;
+        mapping.id_prefix = self.id_prefix.clone();
+        self.metadata.iter().for_each(|key| mapping.keep_as_metadata(key));
+        mapping.keep_as_traits(self.traits.iter().map(String::as_str));
+        Ok(mapping)
+    }
+
     /// Runs `work` on every core and hands its results to `take` in input order. Memory does not grow with the file.
     /// An essay without an id gets its row's number.
     pub fn each<T: Send>(
@@ -45,16 +69,14 @@ impl CorpusOptions {
         mut take: impl FnMut(T) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         const CHUNK: usize = 16;
-        let mut mapping = Mapping::new(self.columns.iter().map(String::as_str), self.sheet.clone())
-            .map_err(|cause| anyhow!("--column {cause}"))?;
-        self.metadata.iter().for_each(|key| mapping.keep_as_metadata(key));
-        let process = &|row: Row| {
-            let number = row.number;
-            let essay = row
-                .essay(self.prompt.as_deref(), limits)
-                .map(|essay| Essay { id: essay.id.clone().or(Some(number.to_string())), ..essay });
-            let outcome = essay.and_then(|essay| work(essay).map_err(|invalid| invalid.to_string()));
-            outcome.map_err(|cause| format!("{}, row {number}: {cause}", corpus::display_name(path)))
+        let mapping = self.mapping()?;
+        let name = corpus::display_name(path);
+        let process = &|mut row: Row| {
+            let outcome = row.take_essay(self.prompt.as_deref(), limits).and_then(|mut essay| {
+                essay.id.get_or_insert_with(|| format!("{}{}", self.id_prefix, row.number));
+                work(essay).map_err(|invalid| row.explain(&invalid))
+            });
+            outcome.map_err(|RowError { row, detail, .. }| format!("{name}, row {row}: {detail}"))
         };
         let bar = Bar::new();
         let mut deliver = |receiver: mpsc::Receiver<Vec<Result<T, String>>>| {
@@ -68,7 +90,7 @@ impl CorpusOptions {
                 Ok(())
             })
         };
-        rayon::in_place_scope_fifo(|scope| {
+        let summary = rayon::in_place_scope_fifo(|scope| {
             let mut chunk = Vec::new();
             let mut pending = VecDeque::new();
             let mut delivered = Ok(());
@@ -90,8 +112,13 @@ impl CorpusOptions {
             delivered?;
             pending.push_back(start(chunk));
             pending.into_iter().try_for_each(deliver)?;
-            Ok(read?)
-        })
+            anyhow::Ok(read?)
+        })?;
+        drop(bar);
+        if !summary.is_as_named() {
+            summary.notes().iter().for_each(|note| eprintln!("essaylens: {name}: {note}"));
+        }
+        Ok(())
     }
 
     /// What `work` makes of each essay of some corpora.

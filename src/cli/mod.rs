@@ -7,6 +7,7 @@ mod input;
 mod key_points;
 mod nli;
 mod output;
+mod preview;
 mod questions;
 mod score;
 mod scorer;
@@ -19,6 +20,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::formats::corpus::pdf;
 use crate::settings::Settings;
 
 /// Shows how an essay uses its sources, what a rater would give it, and which first language shows in it.
@@ -75,6 +77,9 @@ enum Command {
 
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == pdf::CHILD_ARGUMENT) {
+        return pdf::run_child();
+    }
     match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.chain().any(is_broken_pipe) => ExitCode::SUCCESS,

@@ -49,7 +49,7 @@ pub struct Score {
 }
 
 impl Score {
-    pub fn run(self, limits: &Limits) -> anyhow::Result<()> {
+    pub fn run(mut self, limits: &Limits) -> anyhow::Result<()> {
         let prompts = self.prompts.as_deref().map(|path| Prompts::read(path, limits)).transpose()?;
         let open_scorers =
             |path: &PathBuf| ScorerFile::read(&read_file(path)?).map_err(|error| anyhow!("{} {error}", path.display()));
@@ -73,6 +73,7 @@ impl Score {
         layout.iter().try_for_each(|layout| output.write(&layout.header()))?;
         let models = models_with_judges(self.judges.as_deref())?;
         let prompts = prompts.unwrap_or_default().prepared_with(models.clone());
+        self.input.expect_traits_of(&prompts);
         let score = |essay: Essay| {
             let prompt = prompts.of(&essay)?;
             let scorer = essay.prompt.as_ref().and_then(|id| scorers.0.get(id));

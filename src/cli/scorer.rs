@@ -52,8 +52,9 @@ impl ScorerCommand {
 }
 
 impl Train {
-    fn run(self, limits: &Limits) -> anyhow::Result<ScorerFile> {
+    fn run(mut self, limits: &Limits) -> anyhow::Result<ScorerFile> {
         let prompts = Prompts::read(&self.prompts, limits)?;
+        self.input.expect_traits_of(&prompts);
         let mut output = Output::new(Some(&self.out))?;
         let read = |essay: Essay| {
             prompts.required(&essay).map(|_| (essay.prompt.clone().unwrap_or_default(), essay.into_rated()))

@@ -20,6 +20,7 @@ pub struct Limits {
     pub upload_bytes: usize,
     pub batch_rows: usize,
     pub unpacked_bytes: u64,
+    pub document_bytes: u64,
 }
 
 impl Default for Limits {

@@ -61,6 +61,7 @@ impl Jobs {
                 Ok(outcome) => outcomes.push((row.row, outcome)),
                 Err(Error::NeedsLaterRelease(_)) => left.push(row.row),
                 Err(error) if error.is_passing() => return Err(error),
+                Err(Error::Invalid(invalid)) => outcomes.push((row.row, RowOutcome::Invalid(invalid))),
                 Err(error) => outcomes.push((row.row, RowOutcome::Failed(error.to_string()))),
             }
         }

@@ -57,14 +57,14 @@ impl Jobs {
 
     async fn start_patch(&self, batch: &Batch, mut patch: Map<String, Value>) -> Result<Started> {
         let id = patch.remove("id").as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
+        self.service.take_same_text(batch.tenant, &id, &mut patch).await?;
         if !patch.keys().all(|field| Patch::FIELDS.contains(&field.as_str())) {
             return Err(Error::NeedsLaterRelease("a queued row"));
         }
         let rubric = self.service.rubric_of(batch.tenant, &id).await?;
         Patch::keep_own_traits(&mut patch, &rubric);
         let limits = self.service.settings.limits.clone();
-        let change =
-            move |details| Patch::apply(&patch, details, &rubric, &limits).map_err(|invalid| invalid.to_string());
+        let change = move |details| Patch::apply(&patch, details, &rubric, &limits);
         Ok(Box::pin(ready(Ok(RowOutcome::Patch(id, Box::new(change))))))
     }
 

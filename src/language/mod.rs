@@ -8,4 +8,6 @@ mod text;
 pub use lexicon::{DIMENSIONS, Entry, Fluency, Link, Part, Sections, Thesaurus, idf};
 pub use names::{is_origin_name, language_code};
 pub use syntax::{Clause, Lexeme, Parser, Relation, Syntax, Upos, Word, to_conllu};
+#[cfg(feature = "cli")]
+pub use text::html_pieces;
 pub use text::{Document, Format, Kind, Shape, Signals, Span, Token};

@@ -3,6 +3,7 @@
 mod analytics;
 mod authors;
 mod batch_intake;
+mod batch_preview;
 mod batches;
 mod cache;
 mod context;

@@ -17,6 +17,7 @@ mod privacy;
 mod prompts;
 mod readiness;
 mod record;
+mod repeats;
 mod reporting;
 mod tenants;
 mod writer;
@@ -27,8 +28,8 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use sqlx::{Connection, Row};
 
-pub use batch_rows::{ClaimedRow, RowOutcome};
-pub use batches::{Batch, BatchKind, BatchUpload, QueuedRow};
+pub use batch_rows::{ClaimedRow, RowOutcome, id_clash};
+pub use batches::{Batch, BatchKind, BatchLabel, QueuedRow};
 pub use changes::Change;
 pub use choice::Choice;
 pub use essays::EarlierResult;

@@ -162,6 +162,10 @@ impl StoredEssay {
 
     /// Names the first field that `again` gives otherwise than this essay was posted.
     pub fn conflict(&self, again: &Essay) -> Option<String> {
+        self.differing_field(again).map(Self::differs_in)
+    }
+
+    pub fn differing_field(&self, again: &Essay) -> Option<&'static str> {
         // A client may echo the time of receipt that it was answered with.
         let again = Essay { submitted_at: again.submitted_at.filter(|at| *at != self.submitted_at), ..again.clone() };
         // An essay from before a field existed was posted without it.
@@ -169,7 +173,7 @@ impl StoredEssay {
         let mut fields = posted_fields(&again, again.prompt_version).into_iter().zip(first);
         fields
             .find(|((_, given), first)| given.is_some_and(|given| given.0 != u64::from_le_bytes(**first)))
-            .map(|((name, _), _)| Self::differs_in(name))
+            .map(|((name, _), _)| name)
     }
 
     pub fn differs_in(field: &str) -> String {

@@ -23,3 +23,4 @@ mod support;
 mod tenants;
 mod tls;
 mod traits;
+mod uploads;

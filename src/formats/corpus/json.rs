@@ -1,169 +1,205 @@
-//! JSON Lines, JSON arrays and prompts files.
+//! JSON Lines and JSON arrays.
 
-use std::io::{self, BufRead};
-use std::path::Path;
+use std::io::{self, BufRead, Read};
+use std::ops::ControlFlow;
 
-use indexmap::IndexMap;
 use serde::Deserializer;
-use serde::de::{Error, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::{CorpusError, Fault, Reader, Row, Sink, decode, values};
-use crate::essay::{Invalid, Limits, PromptSpec, check_name};
+use super::columns::MOST_COLUMNS;
+use super::metered::Allowance;
+use super::values::Record;
+use super::{Fault, Output, Reader, Row};
 
-pub fn read_lines(mut text: impl BufRead, reader: &Reader, sink: Sink) -> Result<(), Fault> {
-    let mut chunk = String::new();
-    let mut number = 0;
-    while text.read_line(&mut chunk)? > 0 {
-        if number == 0 && chunk.trim() == "{" {
-            return read_indented(chunk.as_bytes(), text, reader, sink);
+pub fn read_lines(mut text: impl BufRead, reader: &Reader, output: &mut Output) -> Result<(), Fault> {
+    output.summary.format = Some("JSON Lines".to_owned());
+    let allowance = reader.row_allowance();
+    let mut objects = Objects::new(reader, output);
+    let mut line = Vec::new();
+    for number in 1.. {
+        if !next_line(&mut text, &mut line, &allowance).map_err(|error| Fault::from(error).in_row(number))? {
+            break;
         }
-        for line in chunk.trim_end_matches(['\r', '\n']).split('\r') {
-            number += 1;
-            let line = line.trim().trim_start_matches('\u{feff}');
-            let parsed = || {
-                serde_json::from_str(line)
-                    .map_err(|error| format!("is not JSON: {error}").replace(" at line 1 ", " at "))
-            };
-            if !line.is_empty()
-                && sink(parsed().map_or_else(|cause| Row::failed(number, cause), |value| row(number, value, reader)))
-                    .is_break()
-            {
-                return Ok(());
+        let line = std::str::from_utf8(&line).map_err(|_| Fault::new("is not UTF-8").in_row(number))?;
+        let line = line.trim().trim_start_matches('\u{feff}');
+        if number == 1 && line == "{" {
+            return read_indented(b"{\n".chain(text), objects);
+        }
+        let flow = match serde_json::from_str(line) {
+            _ if line.is_empty() => continue,
+            Ok(value) => objects.give(number, value, false),
+            Err(error) => {
+                let cause = format!("is not JSON: {error}").replace(" at line 1 ", " at ");
+                objects.output.give(Row::failed(number, cause))
             }
-        }
-        chunk.clear();
-    }
-    Ok(())
-}
-
-/// Objects that each take several lines, as `jq` prints them.
-fn read_indented(start: &[u8], rest: impl BufRead, reader: &Reader, sink: Sink) -> Result<(), Fault> {
-    for (value, number) in serde_json::Deserializer::from_reader(io::Read::chain(start, rest)).into_iter().zip(1..) {
-        if sink(row(number, value.map_err(|error| Fault::at(number, format!("is not JSON: {error}")))?, reader))
-            .is_break()
-        {
+        };
+        if flow.is_break() {
             break;
         }
     }
     Ok(())
 }
 
-pub fn read_array(text: impl BufRead, reader: &Reader, sink: Sink) -> Result<(), Fault> {
-    struct Rows<'a>(&'a mut dyn FnMut(usize, Value) -> bool);
-    impl<'de> Visitor<'de> for Rows<'_> {
-        type Value = ();
-
-        fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-            formatter.write_str("an array of essays")
+/// A line ends with LF, CR or both. False at the end of the text.
+fn next_line(text: &mut impl BufRead, line: &mut Vec<u8>, allowance: &Allowance) -> io::Result<bool> {
+    line.clear();
+    allowance.renew();
+    loop {
+        let ready = text.fill_buf()?;
+        if ready.is_empty() {
+            return Ok(!line.is_empty());
         }
-
-        fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-            let mut number = 0;
-            while let Some(value) = items.next_element()? {
-                number += 1;
-                if self.0(number, value) {
-                    return Err(A::Error::custom("stopped"));
-                }
-            }
-            Ok(())
+        let length = ready.iter().position(|byte| matches!(byte, b'\r' | b'\n')).unwrap_or(ready.len());
+        let end = ready.get(length).copied();
+        allowance.spend(length as u64)?;
+        line.extend(&ready[..length]);
+        text.consume(length + usize::from(end.is_some()));
+        if end == Some(b'\r') && text.fill_buf()?.starts_with(b"\n") {
+            text.consume(1);
+        }
+        if end.is_some() {
+            return Ok(true);
         }
     }
-    let mut json = serde_json::Deserializer::from_reader(text);
-    let mut stopped = false;
-    let outcome = json.deserialize_seq(Rows(&mut |number, value| {
-        stopped = sink(row(number, value, reader)).is_break();
-        stopped
-    }));
-    if stopped {
+}
+
+/// Objects that each take several lines, as `jq` prints them.
+fn read_indented(text: impl Read, mut objects: Objects) -> Result<(), Fault> {
+    let allowance = objects.reader.row_allowance();
+    for (value, number) in serde_json::Deserializer::from_reader(allowance.meter(text)).into_iter().zip(1..) {
+        allowance.renew();
+        if objects.give(number, value.map_err(|error| not_json(error).in_row(number))?, false).is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// An array of essays, or Moodle's array of sheets, each an array of rows.
+pub fn read_array(text: impl BufRead, reader: &Reader, output: &mut Output) -> Result<(), Fault> {
+    output.summary.format = Some("JSON".to_owned());
+    let allowance = reader.row_allowance();
+    let mut json = serde_json::Deserializer::from_reader(allowance.meter(text));
+    let mut array = Array { objects: Objects::new(reader, output), allowance: &allowance, rows: 0, is_stopped: false };
+    let outcome = json.deserialize_seq(Item { array: &mut array, depth: 0 });
+    if array.is_stopped {
+        return Ok(());
+    }
+    allowance.check().map_err(|past| Fault::from(past).in_row(array.rows + 1))?;
+    outcome.and_then(|()| json.end()).map_err(not_json)
+}
+
+fn not_json(error: serde_json::Error) -> Fault {
+    if error.is_io() { io::Error::from(error).into() } else { Fault::new(format!("is not JSON: {error}")) }
+}
+
+struct Array<'a, 's> {
+    objects: Objects<'a, 's>,
+    allowance: &'a Allowance,
+    rows: usize,
+    is_stopped: bool,
+}
+
+/// Streams an array: no more than one row is in memory.
+struct Item<'i, 'a, 's> {
+    array: &'i mut Array<'a, 's>,
+    depth: usize,
+}
+
+impl Item<'_, '_, '_> {
+    /// The depth of a row in a sheet.
+    const IN_SHEET: usize = 2;
+
+    fn give<E: Error>(self, value: Value) -> Result<(), E> {
+        let array = self.array;
+        array.rows += 1;
+        array.allowance.renew();
+        array.is_stopped = array.objects.give(array.rows, value, self.depth == Self::IN_SHEET).is_break();
+        if array.is_stopped { Err(E::custom("stopped")) } else { Ok(()) }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Item<'_, '_, '_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
+        if self.depth == Self::IN_SHEET {
+            return self.give(serde::Deserialize::deserialize(json)?);
+        }
+        json.deserialize_any(self)
+    }
+}
+
+/// Whatever is neither an array nor an object is a row that fails.
+macro_rules! visit_as_bad_row {
+    ($($visit:ident($($kind:ty)?)),+) => {
+        $(fn $visit<E: Error>(self $(, _: $kind)?) -> Result<(), E> {
+            self.give(Value::Null)
+        })+
+    };
+}
+
+impl<'de> Visitor<'de> for Item<'_, '_, '_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("an array of essays")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        while items.next_element_seed(Item { array: self.array, depth: self.depth + 1 })?.is_some() {}
         Ok(())
-    } else {
-        outcome.and_then(|()| json.end()).map_err(|error| Fault::new(format!("is not JSON: {error}")))
     }
+
+    fn visit_map<A: MapAccess<'de>>(self, object: A) -> Result<(), A::Error> {
+        self.give(serde::Deserialize::deserialize(serde::de::value::MapAccessDeserializer::new(object))?)
+    }
+
+    visit_as_bad_row!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
 }
 
-fn row(number: usize, value: Value, reader: &Reader) -> Row {
-    let Value::Object(object) = value else { return Row::failed(number, "is not a JSON object") };
-    // In a program's JSON, `language` is more likely the essay's, and a result's `native_language` is a prediction.
-    let is_no_field = |name: &str, value: &Value| {
-        (name == "language" && !reader.mapping.names(name)) || (name == "native_language" && value.is_object())
-    };
-    let (names, cells): (Vec<_>, Vec<_>) = object.into_iter().filter(|(name, value)| !is_no_field(name, value)).unzip();
-    match reader.mapping.resolve(&names.iter().map(String::as_str).collect::<Vec<_>>()) {
-        Ok(fields) => values::row(
-            number,
-            fields
-                .iter()
-                .zip(&names)
-                .zip(cells)
-                .filter_map(|((field, name), cell)| Some((field.as_deref()?, name.as_str(), cell))),
-        ),
-        Err(cause) => Row::failed(number, cause),
-    }
+/// Turns objects into rows. Their keys are looked up again only when they change.
+struct Objects<'a, 's> {
+    reader: &'a Reader<'a>,
+    output: &'a mut Output<'s>,
+    names: Vec<String>,
+    feeds: Result<Vec<(usize, String)>, String>,
 }
 
-/// A prompts file's checked prompts, by id.
-pub fn read_prompts(path: &Path, limits: &Limits) -> Result<IndexMap<String, PromptSpec>, CorpusError> {
-    let read = || {
-        let text = io::read_to_string(decode::reader(super::open(path)?)?)?;
-        let items = match serde_json::from_str(&text).map_err(|error| Fault::new(format!("is not JSON: {error}")))? {
-            Value::Array(items) => items,
-            one => vec![one],
-        };
-        let mut prompts = IndexMap::new();
-        for (item, number) in items.into_iter().zip(1..) {
-            let at = |invalid: Invalid| Fault(Some(format!("prompt {number}")), invalid.to_string());
-            let (id, spec) = prompt(item, limits).map_err(at)?;
-            if prompts.insert(id.clone(), spec).is_some() {
-                return Err(at(Invalid::new("id", format!("is `{id}`, like an earlier prompt's"))));
+impl<'a, 's> Objects<'a, 's> {
+    fn new(reader: &'a Reader<'a>, output: &'a mut Output<'s>) -> Self {
+        Self { reader, output, names: Vec::new(), feeds: Ok(Vec::new()) }
+    }
+
+    fn give(&mut self, number: usize, value: Value, is_export: bool) -> ControlFlow<()> {
+        let row = self.row(number, value, is_export).unwrap_or_else(|cause| Row::failed(number, cause));
+        self.output.give(row)
+    }
+
+    fn row(&mut self, number: usize, value: Value, is_export: bool) -> Result<Row, String> {
+        let Value::Object(mut object) = value else { return Err("is not a JSON object".to_owned()) };
+        if object.len() > MOST_COLUMNS {
+            return Err(format!("has more than the limit of {MOST_COLUMNS} keys"));
+        }
+        let mapping = self.reader.mapping;
+        let columns = &mut self.output.summary.columns;
+        // In a program's JSON, `language` is more likely the essay's, and a result's `native_language` is a prediction.
+        object.retain(|name, value| {
+            let is_no_field =
+                (name == "language" && !mapping.names_column(name)) || (name == "native_language" && value.is_object());
+            if is_no_field {
+                columns.ignore(name);
             }
+            !is_no_field
+        });
+        let (names, cells): (Vec<_>, Vec<_>) = object.into_iter().unzip();
+        if names != self.names {
+            self.feeds = mapping.resolve(&names);
+            self.feeds.iter().for_each(|feeds| columns.note(&names, feeds));
+            self.names = names;
         }
-        Ok(prompts)
-    };
-    read().map_err(|fault| fault.of(&super::display_name(path)))
-}
-
-fn prompt(mut item: Value, limits: &Limits) -> Result<(String, PromptSpec), Invalid> {
-    let id = match &item["id"] {
-        Value::String(id) => id.trim().to_owned(),
-        Value::Number(id) => id.to_string(),
-        _ => return Err(Invalid::new("id", "is missing")),
-    };
-    check_name("id", &id)?;
-    keep_known(
-        &mut item,
-        &[
-            "title",
-            "instructions",
-            "sources",
-            "contrast",
-            "score_min",
-            "score_max",
-            "key_points",
-            "traits",
-            "provisional_scores",
-        ],
-    );
-    let traits = item.get_mut("traits").and_then(Value::as_array_mut);
-    traits.into_iter().flatten().for_each(|own| keep_known(own, &["name", "min", "max"]));
-    item.get_mut("sources")
-        .and_then(Value::as_array_mut)
-        .into_iter()
-        .flatten()
-        .for_each(|source| keep_known(source, &["name", "text"]));
-    for end in ["score_min", "score_max"] {
-        if let Some(cell) = item[end].as_str() {
-            item[end] = values::number(cell.trim()).map_err(|cause| Invalid::new(end, cause))?;
-        }
-    }
-    let spec: PromptSpec =
-        serde_path_to_error::deserialize(item).map_err(|error| Invalid::from_serde(&error, "prompt"))?;
-    spec.check(limits).map(|()| (id, spec))
-}
-
-fn keep_known(value: &mut Value, known: &[&str]) {
-    if let Value::Object(object) = value {
-        let lowered = std::mem::take(object).into_iter().map(|(key, value)| (key.trim().to_lowercase(), value));
-        object.extend(lowered.filter(|(key, _)| known.contains(&key.as_str())));
+        let feeds = self.feeds.as_ref().map_err(String::clone)?;
+        Ok(Record { number, names: &self.names, feeds, cells: &cells, is_export }.read(self.reader))
     }
 }

@@ -1,40 +1,108 @@
 //! Reads a cell as the type that its field has.
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 
-use super::Row;
-use super::columns::METADATA_PREFIX;
+use super::columns::{OBJECT_FIELDS, shorten};
+use super::platforms::{moodle, open_edx};
+use super::{DateOrder, Reader, Row, dates, markup};
 use crate::essay::Invalid;
 
 const SPREADSHEET_ERRORS: [&str; 6] = ["#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"];
+/// Stands in a cell whose formula has no saved value.
+pub const UNCALCULATED: &str = "#UNCALCULATED!";
 
-/// A row from cells, each with its field and the name that it stood under.
-pub fn row<'a>(number: usize, cells: impl Iterator<Item = (&'a str, &'a str, Value)>) -> Row {
-    let mut row = Row { number, fields: Ok(Map::new()), origins: Vec::new() };
-    let mut fields = Map::new();
-    let mut metadata = Map::new();
-    for (field, name, value) in cells {
-        if name != field {
-            row.origins.push((field.to_owned(), format!("column `{name}`")));
+/// A record's cells, with their names and the place of each field's.
+pub struct Record<'a> {
+    pub number: usize,
+    pub names: &'a [String],
+    pub feeds: &'a [(usize, String)],
+    pub cells: &'a [Value],
+    /// A platform's export has a row for each student, also for those who wrote nothing.
+    pub is_export: bool,
+}
+
+impl Record<'_> {
+    pub fn read(&self, reader: &Reader) -> Row {
+        let mut row = Row::new(self.number, Ok(Map::new()));
+        row.columns = self.feeds.iter().map(|(at, field)| (field.clone(), shorten(&self.names[*at]))).collect();
+        let id = self.cell("id").and_then(|cell| convert("id", cell.clone(), None).ok()?);
+        row.id = id.and_then(|id| id.as_str().map(str::to_owned));
+        match self.fields(reader) {
+            Ok(Some(fields)) => row.fields = Ok(fields),
+            Ok(None) => row.is_unanswered = true,
+            Err(invalid) => {
+                row.faulty_column = row.column_of(&invalid.field).map(str::to_owned);
+                row.fields = Err(invalid.to_string());
+            }
         }
-        match (convert(field, value), field.strip_prefix(METADATA_PREFIX)) {
-            (Err(cause), _) => return Row::failed(number, row.explain(&Invalid::new(field, cause))),
-            (Ok(None), _) => {}
-            (Ok(Some(Value::Object(own))), _) if field == "metadata" => metadata.extend(own),
-            (Ok(Some(value)), Some(key)) => drop(metadata.insert(key.to_owned(), value)),
-            (Ok(Some(value)), None) => drop(fields.insert(field.to_owned(), value)),
+        row
+    }
+
+    /// `None` for a row without an answer.
+    fn fields(&self, reader: &Reader) -> Result<Option<Map<String, Value>>, Invalid> {
+        let mut fields = Map::new();
+        match self.answer().map_err(|cause| Invalid::new("text", cause))? {
+            Answer::Given(text) => drop(fields.insert("text".to_owned(), text)),
+            Answer::Unanswered if reader.key == "text" => return Ok(None),
+            Answer::Unanswered | Answer::Absent => {}
         }
+        for (at, field) in self.feeds.iter().filter(|(_, field)| field != "text") {
+            let Some(cell) = self.cells.get(*at) else { continue };
+            let value =
+                convert(field, cell.clone(), reader.mapping.dates).map_err(|cause| Invalid::new(field, cause))?;
+            value.into_iter().for_each(|value| insert(&mut fields, field, value));
+        }
+        Ok(Some(fields))
     }
-    if !metadata.is_empty() {
-        fields.entry("metadata").or_insert(metadata.into());
+
+    fn answer(&self) -> Result<Answer, String> {
+        let nothing = if self.is_export { Answer::Unanswered } else { Answer::Absent };
+        let Some((at, _)) = self.feeds.iter().find(|(_, field)| field == "text") else { return Ok(Answer::Absent) };
+        let Some(cell) = self.cells.get(*at) else { return Ok(nothing) };
+        let Some(value) = convert("text", cell.clone(), None)? else { return Ok(nothing) };
+        // A row that states its format is taken at its word.
+        if self.cell("format").and_then(Value::as_str).is_some_and(|format| !format.trim().is_empty()) {
+            return Ok(Answer::Given(value));
+        }
+        let unwrapped = open_edx::answer(&value)?;
+        let Some(written) = unwrapped.as_deref().or(value.as_str()) else { return Ok(Answer::Given(value)) };
+        let text = markup::visible_text(written);
+        let was_wrapped = unwrapped.is_some() || matches!(text, Cow::Owned(_));
+        let is_blank = text.trim().is_empty() && (self.is_export || was_wrapped);
+        let is_dash = text.trim() == moodle::NOTHING && self.names[*at] != "text";
+        Ok(if is_blank || is_dash { Answer::Unanswered } else { Answer::Given(text.into_owned().into()) })
     }
-    Row { fields: Ok(fields), ..row }
+
+    fn cell(&self, field: &str) -> Option<&Value> {
+        self.feeds.iter().find(|(_, own)| own == field).and_then(|(at, _)| self.cells.get(*at))
+    }
+}
+
+enum Answer {
+    Given(Value),
+    Unanswered,
+    Absent,
+}
+
+/// An object's keys may come from its own cell and from a column each.
+fn insert(fields: &mut Map<String, Value>, field: &str, value: Value) {
+    let (object, keys) = match (field.split_once('.'), value) {
+        (Some((object, key)), value) => (object, Map::from_iter([(key.to_owned(), value)])),
+        (None, Value::Object(keys)) if OBJECT_FIELDS.contains(&field) => (field, keys),
+        (None, value) => return drop(fields.insert(field.to_owned(), value)),
+    };
+    if !keys.is_empty()
+        && let Value::Object(known) = fields.entry(object).or_insert(Map::new().into())
+    {
+        known.extend(keys);
+    }
 }
 
 /// `None` is an empty cell. JSON's null is kept for the fields that a patch can clear with it.
-fn convert(field: &str, value: Value) -> Result<Option<Value>, String> {
-    let is_number = matches!(field, "score" | "score1" | "score2" | "prompt_version");
+fn convert(field: &str, value: Value, order: Option<DateOrder>) -> Result<Option<Value>, String> {
+    let is_number = matches!(field, "score" | "score1" | "score2" | "prompt_version") || field.starts_with("traits.");
     let is_label = matches!(field, "text" | "id" | "prompt" | "author" | "group" | "l1" | "model");
     Ok(Some(match value {
         Value::Null if matches!(field, "text" | "prompt") => return Ok(None),
@@ -42,6 +110,9 @@ fn convert(field: &str, value: Value) -> Result<Option<Value>, String> {
         Value::Bool(flag) if is_label => flag.to_string().into(),
         Value::String(text) if SPREADSHEET_ERRORS.contains(&text.trim()) => {
             return Err(format!("holds the spreadsheet error {}", text.trim()));
+        }
+        Value::String(text) if text == UNCALCULATED => {
+            return Err("is a formula with no saved value; open the workbook in a spreadsheet and save it".to_owned());
         }
         Value::Bool(_) if field == "store" => value,
         Value::Object(_) | Value::Null if field == "traits" => value,
@@ -52,7 +123,7 @@ fn convert(field: &str, value: Value) -> Result<Option<Value>, String> {
             cell if (is_number || field == "submitted_at") && is_missing(cell) => return Ok(None),
             "NA" | "N/A" | "#N/A" | "NULL" | "null" | "NaN" if matches!(field, "l1" | "author") => return Ok(None),
             cell if is_number => number(cell)?,
-            cell if field == "submitted_at" => timestamp(cell)?.to_rfc3339().into(),
+            cell if field == "submitted_at" => dates::moment(cell, order)?.to_rfc3339().into(),
             cell if field == "metadata" => {
                 serde_json::from_str(cell).map_err(|error| format!("is not a JSON object: {error}"))?
             }
@@ -80,7 +151,9 @@ fn label(number: &serde_json::Number) -> Result<String, String> {
 }
 
 fn is_missing(cell: &str) -> bool {
-    ["na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"].iter().any(|mark| mark.eq_ignore_ascii_case(cell))
+    const MARKS: &str = "na|n/a|#n/a|nan|null|none|-|–|—|not yet graded|not graded|ungraded|needs grading|\
+        needs marking|requires grading";
+    MARKS.split('|').any(|mark| mark.eq_ignore_ascii_case(cell))
 }
 
 fn is_scientific(cell: &str) -> bool {
@@ -100,23 +173,8 @@ pub fn number(cell: &str) -> Result<Value, String> {
     Ok(if number.fract() == 0.0 && number.abs() < 1e15 { (number as i64).into() } else { number.into() })
 }
 
-/// A moment with the year first. One without a zone is in UTC.
-pub fn timestamp(cell: &str) -> Result<DateTime<Utc>, String> {
-    let iso = cell.replace('/', "-").replacen(' ', "T", 1);
-    let local = || {
-        let with_time = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M"]
-            .iter()
-            .find_map(|form| NaiveDateTime::parse_from_str(&iso, form).ok());
-        with_time.or_else(|| Some(NaiveDate::parse_from_str(&iso, "%Y-%m-%d").ok()?.and_time(NaiveTime::MIN)))
-    };
-    let starts_with_year = iso.bytes().take_while(u8::is_ascii_digit).count() == 4;
-    let zoned = || DateTime::parse_from_str(&iso, "%Y-%m-%dT%H:%M:%S%.f%#z").ok().map(|moment| moment.to_utc());
-    let parsed = iso.parse().ok().or_else(zoned).or_else(|| Some(local()?.and_utc())).filter(|_| starts_with_year);
-    parsed.ok_or_else(|| format!("is {}; write the year first, as in 2026-03-02 or 2026-03-02T09:30:00Z", shown(cell)))
-}
-
 /// A cell of words is probably a name or an essay in the wrong column, and stays out of messages.
-fn shown(cell: &str) -> String {
+pub fn shown(cell: &str) -> String {
     if cell.len() <= 40 && cell.bytes().filter(u8::is_ascii_alphabetic).count() <= 8 {
         format!("`{}`", cell.escape_debug())
     } else {

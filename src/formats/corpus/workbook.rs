@@ -1,96 +1,245 @@
 //! Excel workbooks.
 
-use std::io::{Read, Seek};
+use std::collections::BTreeMap;
+use std::io::{self, BufRead};
 use std::ops::ControlFlow;
 
-use calamine::{Data, DataType, Reader as _, SheetVisible, Xlsx};
+use calamine::{Data, DataRef, DataType, Dimensions, Reader as _, SheetVisible, Style, Xlsx};
+use foldhash::HashSet;
 use serde_json::Value;
 
-use super::table::{self, HEADER_WITHIN, Header};
-use super::{Fault, Reader, Sink};
+use super::archive::Archive;
+use super::columns::MOST_COLUMNS;
+use super::fault::PastLimit;
+use super::metered::Allowance;
+use super::platforms::qualtrics;
+use super::table::{self, HEADER_WITHIN, Table};
+use super::values::UNCALCULATED;
+use super::xml::{self, Node, Step};
+use super::{Fault, Output, Reader, Source};
 
-/// Excel's own limit; a damaged file may claim more.
-const COLUMNS: usize = 16_384;
+/// The elements that are held in memory, with how many a workbook may have and what a refusal calls them.
+const HELD: [(&[&str], usize, &str); 4] = [
+    (&["si"], 5_000_000, "distinct texts"),
+    (&["mergeCell"], 1_000_000, "merged ranges"),
+    (&["xf", "font", "fill", "border", "numFmt", "definedName", "Relationship"], 300_000, "styles, names and links"),
+    (&["sheet"], 256, "sheets"),
+];
+const MOST_UNCALCULATED: usize = 2_000_000;
+/// Past this a spreadsheet's number has lost digits.
+const EXACT_UP_TO: f64 = 1e15;
 
-pub fn read(content: impl Read + Seek, reader: &Reader, sink: Sink) -> Result<(), Fault> {
-    let mut workbook = Xlsx::new(content).map_err(damaged)?;
-    let chosen = reader.mapping.sheet.as_ref();
-    let wanted = workbook
-        .sheets_metadata()
-        .iter()
-        .filter(|sheet| chosen.map_or(sheet.visible == SheetVisible::Visible, |name| *name == sheet.name));
-    let names: Vec<_> =
-        wanted.filter(|sheet| sheet.typ == calamine::SheetType::WorkSheet).map(|sheet| sheet.name.clone()).collect();
-    let mut tables = Vec::new();
-    for name in &names {
-        let mut numbers = Vec::new();
-        let mut first = Vec::new();
-        each_row(&mut workbook, name, |number, cells| {
-            numbers.push(number);
-            first.push(cells.iter().map(Data::to_string).collect::<Vec<_>>());
-            if first.len() < HEADER_WITHIN { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        tables.extend(table::find_header(&first, reader).map(|(at, _)| (name, numbers[at], first.swap_remove(at))));
-    }
-    if let [(first, ..), (second, ..), ..] = tables[..] {
-        return Err(Fault::new(format!(
-            "has essays on the sheets `{first}` and `{second}`; choose one with the option `sheet`"
-        )));
-    }
-    let absent = || {
-        chosen
-            .filter(|_| names.is_empty())
-            .map_or_else(|| table::no_header(reader), |name| Fault::new(format!("has no sheet `{name}`")))
-    };
-    let (name, header_row, columns) = tables.pop().ok_or_else(absent)?;
-    let header = Header::new(header_row, columns, reader)?;
-    each_row(&mut workbook, name, |number, cells| {
-        let row = (number > header_row).then(|| header.row(number, cells.into_iter().map(value).collect())).flatten();
-        row.map_or(ControlFlow::Continue(()), &mut *sink)
+type Workbook<'a> = Xlsx<&'a mut dyn Source>;
+/// A row and a column, from 0.
+type Place = (u32, u32);
+
+pub fn read(mut archive: Archive, reader: &Reader, output: &mut Output) -> Result<(), Fault> {
+    let mut census = Census::default();
+    archive.measure(|part| census.count(part))?;
+    let mut workbook = Xlsx::new(archive.into_source()).map_err(damaged)?;
+    let Header { sheet, number, names, body_start } = find_table(&mut workbook, reader)?;
+    let mut table = Table::new(number, names, "xlsx", reader, output)?;
+    // Each of these takes a pass over the sheet.
+    let uncalculated = if census.has_formulas { uncalculated(&mut workbook, &sheet)? } else { HashSet::default() };
+    let merged = if census.has_merges { workbook.merge_cells_by_sheet_name(&sheet).map_err(damaged)? } else { vec![] };
+    let mut merges = Merges::below(number, merged);
+    // Shared texts and merged cells are stored once, however many rows show them.
+    let shown = Allowance::new(PastLimit::bytes("shows more", reader.limits.upload_bytes as u64, "upload_bytes"));
+    each_row(&mut workbook, &sheet, &uncalculated, reader, |number, mut cells| {
+        if number < body_start {
+            return Ok(ControlFlow::Continue(()));
+        }
+        merges.fill(number, &mut cells, &reader.row_allowance())?;
+        shown.spend(cells.iter().map(size).sum())?;
+        Ok(table.give(number, &cells, output))
     })
 }
 
-/// Cell by cell, since a dense range grows with the furthest cell, however empty the sheet.
-fn each_row<R: Read + Seek>(
-    workbook: &mut Xlsx<R>,
-    sheet: &str,
-    mut take: impl FnMut(usize, Vec<Data>) -> ControlFlow<()>,
-) -> Result<(), Fault> {
+#[derive(Default)]
+struct Census {
+    held: [usize; HELD.len()],
+    has_formulas: bool,
+    has_merges: bool,
+}
+
+impl Census {
+    fn count(&mut self, part: &mut dyn BufRead) -> io::Result<()> {
+        let walked = xml::walk(part, |node| {
+            let Node::Open(name, _) = node else { return Ok(Step::Enter) };
+            self.has_formulas |= name == "f";
+            self.has_merges |= name == "mergeCell";
+            for ((names, most, unit), count) in HELD.iter().zip(&mut self.held) {
+                *count += usize::from(names.contains(&name));
+                if *count > *most {
+                    return Err(PastLimit::fixed("has more", *most, unit).into());
+                }
+            }
+            Ok(Step::Enter)
+        });
+        // Pictures and printer settings are no XML, and a damaged sheet is reported when it is read.
+        walked.or_else(|error| error.downcast::<PastLimit>().map_or(Ok(()), |past| Err(past.into())))
+    }
+}
+
+struct Header {
+    sheet: String,
+    number: usize,
+    names: Vec<String>,
+    /// The first row that may hold an essay.
+    body_start: usize,
+}
+
+/// The chosen sheet, or the one visible sheet that has a header.
+fn find_table(workbook: &mut Workbook, reader: &Reader) -> Result<Header, Fault> {
+    let chosen = reader.mapping.sheet.as_ref();
+    let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == calamine::SheetType::WorkSheet);
+    let wanted =
+        sheets.filter(|sheet| chosen.map_or(sheet.visible == SheetVisible::Visible, |name| *name == sheet.name));
+    let wanted: Vec<_> = wanted.map(|sheet| sheet.name.clone()).collect();
+    if let Some(name) = chosen.filter(|_| wanted.is_empty()) {
+        return Err(Fault::new(format!("has no sheet `{name}`")));
+    }
+    let mut found: Option<Header> = None;
+    let mut likely = Vec::new();
+    for sheet in wanted {
+        let mut numbers = Vec::new();
+        let mut first: Vec<Vec<String>> = Vec::new();
+        each_row(workbook, &sheet, &HashSet::default(), reader, |number, cells| {
+            numbers.push(number);
+            first
+                .push(cells.iter().map(|cell| cell.as_str().map_or_else(|| cell.to_string(), str::to_owned)).collect());
+            Ok(if first.len() < HEADER_WITHIN { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        })?;
+        let Some((at, _)) = table::find_header(&first, reader) else {
+            likely = table::fullest([vec![likely], first].concat());
+            continue;
+        };
+        if let Some(Header { sheet: other, .. }) = found {
+            return Err(Fault::new(format!(
+                "has essays on the sheets `{other}` and `{sheet}`; choose one with the option `sheet`"
+            )));
+        }
+        let body_start = numbers[at + qualtrics::header_rows(&first[at..]) - 1] + 1;
+        found = Some(Header { sheet, number: numbers[at], names: first.swap_remove(at), body_start });
+    }
+    found.ok_or_else(|| table::no_header(reader, &likely))
+}
+
+/// The cells whose formula has no saved value, as a program that only writes workbooks leaves them.
+fn uncalculated(workbook: &mut Workbook, sheet: &str) -> Result<HashSet<Place>, Fault> {
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
-    let mut current = 0;
-    let mut row = Vec::new();
-    while let Some(cell) = cells.next_cell().map_err(damaged)? {
-        let number = cell.get_position().0 as usize + 1;
-        let column = cell.get_position().1 as usize;
-        if number != current && !row.is_empty() && take(current, std::mem::take(&mut row)).is_break() {
-            return Ok(());
+    let mut places = HashSet::default();
+    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+        if cell.formula.is_some() && cell.value.is_empty() {
+            places.insert(cell.pos);
         }
-        if column >= COLUMNS {
-            return Err(Fault::at(number, "has a cell past Excel's last column"));
-        }
-        current = number;
-        if !cell.get_value().is_empty() {
-            row.resize(row.len().max(column + 1), Data::Empty);
-            row[column] = cell.get_value().clone().into();
+        if places.len() > MOST_UNCALCULATED {
+            return Err(PastLimit::fixed("has more", MOST_UNCALCULATED, "formulas without a saved value").into());
         }
     }
+    Ok(places)
+}
+
+/// Cell by cell, since a dense range grows with the furthest cell, however empty the sheet.
+fn each_row(
+    workbook: &mut Workbook,
+    sheet: &str,
+    uncalculated: &HashSet<Place>,
+    reader: &Reader,
+    mut take: impl FnMut(usize, Vec<Value>) -> Result<ControlFlow<()>, PastLimit>,
+) -> Result<(), Fault> {
+    let mut take = |number, row| take(number, row).map_err(|past| Fault::from(past).in_row(number));
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+    let allowance = reader.row_allowance();
+    let mut current = 0;
+    let mut row = Vec::new();
+    while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(damaged)? {
+        let place = cell.get_position();
+        let number = place.0 as usize + 1;
+        let column = place.1 as usize;
+        if number != current && !row.is_empty() {
+            allowance.renew();
+            if take(current, std::mem::take(&mut row))?.is_break() {
+                return Ok(());
+            }
+        }
+        if column >= MOST_COLUMNS {
+            return Err(Fault::new("has a cell past Excel's last column").in_row(number));
+        }
+        current = number;
+        let value = match cell.get_value() {
+            DataRef::Empty if uncalculated.contains(&place) => UNCALCULATED.into(),
+            DataRef::Empty => continue,
+            stored => value(stored.clone().into(), cells.styles().get(style)),
+        };
+        allowance.spend(size(&value)).map_err(|past| Fault::from(past).in_row(number))?;
+        put(&mut row, column, value);
+    }
     if !row.is_empty() {
-        let _ = take(current, row);
+        let _ = take(current, row)?;
     }
     Ok(())
 }
 
-fn value(cell: Data) -> Value {
+/// Cells that are merged downwards. Only the first row of each stores the value.
+struct Merges {
+    /// The last to start comes first.
+    waiting: Vec<Dimensions>,
+    /// By column: the value, and the last row that shows it.
+    open: BTreeMap<usize, (Value, usize)>,
+}
+
+impl Merges {
+    fn below(header: usize, mut waiting: Vec<Dimensions>) -> Self {
+        waiting.retain(|range| range.start.0 as usize >= header && range.end.0 > range.start.0);
+        waiting.sort_by_key(|range| std::cmp::Reverse(range.start));
+        Self { waiting, open: BTreeMap::new() }
+    }
+
+    fn fill(&mut self, number: usize, cells: &mut Vec<Value>, allowance: &Allowance) -> Result<(), PastLimit> {
+        self.open.retain(|_, (_, last)| *last >= number);
+        for (column, (value, _)) in &self.open {
+            allowance.spend(size(value))?;
+            put(cells, *column, value.clone());
+        }
+        while let Some(range) = self.waiting.pop_if(|range| (range.start.0 as usize) < number) {
+            let column = range.start.1 as usize;
+            if let Some(value) = cells.get(column).filter(|_| range.start.0 as usize + 1 == number) {
+                self.open.insert(column, (value.clone(), range.end.0 as usize + 1));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn put(row: &mut Vec<Value>, column: usize, value: Value) {
+    row.resize(row.len().max(column + 1), "".into());
+    row[column] = value;
+}
+
+fn size(cell: &Value) -> u64 {
+    1 + cell.as_str().map_or(0, str::len) as u64
+}
+
+fn value(cell: Data, style: Option<&Style>) -> Value {
     match cell {
-        Data::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => (number as i64).into(),
+        Data::Float(number) if number.fract() == 0.0 && number.abs() < EXACT_UP_TO => whole(number as i64, style),
         Data::Float(number) => number.into(),
-        Data::Int(number) => number.into(),
+        Data::Int(number) => whole(number, style),
         Data::String(text) => text.into(),
         Data::DateTime(_) => cell.as_datetime().map_or_else(|| cell.to_string(), |moment| moment.to_string()).into(),
         Data::Error(calamine::CellErrorType::NA) => "".into(),
-
         other => other.to_string().into(),
     }
+}
+
+/// A format such as `00000` shows an id with leading zeros.
+fn whole(number: i64, style: Option<&Style>) -> Value {
+    let format = style.and_then(|style| style.number_format.as_ref()).map_or("", |format| &format.format_code);
+    let zeros = format.split(';').next().unwrap_or_default();
+    let digits = number.to_string();
+    let is_padded = number >= 0 && (digits.len() + 1..=64).contains(&zeros.len()) && zeros.bytes().all(|b| b == b'0');
+    if is_padded { format!("{}{digits}", &zeros[digits.len()..]).into() } else { number.into() }
 }
 
 fn damaged(error: calamine::XlsxError) -> Fault {

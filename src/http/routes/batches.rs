@@ -11,7 +11,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{Page, Paging, location};
 use crate::essay::{Invalid, check_name};
-use crate::formats::corpus::Mapping;
+use crate::formats::corpus::{DateOrder, Mapping, Preview, RowError};
 use crate::http::App;
 use crate::http::auth::{Caller, READ, WRITE};
 use crate::http::body::spool;
@@ -27,36 +27,88 @@ pub struct Intake {
     prompt: Option<String>,
     /// Rows patch stored essays by `id`, and need no text.
     update: Option<bool>,
-    /// Fields in columns of other names, as in `text=Answer,metadata.school=School`.
+    /// Fields in columns of other names, as in `text=Answer,metadata.school=School`. A column's name may hold
+    /// commas, and `score=` reads no score.
     columns: Option<String>,
     /// The sheet of a workbook that has several tables.
     sheet: Option<String>,
-    /// The file's name. A `.txt` or `.docx` file is one essay, and takes its id from it.
+    /// The file's name. A file that is one essay takes its id from it.
     filename: Option<String>,
+    /// What the batch is listed as; `filename` unless given.
+    name: Option<String>,
+    /// Answers how the file would be read, and stores nothing.
+    preview: Option<bool>,
+    #[param(inline)]
+    duplicates: Option<Duplicates>,
+    /// Goes before each id in the file, as for two classes whose ids both start at 1.
+    id_prefix: Option<String>,
+    /// How to read a date such as 01/02/2026.
+    #[param(inline)]
+    dates: Option<DateOrder>,
+}
+
+/// What becomes of a row with the author, text and prompt of another essay. Either way it counts as `repeated`.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Duplicates {
+    Keep,
+    Skip,
+}
+
+impl Intake {
+    fn mapping(&self) -> std::result::Result<Mapping, Invalid> {
+        let mut mapping = Mapping::from_list(self.columns.as_deref().unwrap_or_default())
+            .map_err(|cause| Invalid::new("columns", format!("is not valid: {cause}")))?;
+        mapping.sheet = self.sheet.clone();
+        mapping.dates = self.dates;
+        mapping.id_prefix = self.id_prefix.clone().unwrap_or_default();
+        Ok(mapping)
+    }
+
+    /// What a retry must match. Without the parameters that format 1 lacked, it is what format 1 hashed.
+    fn fingerprint(&self) -> String {
+        let first =
+            serde_json::json!([self.prompt, self.update == Some(true), self.columns, self.sheet, self.filename]);
+        let later =
+            (&self.name, self.duplicates.filter(|given| *given != Duplicates::Keep), &self.id_prefix, self.dates);
+        match later {
+            (None, None, None, None) => first.to_string(),
+            _ => serde_json::json!([first, later]).to_string(),
+        }
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Undo {
+    /// Also deletes the essays that the batch created. Reading the batch tells their number first, as `essays`.
+    essays: Option<bool>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Undone {
+    /// The number of essays.
+    deleted: u64,
 }
 
 #[derive(Serialize, ToSchema)]
 pub struct BatchReport {
     #[serde(flatten)]
     batch: Batch,
+    /// How many of the essays that it created are still stored. An undo would delete these.
+    essays: i64,
     /// By row, a thousand at a time unless `limit` says otherwise.
     errors: Vec<RowError>,
     /// For the further errors.
     next_cursor: Option<String>,
 }
 
-#[derive(Serialize, ToSchema)]
-pub struct RowError {
-    /// The line of JSON Lines, the row as a spreadsheet counts it, or the place in an array or folder, from 1.
-    row: i32,
-    detail: String,
-}
-
-/// Queue a file of essays: JSON Lines, a JSON array, CSV, TSV, xlsx, docx, or a zip of .txt and .docx files
+/// Queue or preview a file of essays: JSON, CSV, TSV, xlsx, a document, a zip of documents, or a platform's export
 #[utoipa::path(post, path = "/v1/batches", tag = "batches",
     params(Intake, ("Idempotency-Key" = Option<String>, Header, description = "A retry with the same key gets the same batch")),
     request_body(content((String = "application/x-ndjson"), (String = "text/csv"), (String = "application/octet-stream"))),
-    responses((status = 202, description = "Durable, and queued", body = Batch)))]
+    responses((status = 202, description = "Durable, and queued", body = Batch), (status = 200, description = "With `preview`", body = Preview)))]
 pub async fn create_batch(
     State(app): State<App>,
     caller: Caller<WRITE>,
@@ -65,21 +117,24 @@ pub async fn create_batch(
 ) -> Result<Response> {
     let key = request.headers().get("idempotency-key").map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned());
     key.as_deref().map_or(Ok(()), |key| check_name("Idempotency-Key", key))?;
-    let parameters =
-        serde_json::json!([query.prompt, query.update == Some(true), query.columns, query.sheet, query.filename])
-            .to_string();
-    let mapping = Mapping::new(query.columns.iter().flat_map(|pairs| pairs.split(',')), query.sheet)
-        .map_err(|cause| Invalid::new("columns", format!("is not valid: {cause}")))?;
+    for (field, label) in [("name", &query.name), ("id_prefix", &query.id_prefix)] {
+        label.as_deref().filter(|label| !label.is_empty()).map_or(Ok(()), |label| check_name(field, label))?;
+    }
+    let mapping = query.mapping()?;
     let (file, hash) = spool(request, &app).await?;
-    let once = key.map(|key| (key, hash.chain_update(parameters).finalize().to_vec()));
     let upload = Upload {
         file,
-        name: query.filename.unwrap_or_else(|| "the `body`".to_owned()),
+        once: key.map(|key| (key, hash.chain_update(query.fingerprint()).finalize().to_vec())),
+        filename: query.filename,
+        name: query.name.filter(|name| !name.is_empty()),
         mapping,
         prompt: query.prompt,
         update: query.update == Some(true),
-        once,
+        skips_repeats: query.duplicates == Some(Duplicates::Skip),
     };
+    if query.preview == Some(true) {
+        return Ok(Json(app.service.clone().preview_batch(caller.0, upload).await?).into_response());
+    }
     Ok(accepted(app.service.clone().accept_batch(caller.0, upload).await?))
 }
 
@@ -105,24 +160,25 @@ pub async fn get_batch(
     let limit = page_size(query.limit, 1000)?;
     let errors =
         app.service.batch_errors(&batch, read_cursor(query.cursor.as_deref())?.unwrap_or(0), limit + 1).await?;
-    let Page { items, next_cursor } = Page::new(errors, limit, |(row, _)| *row);
-    Ok(Json(BatchReport {
-        batch,
-        errors: items.into_iter().map(|(row, detail)| RowError { row, detail }).collect(),
-        next_cursor,
-    }))
+    let Page { items, next_cursor } = Page::new(errors, limit, |error| error.row);
+    let essays = app.service.count_essays_of(&batch).await?;
+    Ok(Json(BatchReport { batch, essays, errors: items, next_cursor }))
 }
 
-/// Cancel a batch; the essays that it has stored stay
-#[utoipa::path(delete, path = "/v1/batches/{id}", tag = "batches", params(("id" = String, Path)), responses((status = 204, description = "No row is waiting any more")))]
+/// Cancel a batch, whose stored essays stay, or undo it
+#[utoipa::path(delete, path = "/v1/batches/{id}", tag = "batches", params(("id" = String, Path), Undo),
+    responses((status = 204, description = "No row is waiting any more"), (status = 200, description = "With `essays`", body = Undone)))]
 pub async fn cancel_batch(
     State(app): State<App>,
     caller: Caller<WRITE>,
     Id(id): Id,
-    _: Query<Nothing>,
-) -> Result<StatusCode> {
+    Query(query): Query<Undo>,
+) -> Result<Response> {
+    if query.essays == Some(true) {
+        return Ok(Json(Undone { deleted: app.service.undo_batch(caller.0, &id).await? }).into_response());
+    }
     app.service.cancel_batch(caller.0, &id).await?;
-    Ok(StatusCode::NO_CONTENT)
+    Ok(StatusCode::NO_CONTENT.into_response())
 }
 
 /// List batches, newest first

@@ -20,20 +20,29 @@ const LONGEST_ENTITY: usize = 34;
 type Piece<'a> = (usize, Cow<'a, str>);
 
 pub fn characters(html: &str, mut emit: impl FnMut(char, Span)) {
-    let mut rest = html;
     let mut start = 0;
-    while let Some(c) = rest.chars().next() {
+    for (written, shown) in pieces(html) {
+        let end = start + written.chars().count() as u32;
+        shown.chars().for_each(|c| emit(c, Span { start, end }));
+        start = end;
+    }
+}
+
+/// Each tag, entity or character as it is written, with what it shows.
+pub fn pieces(html: &str) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
+    let mut rest = html;
+    std::iter::from_fn(move || {
+        let c = rest.chars().next()?;
         let piece = match c {
             '<' => markup(rest),
             '&' => entity(rest),
             _ => None,
         };
         let (length, shown) = piece.unwrap_or_else(|| (c.len_utf8(), rest[..c.len_utf8()].into()));
-        let end = start + rest[..length].chars().count() as u32;
-        shown.chars().for_each(|c| emit(c, Span { start, end }));
-        rest = &rest[length..];
-        start = end;
-    }
+        let written;
+        (written, rest) = rest.split_at(length);
+        Some((written, shown))
+    })
 }
 
 fn entity(text: &str) -> Option<Piece<'_>> {

@@ -11,6 +11,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+#[cfg(feature = "cli")]
+pub use html::pieces as html_pieces;
 pub use signals::Signals;
 
 use crate::compute::Term;

@@ -1,0 +1,121 @@
+//! Documents, alone and in folders. PDFs need the program itself, and are tested with it.
+
+use super::*;
+
+#[test]
+fn a_text_box_is_read_once_after_its_paragraph() {
+    let content = format!("<w:txbxContent><w:p>{}</w:p></w:txbxContent>", run("In the box."));
+    let text_box = format!(
+        "<w:r><mc:AlternateContent><mc:Choice>{content}</mc:Choice><mc:Fallback>{content}</mc:Fallback></mc:AlternateContent></w:r>"
+    );
+    let body = format!("<w:p>{}{text_box}{}</w:p><w:p>{}</w:p>", run("Bees "), run("hum & fly."), run("The end."));
+    assert_eq!(text_of(&docx(&body)), "Bees hum & fly.\nIn the box.\nThe end.");
+}
+
+#[test]
+fn text_that_word_hides_is_left_out() {
+    for (paragraph, own, is_shown) in [
+        ("", r#"<w:rStyle w:val="Note"/>"#, false),
+        ("", r#"<w:rStyle w:val="RedNote"/>"#, false),
+        ("", "<w:vanish/>", false),
+        (r#"<w:pStyle w:val="Note"/>"#, "", false),
+        ("", r#"<w:rStyle w:val="Note"/><w:vanish w:val="0"/>"#, true),
+        ("", r#"<w:rStyle w:val="Loop"/>"#, true),
+        ("", "<w:rPrChange><w:rPr><w:vanish/></w:rPr></w:rPrChange>", true),
+        ("<w:rPr><w:vanish/></w:rPr>", "", true),
+    ] {
+        let body = format!(
+            "<w:p>{}</w:p><w:p><w:pPr>{paragraph}</w:pPr><w:r><w:rPr>{own}</w:rPr><w:t>Advice.</w:t></w:r></w:p>",
+            run("Mine.")
+        );
+        assert_eq!(text_of(&docx(&body)).contains("Advice"), is_shown, "{paragraph} {own}");
+    }
+}
+
+#[test]
+fn odt_rtf_and_html_give_only_their_body() {
+    let open_document = odt(r#"<t:tracked-changes><t:p>Gone.</t:p></t:tracked-changes>
+        <t:h>Café<t:s/>bees <d:frame><d:text-box><t:p>Box.</t:p></d:text-box><svg:title>Alt</svg:title></d:frame>hum’</t:h>
+        <t:p>They<o:annotation><t:p>More.</t:p></o:annotation><t:span t:style-name="Note">No.</t:span>
+          fly 😀 ж</t:p>"#);
+    let rich_text = br"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Arial;}{\f1\fcharset204 Arial;}}{\info{\title No}}{\header No}
+Caf\'e9 {\b bees} {\shp{\*\shpinst{\sp{\sn a}}{\shptxt Box.}}{\shprslt Box.}}hum\u8217\'92\par
+They{\*\annotation More.}{\v No.}{\deleted Gone.} {\field{\*\fldinst LINK}{\fldrslt fly}} \u-10179?\u-8704? {\f1\'e6}\par}";
+    let page = "<!DOCTYPE html><title>No</title><h1>Caf&eacute; bees\n hum’<br>Box.<br>They fly 😀 ж</h1><script>no()</script>";
+    for file in [&open_document[..], rich_text, page.as_bytes()] {
+        assert_eq!(text_of(file), "Café bees hum’\nBox.\nThey fly 😀 ж");
+    }
+}
+
+#[test]
+fn documents_in_a_folder_are_known_by_content_and_never_share_an_id() {
+    let word = docx(&format!("<w:p>{}</w:p>", run("One.")));
+    let file =
+        zip(&[("v1.2/J. Ray", &word), ("a.docx", &word), ("a.rtf", br"{\rtf1 Two.}"), ("b.doc", br"{\rtf1 Three.}")]);
+    let expected = json!([["a.docx", "One."], ["a.rtf", "Two."], ["b", "Three."], ["v1.2/J. Ray", "One."]]);
+    assert_eq!(fields(&file, "", &["id", "text"]).0, expected);
+}
+
+#[test]
+fn what_is_no_essay_is_refused_by_name() {
+    let sheet = zip(&[("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"), ("content.xml", b"<a/>")]);
+    for (file, words) in [
+        (&sheet[..], "OpenDocument file that is no text"),
+        (b"<html><table><tr><th>id</th><th>text</th></tr></table></html>", "table saved as a web page"),
+        (br"{\rtf1 Cut", "cut short"),
+        (&docx("<w:p>"), "not a readable document"),
+        (b"\x89PNG\r\n\x1a\n", "is a picture"),
+        (&zip(&[("a.csv", b"text\na"), ("b.csv", b"text\nb")]), "is a table among other files"),
+    ] {
+        let refusal = read(file).unwrap_err();
+        assert!(refusal.contains(words), "{refusal}");
+    }
+}
+
+#[test]
+fn folders_of_documents_and_the_research_layouts_are_read() {
+    let body = r#"<w:document xmlns:w="w"><w:p><w:r><w:t>Te</w:t></w:r><w:del><w:t>x</w:t></w:del><w:ins><w:t>ams</w:t></w:ins></w:p><w:p><w:t>work.</w:t></w:p></w:document>"#;
+    let word = zip(&[("word/document.xml", body.as_bytes())]);
+    let script =
+        b"<learner><language>Greek</language><p>He <NS><i>go</i><c>goes</c></NS> home.</p><p>Bye.</p></learner>";
+    let index = b"Filename,Prompt,Language,Score Level\n88.txt,P1,KOR,high\n";
+    for (parts, expected) in [
+        (
+            &[("German/a.docx", &word[..]), ("b.txt", b"caf\xe9"), (".DS_Store", b"")][..],
+            json!([["German/a", "Teams\nwork.", null, "de"], ["b", "café", null, null]]),
+        ),
+        (
+            &[
+                ("dataset/doc1.xml", script),
+                ("README", b""),
+                ("outliers/1.xml", script),
+                ("a.txt", b""),
+                ("b.txt", b""),
+            ],
+            json!([["dataset/doc1", "He go home.\nBye.", null, "el"]]),
+        ),
+        (
+            &[("index.csv", index), ("original/88.txt", b"Hi."), ("tokenized/88.txt", b"Hi .")],
+            json!([["88", "Hi.", null, "ko"]]),
+        ),
+    ] {
+        assert_eq!(read(&zip(parts)), Ok(expected));
+    }
+    assert!(read(&zip(&[("a.pages", b"x")])).unwrap_err().contains("`a.pages` is not .txt"));
+    let small = Limits { unpacked_bytes: 50, ..Limits::default() };
+    assert!(read_with("a.docx", &word, &Mapping::default(), &small).unwrap_err().contains("limits.unpacked_bytes"));
+}
+
+#[test]
+fn a_paper_is_labelled_by_its_addresses_and_cut_to_its_body() {
+    let paper = |addresses: &str| {
+        format!(
+            "A Title\n{addresses}\nAbstract\nWe parse.\n1 Introduction\nIt works.\n7 Acknowledgements\nThanks.\nReferences\nNone."
+        )
+    };
+    let essay = essay_from_paper("p", &paper("{a, b}@example.de, c@lab.example.de")).unwrap();
+    assert_eq!((essay.text.as_str(), essay.l1.as_deref()), ("We parse.\n1 Introduction\nIt works.", Some("de")));
+    for addresses in ["a@example.de b@example.fr", "a@example.edu", "none"] {
+        assert!(essay_from_paper("p", &paper(addresses)).is_err(), "{addresses}");
+    }
+}

@@ -1,0 +1,99 @@
+//! A small export of each platform.
+
+use super::*;
+
+#[test]
+fn open_edx_responses_are_unwrapped() {
+    let file = r#"Submission ID,Anonymized Student ID,Response
+a,s1,"{""parts"": [{""text"": ""Caf\u00e9.""}, {""text"": ""<p>Two.</p>""}], ""file_keys"": []}"
+b,s2,"{""parts"": [{""text"": """"}]}""#;
+    let (found, summary) = fields(file.as_bytes(), "", &["id", "text"]);
+    assert_eq!((found, summary.unanswered), (json!([["a", "Café.\n\nTwo."]]), 1));
+    for cell in [r#"{"file": "a.pdf"}"#, "{'parts': [{'text': 'One.'}]}"] {
+        assert!(read(json!({"text": cell}).to_string().as_bytes()).unwrap_err().contains("JSON"), "{cell}");
+    }
+}
+
+#[test]
+fn the_further_headers_of_qualtrics_are_no_essays() {
+    let ids = "\"{\"\"ImportId\"\":\"\"a\"\"}\"";
+    let whole =
+        format!("StartDate,ResponseId,Q2\nStart Date,Response ID,Why?\n{ids},{ids},{ids}\nx,R_1,Bees.\nx,R_2,\n");
+    let without_ids = "StartDate,ResponseId,Q2\nStart Date,Response ID,Why?\nx,R_1,Bees.\nx,R_2,\n";
+    let zipped = zip(&[("survey/Bees.csv", whole.as_bytes()), ("__MACOSX/survey/._Bees.csv", b"x")]);
+    for file in [whole.as_bytes(), without_ids.as_bytes(), &zipped] {
+        let (found, summary) = fields(file, "text=Q2", &["id", "text"]);
+        assert_eq!((found, summary.unanswered), (json!([["R_1", "Bees."]]), 1));
+        assert_eq!(summary.format.unwrap(), "CSV (Qualtrics)");
+    }
+    assert_eq!(fields(format!("Q2\nWhy?\n{ids}\nBees.\n").as_bytes(), "text=Q2", &["text"]).0, json!([["Bees."]]));
+}
+
+#[test]
+fn moodle_reports_count_a_dash_as_unanswered() {
+    let table = "State,Completed,Grade/5.00,Response 1\nFinished,2 March 2026  1:05 PM,Not yet graded,Bees.\nIn progress,-,-,-\n";
+    let sheets = json!([
+        [{"completed": "2 March 2026  1:05 PM", "grade500": "Not yet graded", "response1": "Bees."}],
+        [{"completed": "-", "grade500": "-", "response1": "-"}],
+    ]);
+    for file in [table.to_owned(), format!("{sheets:#}")] {
+        let columns = "text=Response 1,score=Grade/5.00,submitted_at=Completed";
+        let (found, summary) = fields(file.as_bytes(), columns, &["text", "score", "submitted_at"]);
+        assert_eq!((found, summary.unanswered), (json!([["Bees.", null, "2026-03-02T13:05:00Z"]]), 1));
+    }
+}
+
+#[test]
+fn moodle_submissions_are_typed_or_attached() {
+    let file = zip(&[
+        ("Ann Ash_1_assignsubmission_onlinetext_/onlinetext.html", b"<body><p>Bees.</p></body>"),
+        ("Ann Ash_1_assignsubmission_onlinetext_/hive.png", b"\x89PNG\r\n\x1a\n"),
+        ("Bo Elm_2_assignsubmission_file/essay.txt", b"Ants."),
+        ("Bo Elm_2_assignsubmission_onlinetext/onlinetext.html", b"<body></body>"),
+        ("Cy Oak_3_assignsubmission_file_essay.txt", b"Moths."),
+        ("Cy Oak_3_assignsubmission_onlinetext_onlinetext.html", b"<p>See my file.</p>"),
+        ("Di Yew_4_assignsubmission_onlinetext/onlinetext.html", b"<p>&nbsp;</p>"),
+    ]);
+    let (found, summary) = fields(&file, "", &["author", "text"]);
+    assert_eq!(found, json!([["Ann Ash", "Bees."], ["Bo Elm", "Ants."], ["Cy Oak", "Moths."]]));
+    assert_eq!((summary.unanswered, summary.left_out.len()), (1, 2));
+}
+
+#[test]
+fn a_blackboard_receipt_gives_only_what_was_typed() {
+    let receipt = |user: &str, typed: &str| {
+        format!(
+            "Name: A Student ({user})\r\nCurrent Mark: Needs Marking\r\n\r\nSubmission Field:\r\n{typed}\r\n\r\n\
+            Comments:\r\nSorry.\r\n\r\nFiles:\r\nNone.\r\n"
+        )
+    };
+    let nothing = "There is no student submission text data for this assignment.";
+    let file = zip(&[
+        ("Task_a_1_attempt_2026-01-05-10-00-00.txt", receipt("a_1", nothing).as_bytes()),
+        ("Task_a_1_attempt_2026-01-05-10-00-00_mine.txt", b"Bees."),
+        ("Task_b_attempt_2026-01-05-10-00-00.txt", receipt("b", "<p>Ants.</p><p>Moths.</p>").as_bytes()),
+        ("Task_c_attempt_2026-01-05-10-00-00.txt", receipt("c", nothing).as_bytes()),
+    ]);
+    let (found, summary) = fields(&file, "", &["author", "text"]);
+    assert_eq!((found, summary.unanswered), (json!([["a_1", "Bees."], ["b", "Ants.\n\nMoths."]]), 1));
+}
+
+#[test]
+fn canvas_attempts_get_ids_of_their_own_and_the_points_of_their_question() {
+    let question = format!("88: {}", "Read, think, write. ".repeat(20));
+    let file = format!(
+        "name,id,sis_id,attempt,\"{question}\",5.0,score\nA,7,s,1,Bees.,3.0,9\nA,7,s,2,Ants.,4.0,9\nB,8,t,1,,0,0\n"
+    );
+    for columns in ["text=88".to_owned(), format!("text={question},author=id")] {
+        let (found, summary) = fields(file.as_bytes(), &columns, &["id", "author", "score"]);
+        assert_eq!((found, summary.unanswered), (json!([["7-88-1", "7", 3], ["7-88-2", "7", 4]]), 1));
+    }
+    let page = zip(&[("ash_7_text.html", b"<title>Task: A</title><h1>Task: A</h1><div>Bees.</div>")]);
+    assert_eq!(text_of(&page), "Bees.");
+}
+
+#[test]
+fn header_lines_are_no_text() {
+    let file = b"<Text>\r\n<Course: 1>\r\n</Text>\r\n\r\n<Student 1>\r\n<L1: Korean>\r\n</Student 1>\r\n<End Header>\r\n\r\nBees.";
+    assert_eq!([text_of(file), text_of(&zip(&[("a.txt", file)]))], ["Bees."; 2]);
+}
