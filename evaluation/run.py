@@ -7,6 +7,7 @@ from pathlib import Path
 import language
 import marks
 import parsing
+import review
 import scores
 import sources
 import study
@@ -30,6 +31,9 @@ SLOW = {
     "agreement": scores.agreement,
     "curve": scores.curve,
     "gaming": scores.gaming,
+    "doubtful": review.doubtful_fifth,
+    "teaching": review.teaching,
+    "watch": review.watch_phrases,
 }
 
 

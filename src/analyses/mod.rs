@@ -7,6 +7,7 @@ pub mod key_points;
 mod registry;
 pub mod score;
 pub mod sources;
+pub mod watch;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -9,6 +9,7 @@ mod nli;
 mod output;
 mod preview;
 mod questions;
+mod review;
 mod score;
 mod scorer;
 #[cfg(feature = "server")]
@@ -60,6 +61,9 @@ enum Command {
     Scorer(scorer::ScorerCommand),
     /// Report whether the similarity measures track the human scores
     Study(study::StudyCommand),
+    /// Find the essays of a corpus that need a person
+    #[command(subcommand)]
+    Review(review::ReviewCommand),
     /// Build and convert corpora
     #[command(subcommand)]
     Corpus(corpora::CorpusCommand),
@@ -120,6 +124,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::Nli(command) => command.run(limits),
         Command::Scorer(command) => command.run(limits),
         Command::Study(command) => command.run(limits),
+        Command::Review(command) => command.run(limits),
         Command::Corpus(command) => command.run(limits),
         Command::KeyPoints(command) => command.run(limits),
         Command::Questions(command) => command.run(limits),

@@ -13,6 +13,7 @@ use utoipa::{PartialSchema, ToSchema};
 use super::ENGINE_VERSION;
 use super::sections::Sections;
 use crate::analyses::{Advisories, Advisory, Analysis, REGISTERED};
+use crate::language::Span;
 
 /// Each section's version. Format 1 stored none, and its sections count as version 1.
 type Versions = BTreeMap<Cow<'static, str>, u32>;
@@ -24,6 +25,9 @@ pub struct Findings {
     #[serde(flatten)]
     sections: Sections,
     pub advisories: Advisories,
+    /// Where watch phrases are, if they were looked for just now. It is for the review queue, and no part of a result.
+    #[serde(skip)]
+    pub watched: Option<Vec<Span>>,
     #[serde(skip)]
     versions: Versions,
 }
@@ -35,6 +39,7 @@ impl Findings {
             words,
             sections: Sections::default(),
             advisories: Advisories::default(),
+            watched: None,
             versions: Versions::new(),
         }
     }
@@ -94,6 +99,7 @@ impl Findings {
             engine: fields.take("engine")?,
             words: fields.take("words")?,
             advisories: fields.take("advisories")?,
+            watched: None,
             versions: fields.take("versions").unwrap_or_default(),
             sections: fields,
         })

@@ -52,7 +52,12 @@ pub fn check_name(field: &str, name: &str) -> Result<(), Invalid> {
     Err(Invalid::new(field, cause))
 }
 
-const NUL: &str = "holds a NUL character (U+0000), which cannot be stored";
+/// Those of these fields that are given.
+pub fn check_names<const N: usize>(fields: [(&str, &Option<String>); N]) -> Result<(), Invalid> {
+    fields.into_iter().try_for_each(|(field, name)| name.as_ref().map_or(Ok(()), |name| check_name(field, name)))
+}
+
+pub(super) const NUL: &str = "holds a NUL character (U+0000), which cannot be stored";
 
 pub(super) fn check_text(field: &str, text: &str, longest: usize, limit: &str) -> Result<(), Invalid> {
     let cause = match text {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::checks::check_text;
-use super::{Invalid, Limits, Rubric, Score, Trait, check_name};
+use super::{Invalid, Limits, ReviewRule, Rubric, Score, Trait, check_name};
 use crate::language::{Document, Format};
 
 /// The name under which all sources together are reported; no source may take it.
@@ -32,6 +32,9 @@ pub struct PromptSpec {
     /// While the prompt has no scorer, its essays get a score from general qualities of writing, marked `provisional`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub provisional_scores: bool,
+    /// How ratings become a score, and which essays go to a person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<ReviewRule>,
 }
 
 /// One thing that an answer should say, in the teacher's own words.
@@ -86,6 +89,7 @@ impl PromptSpec {
             return Err(Invalid::new("contrast", "must name two different sources of this prompt"));
         }
         self.check_scale()?;
+        self.review.as_ref().map_or(Ok(()), ReviewRule::check)?;
         if self.provisional_scores && self.scale().is_none() {
             return Err(Invalid::new("provisional_scores", "needs `score_min` and `score_max`"));
         }
@@ -142,7 +146,12 @@ impl PromptSpec {
 
     /// Settings are the fields that change without a new version.
     fn with_settings_of(self, other: &Self) -> Self {
-        Self { title: other.title.clone(), provisional_scores: other.provisional_scores, ..self }
+        Self {
+            title: other.title.clone(),
+            provisional_scores: other.provisional_scores,
+            review: other.review.clone(),
+            ..self
+        }
     }
 
     fn trimmed(&self) -> Self {

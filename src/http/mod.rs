@@ -3,6 +3,8 @@
 mod auth;
 mod body;
 mod census;
+mod conditions;
+mod download;
 mod extract;
 mod guard;
 mod openapi;
@@ -120,10 +122,12 @@ fn cors(origins: &[String]) -> anyhow::Result<Option<CorsLayer>> {
     let layer = layer.allow_headers([
         header::AUTHORIZATION,
         header::CONTENT_TYPE,
+        header::IF_MATCH,
+        header::IF_NONE_MATCH,
         HeaderName::from_static("idempotency-key"),
         guard::REQUEST_ID,
     ]);
-    Ok(Some(layer.expose_headers([header::LOCATION, header::RETRY_AFTER, guard::REQUEST_ID])))
+    Ok(Some(layer.expose_headers([header::ETAG, header::LOCATION, header::RETRY_AFTER, guard::REQUEST_ID])))
 }
 
 /// Without this, latencies would pile up in memory until someone reads `/metrics`.

@@ -70,6 +70,7 @@ impl Rejection {
             Self::Service(Error::LanguageDisabled) => (StatusCode::FORBIDDEN, "native_language_disabled"),
             Self::Service(Error::Conflict(_)) => (StatusCode::CONFLICT, "conflict"),
             Self::Service(Error::Erased) => (StatusCode::CONFLICT, "erased"),
+            Self::Service(Error::Stale(_)) => (StatusCode::PRECONDITION_FAILED, "precondition_failed"),
             Self::Service(Error::TooLarge(_)) => (StatusCode::PAYLOAD_TOO_LARGE, "too_large"),
             Self::Service(Error::Invalid(_)) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid_field"),
             Self::Service(Error::UnreadableFile(_)) => (StatusCode::UNPROCESSABLE_ENTITY, "unreadable_file"),

@@ -4,6 +4,7 @@
 //! Its work must be safe to do twice, since a job is given out again when its replica falls silent.
 
 mod batch;
+mod review;
 mod rows;
 mod runner;
 mod training;
@@ -46,7 +47,11 @@ impl Jobs {
         // Each kind has places of its own, so that none can crowd out another.
         let places = [(JobKind::Batch, self.service.batch_lanes()), (JobKind::Training, FITS_AT_ONCE)];
         let runners = places.map(|(kind, places)| self.run_kind(kind, places, &stop));
-        tokio::join!(join_all(runners), stop.run_until_cancelled(self.do_chores()));
+        tokio::join!(
+            join_all(runners),
+            stop.run_until_cancelled(self.do_chores()),
+            stop.run_until_cancelled(self.do_review_chores())
+        );
     }
 
     async fn work_on(&self, kind: JobKind, job: &Job) -> Result<Next> {

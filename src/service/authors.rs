@@ -3,9 +3,10 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::review::ReviewRecord;
 use super::{Error, Result, Service};
 use crate::engine::EssayResult;
-use crate::store::{EarlierResult, Filter, Parts, Tenant};
+use crate::store::{EarlierResult, Filter, Parts, StoredRating, Tenant};
 
 #[derive(Serialize, ToSchema)]
 pub struct AuthorExport {
@@ -22,6 +23,9 @@ struct ExportedEssay {
     #[serde(flatten)]
     result: EssayResult,
     earlier_results: Vec<EarlierResult>,
+    /// Revised and withdrawn ones too.
+    ratings: Vec<StoredRating>,
+    review: ReviewRecord,
 }
 
 impl Service {
@@ -38,6 +42,8 @@ impl Service {
         for stored in self.store.list_essays(tenant, &filter, Parts::ALL, None, i32::MAX as usize).await? {
             essays.push(ExportedEssay {
                 earlier_results: self.store.earlier_results(&stored, true).await?,
+                ratings: self.store.ratings(&stored).await?,
+                review: self.review_record(&stored).await?,
                 result: stored.into_result()?,
             });
         }

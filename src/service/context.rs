@@ -9,6 +9,7 @@ use super::{Error, Priority, Result, Service};
 use crate::analyses::Task;
 use crate::analyses::first_language::Model;
 use crate::analyses::score::Scorer;
+use crate::analyses::watch::Watch;
 use crate::engine::{Evidence, Findings};
 use crate::essay::{Essay, PromptSpec};
 use crate::language::Format;
@@ -32,6 +33,7 @@ pub struct Context {
     pub similarity: bool,
     pub model: Option<Arc<Model>>,
     pub scorer: Option<Arc<Scorer>>,
+    pub watch: Option<Arc<Watch>>,
 }
 
 impl Context {
@@ -46,7 +48,9 @@ impl Context {
     }
 
     pub fn analyse(&self, text: &str, format: Option<Format>) -> (Findings, Evidence) {
-        let (findings, evidence) = self.task().analyse(text, format.unwrap_or_default());
+        let format = format.unwrap_or_default();
+        let (mut findings, evidence) = self.task().analyse(text, format);
+        findings.watched = Some(self.watch.as_ref().map(|watch| watch.find(text, format)).unwrap_or_default());
         metrics::counter!("essaylens_essays_analysed_total").increment(1);
         for code in findings.advisories.codes() {
             metrics::counter!("essaylens_advisories_total", "code" => code).increment(1);
@@ -133,7 +137,13 @@ impl Service {
             Some(version) => Some(self.scorer(version).await?),
             None => None,
         };
-        Ok(Context { prompt, similarity: analyses != Analyses::NativeLanguage, model, scorer })
+        let watch = match choice.watch_version {
+            Some(version) => {
+                Some(self.watch((tenant, version, pinned_version(choice, essay)?), essay, priority).await?)
+            }
+            None => None,
+        };
+        Ok(Context { watch, prompt, similarity: analyses != Analyses::NativeLanguage, model, scorer })
     }
 }
 

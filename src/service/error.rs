@@ -23,6 +23,9 @@ pub enum Error {
     Conflict(String),
     #[error("`id` names an essay that was erased with its author; to store it again, post it with `?resubmit=true`")]
     Erased,
+    /// It is not as a [`super::Precondition`] says.
+    #[error("{0}")]
+    Stale(String),
     #[error("{0}")]
     TooLarge(String),
     #[error("the service is at capacity; try again shortly")]

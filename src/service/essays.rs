@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Error, Priority, Result, Service};
+use super::{Error, Precondition, Priority, Result, Service};
 use crate::analyses::ExportNames;
 use crate::engine::EssayResult;
 use crate::essay::Invalid;
@@ -25,8 +25,11 @@ pub struct ChangePage {
 }
 
 impl Service {
-    pub async fn essay(&self, tenant: Tenant, id: &str, parts: Parts) -> Result<EssayResult> {
-        Ok(self.find_essay(tenant, id, parts).await?.into_result()?)
+    /// With its entity tag.
+    pub async fn essay(&self, tenant: Tenant, id: &str, parts: Parts) -> Result<(EssayResult, String)> {
+        let stored = self.find_essay(tenant, id, parts).await?;
+        let etag = stored.etag();
+        Ok((stored.into_result()?, etag))
     }
 
     pub async fn history(&self, tenant: Tenant, id: &str, with_evidence: bool) -> Result<Vec<EarlierResult>> {
@@ -34,7 +37,13 @@ impl Service {
         Ok(self.store.earlier_results(&stored, with_evidence).await?)
     }
 
-    pub async fn delete_essay(&self, tenant: Tenant, id: &str) -> Result<()> {
+    pub async fn delete_essay(&self, tenant: Tenant, id: &str, precondition: &Precondition) -> Result<()> {
+        if precondition.is_given()
+            && let Some((stored, lock)) = self.store.lock_essay(tenant, id, Parts::default()).await?
+        {
+            precondition.check("essay", Some(&stored.etag()), None)?;
+            lock.delete().await?;
+        }
         let was_known = self.store.delete_essay(tenant, id).await?;
         was_known.then_some(()).ok_or_else(|| Error::missing("id", "essay", id))
     }

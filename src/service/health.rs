@@ -23,6 +23,8 @@ impl Service {
         gauge!("essaylens_pool_idle_connections").set(idle as f64);
         gauge!("essaylens_database_up").set(u8::from(self.store.is_up()));
         gauge!("essaylens_prompt_cache_bytes").set(self.prompt_cache_bytes() as f64);
+        // While the database is away, the last values stand.
+        let _ = self.record_review_gauges().await;
         if let Ok(rows) = self.store.queued_rows().await {
             gauge!("essaylens_batch_queue_depth").set(rows as f64);
         }

@@ -12,17 +12,23 @@ mod essays;
 mod fits;
 mod health;
 mod models;
+mod monitoring;
 mod operator;
 mod patch;
+mod precondition;
 mod prompts;
+mod ratings;
 mod retries;
+mod review;
 mod samples;
 mod shared_models;
 mod source_use;
 mod submit;
 mod summary;
 mod tenants;
+mod totals;
 mod training;
+mod watch;
 mod workers;
 
 use std::collections::BTreeMap;
@@ -37,8 +43,12 @@ pub use context::{Analyses, Context};
 pub use error::{Error, Result};
 pub use essays::ChangedEssay;
 pub use models::{ModelDetails, ModelSummary};
+pub use monitoring::AgreementReport;
 pub use operator::Operator;
 pub use patch::Patch;
+pub use precondition::Precondition;
+pub use ratings::{GivenRating, Ratings};
+pub use review::{Assignment, ClaimRequest, DismissRequest, ReleaseRequest};
 pub use samples::sample_request;
 pub use source_use::ClassUse;
 pub use summary::{Overview, Summary};
@@ -48,8 +58,8 @@ pub use crate::fairness::Priority;
 use crate::fairness::Shares;
 use crate::settings::Settings;
 pub use crate::store::{
-    Batch, EarlierResult, Filter, Parts, Position, PromptEntry, Scope, StoredPrompt, Tenant, TenantSettings,
-    TrainingJob,
+    Batch, EarlierResult, Filter, ListedRating, Parts, Position, PromptEntry, RatingFilter, ReviewEntry, ReviewFilter,
+    Scope, StoredPrompt, StoredVerdict, Tenant, TenantSettings, TrainingJob,
 };
 use crate::store::{Store, Writer};
 
@@ -70,6 +80,8 @@ pub struct Service {
     trainings: Shares,
     uploads: Shares,
     aggregates: Shares,
+    watches: watch::Watches,
+    totals: totals::RecentTotals,
     retention_changed: Notify,
 }
 
@@ -88,6 +100,8 @@ impl Service {
             trainings: Shares::new(FITS_AT_ONCE),
             uploads: Shares::new(UPLOADS_AT_ONCE),
             aggregates: Shares::new(AGGREGATES_AT_ONCE),
+            watches: watch::Watches::default(),
+            totals: totals::RecentTotals::default(),
             retention_changed: Notify::new(),
             settings,
             store,

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
-use super::{Error, Priority, Result, Service};
+use super::{Precondition, Priority, Result, Service};
 use crate::engine::EssayResult;
 use crate::essay::{Details, Essay, Invalid, Limits, Rubric, Score};
 use crate::store::{Parts, Tenant};
@@ -63,17 +63,24 @@ impl Patch {
 }
 
 impl Service {
-    pub async fn patch(&self, tenant: Tenant, id: &str, patch: &Map<String, Value>) -> Result<EssayResult> {
+    /// The result as it now is, with its entity tag.
+    pub async fn patch(
+        &self,
+        tenant: Tenant,
+        id: &str,
+        patch: &Map<String, Value>,
+        precondition: &Precondition,
+    ) -> Result<(EssayResult, String)> {
         let rubric = self.rubric_of(tenant, id).await?;
-        let (stored, lock) = self
-            .store
-            .lock_essay(tenant, id, Parts::default())
-            .await?
-            .ok_or_else(|| Error::missing("id", "essay", id))?;
-        let mut result = stored.into_result()?;
-        result.details = Patch::apply(patch, result.details, &rubric, &self.settings.limits)?;
-        lock.save_details(&result.details).await?;
-        Ok(result)
+        let (stored, mut lock) = self.lock(tenant, id).await?;
+        precondition.check("essay", Some(&stored.etag()), None)?;
+        let details = Patch::apply(patch, stored.details()?, &rubric, &self.settings.limits)?;
+        if stored.score_is_rated && patch.contains_key("score") {
+            lock.pin_score().await?;
+        }
+        let saved = lock.save_details(&details).await?;
+        let etag = saved.etag();
+        Ok((saved.into_result()?, etag))
     }
 
     /// That of the prompt version that a stored essay was scored under, with the traits that the prompt has gained since.

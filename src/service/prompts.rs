@@ -1,16 +1,24 @@
 //! Registering, reading and deleting prompts.
 
-use super::{Error, Priority, Result, Service};
+use super::{Error, Precondition, Priority, Result, Service};
 use crate::essay::PromptSpec;
 use crate::store::{PromptEntry, StoredPrompt, Tenant};
 
 impl Service {
     /// The prompt as now stored, and whether it is new.
-    pub async fn put_prompt(&self, tenant: Tenant, id: &str, spec: &PromptSpec) -> Result<(StoredPrompt, bool)> {
+    pub async fn put_prompt(
+        &self,
+        tenant: Tenant,
+        id: &str,
+        spec: &PromptSpec,
+        precondition: &Precondition,
+    ) -> Result<(StoredPrompt, bool)> {
         spec.check(&self.settings.limits)?;
-        let (stored, is_new) = self.store.put_prompt(tenant, id, spec).await?;
+        let check = |etag: Option<String>| precondition.check("prompt", etag.as_deref(), None);
+        let (stored, is_new) = self.store.put_prompt(tenant, id, spec, check).await??;
         // Its first essay then need not wait for the sources to be analysed.
         self.prompt((stored.key, stored.version), Priority::Request).await?;
+        self.catch_up_review(tenant).await?;
         Ok((stored, is_new))
     }
 
@@ -28,7 +36,16 @@ impl Service {
         Ok(self.store.list_prompts(tenant, after, limit as i64).await?)
     }
 
-    pub async fn delete_prompt(&self, tenant: Tenant, id: &str, cascade: bool) -> Result<()> {
+    pub async fn delete_prompt(
+        &self,
+        tenant: Tenant,
+        id: &str,
+        cascade: bool,
+        precondition: &Precondition,
+    ) -> Result<()> {
+        if precondition.is_given() {
+            precondition.check("prompt", Some(&self.find_prompt(tenant, id, None).await?.etag), None)?;
+        }
         match self.store.delete_prompt(tenant, id, cascade).await? {
             Some(true) => Ok(()),
             Some(false) => Err(Error::Conflict(format!(

@@ -45,7 +45,7 @@ impl Service {
         let spec = sample_prompt();
         let prompt = match self.store.prompt(tenant, PROMPT, None).await? {
             Some(prompt) => prompt,
-            None => self.store.put_prompt(tenant, PROMPT, &spec).await?.0,
+            None => self.store.put_prompt(tenant, PROMPT, &spec, |_| Result::<()>::Ok(())).await??.0,
         };
         // A prompt that a user has rewritten is hers, and the samples do not answer it.
         if !prompt.spec.scores_like(&spec) {

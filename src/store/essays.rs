@@ -27,10 +27,11 @@ pub(super) async fn insert(connection: impl PgExecutor<'_>, records: &[&Record])
     let statement = concat!(
         r#"INSERT INTO essays (tenant, id, prompt, prompt_version, author, "group", l1, score, score1, score2,
             submitted_at, batch, "row", posted, is_html, text, engine, words, evidence, metadata, inline_sources, analysis, advisories,
-            is_sample, traits)
-        SELECT a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t::json, u::json, v::json, string_to_array(w, ' '), z, traits::json
-        FROM unnest((SELECT $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27)
-            AS given (a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, traits)
+            is_sample, traits, watch_spans)
+        SELECT a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t::json, u::json, v::json, string_to_array(w, ' '), z, traits::json,
+            nullif(watch_spans, '{}')::integer[]
+        FROM unnest((SELECT $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28)
+            AS given (a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, traits, watch_spans)
         WHERE y IS NULL OR y = (SELECT choice::text FROM ("#,
         select_choice!("a", "c", "x"),
         ") AS choice)
@@ -45,7 +46,7 @@ pub(super) async fn insert(connection: impl PgExecutor<'_>, records: &[&Record])
         r.figures.engine.as_str(), r.figures.words, r.figures.evidence.as_slice(),
         r.metadata.as_str(), r.essay.sources.as_ref().map(to_json), r.figures.analysis.as_str(), r.figures.advisories.as_str(),
         r.essay.model.as_deref(), r.assumed.as_ref().map(|choice| choice.whole.as_str()), r.is_sample,
-        r.essay.traits.as_ref().and_then(stored_traits)
+        r.essay.traits.as_ref().and_then(stored_traits), r.figures.watch_spans.as_deref()
     );
     let mut inserted: HashSet<(Tenant, String)> = query.fetch_all(connection).await?.into_iter().collect();
     Ok(records.iter().map(|record| inserted.remove(&(record.tenant, record.id.clone()))).collect())
@@ -66,8 +67,12 @@ pub(super) async fn fetch(
     Ok(sqlx::query_as(AssertSqlSafe(select)).bind(tenant).bind(id).fetch_optional(connection).await?)
 }
 
+/// Without a score of its own, the essay has the one that its ratings give.
 pub(super) async fn set_details(connection: &mut PgConnection, essay: EssayKey, details: &Details) -> Result<()> {
-    let update = r#"UPDATE essays SET "group" = $2, l1 = $3, metadata = $4::json, score = $5, score1 = $6, score2 = $7,
+    let update = r#"UPDATE essays SET "group" = $2, l1 = $3, metadata = $4::json,
+            score = coalesce($5, rated_score),
+            score_is_rated = CASE WHEN $5 IS NULL THEN rated_score IS NOT NULL ELSE score_is_rated AND score = $5 END,
+            score1 = $6, score2 = $7,
         traits = $8::json WHERE key = $1"#;
     let update =
         sqlx::query(update).bind(essay).bind(&details.group).bind(&details.l1).bind(to_json(&details.metadata));
@@ -96,9 +101,10 @@ pub(super) async fn set_figures(
             WHERE key = $1 AND (prompt_version > $2) IS NOT TRUE FOR UPDATE),
         filed AS (INSERT INTO earlier_results (essay, prompt_version, analysis, evidence) SELECT * FROM old WHERE $8)
         UPDATE essays SET prompt_version = $2, analysis = $3::json, engine = $4, words = $5,
-            advisories = string_to_array($6, ' '), evidence = $7
+            advisories = string_to_array($6, ' '), evidence = $7,
+            watch_spans = nullif(coalesce($9::text::integer[], watch_spans), '{}')
         FROM old WHERE essays.key = old.key";
-    let Figures { prompt_version, analysis, engine, words, advisories, evidence } = figures;
+    let Figures { prompt_version, analysis, engine, words, advisories, evidence, watch_spans } = figures;
     let update = sqlx::query(update)
         .bind(essay)
         .bind(prompt_version)
@@ -107,18 +113,27 @@ pub(super) async fn set_figures(
         .bind(words)
         .bind(advisories)
         .bind(evidence);
-    Ok(update.bind(keep_earlier).execute(connection).await?.rows_affected() > 0)
+    Ok(update.bind(keep_earlier).bind(watch_spans).execute(connection).await?.rows_affected() > 0)
 }
 
 /// An essay that nobody else can change until this is saved or dropped.
 pub struct Locked {
-    transaction: Transaction,
-    key: EssayKey,
+    pub(super) transaction: Transaction,
+    pub(super) key: EssayKey,
 }
 
 impl Locked {
-    pub async fn save_details(mut self, details: &Details) -> Result<()> {
+    /// Returns the essay as it now is.
+    pub async fn save_details(mut self, details: &Details) -> Result<StoredEssay> {
         set_details(&mut self.transaction, self.key, details).await?;
+        let select = format!("SELECT {} FROM essays WHERE key = $1", Parts::default().columns());
+        let saved = sqlx::query_as(AssertSqlSafe(select)).bind(self.key).fetch_one(&mut *self.transaction).await?;
+        self.transaction.commit().await?;
+        Ok(saved)
+    }
+
+    pub async fn delete(mut self) -> Result<()> {
+        sqlx::query("DELETE FROM essays WHERE key = $1").bind(self.key).execute(&mut *self.transaction).await?;
         Ok(self.transaction.commit().await?)
     }
 

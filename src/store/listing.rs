@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::{Parts, Result, Store, StoredEssay, Tenant};
 use crate::essay::{Invalid, check_moment, check_name};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
     pub prompt: Option<String>,
     pub prompt_version: Option<i32>,
@@ -20,6 +20,10 @@ pub struct Filter {
     pub batch: Option<String>,
     pub score: Option<f64>,
     pub advisory: Option<String>,
+    pub with_any_advisory: bool,
+    pub is_scored: Option<bool>,
+    /// A part of the id or the author, whatever its case and accents.
+    pub search: Option<String>,
     pub from: Option<DateTime<Utc>>,
     pub to: Option<DateTime<Utc>>,
     /// Only the essays that the samples added, or with false, only the others.
@@ -52,9 +56,13 @@ pub struct VersionCount {
 
 impl Filter {
     pub fn check(&self) -> std::result::Result<(), Invalid> {
-        for (field, name) in
-            [("prompt", &self.prompt), ("group", &self.group), ("author", &self.author), ("batch", &self.batch)]
-        {
+        for (field, name) in [
+            ("prompt", &self.prompt),
+            ("group", &self.group),
+            ("author", &self.author),
+            ("batch", &self.batch),
+            ("search", &self.search),
+        ] {
             name.as_ref().map_or(Ok(()), |name| check_name(field, name))?;
         }
         if self.score.is_some_and(|score| !score.is_finite()) {
@@ -63,8 +71,12 @@ impl Filter {
         check_moment("from", self.from).and(check_moment("to", self.to))
     }
 
+    pub(super) fn is_prompt_at_most(&self) -> bool {
+        *self == Self { prompt: self.prompt.clone(), ..Self::default() }
+    }
+
     /// Only the conditions that apply are written, so that each combination gets a plan of its own.
-    fn select(&self, columns: &str, tenant: Tenant) -> QueryBuilder<Postgres> {
+    pub(super) fn select(&self, columns: &str, tenant: Tenant) -> QueryBuilder<Postgres> {
         let mut query = QueryBuilder::new(format!("SELECT {columns} FROM essays WHERE tenant = "));
         query.push_bind(tenant);
         macro_rules! conditions {
@@ -77,6 +89,13 @@ impl Filter {
             batch: "batch = ", score: "score = ", advisory: "advisories @> ARRAY[" "]", from: "submitted_at >= ", to: "submitted_at < ",
             is_sample: "is_sample = ", prompt_versions: "prompt_version = ANY (" ")"
         );
+        if let Some(pattern) = self.search.as_deref().map(super::search::pattern) {
+            query.push(" AND (id ~ ").push_bind(&pattern).push(" OR author ~ ").push_bind(&pattern).push(")");
+        }
+        if let Some(is_scored) = self.is_scored {
+            query.push(if is_scored { " AND score IS NOT NULL" } else { " AND score IS NULL" });
+        }
+        query.push(if self.with_any_advisory { " AND advisories <> '{}'" } else { "" });
         query.push(if self.rated { " AND score IS NOT NULL AND text IS NOT NULL" } else { "" });
         query.push(if self.with_l1 { " AND l1 IS NOT NULL AND text IS NOT NULL" } else { "" });
         query

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use super::later::known_part;
+use super::record::entity_tag;
 use super::{Result, Store, StoreError, Tenant, from_json, to_json};
 use crate::essay::PromptSpec;
 
@@ -24,6 +25,9 @@ pub struct StoredPrompt {
     /// The version of its latest scorer.
     pub scorer: Option<i32>,
     pub created_at: DateTime<Utc>,
+    /// Changes with every edit, also one that makes no version.
+    #[serde(skip)]
+    pub etag: String,
     /// What this release knows of it.
     #[serde(skip)]
     pub spec: PromptSpec,
@@ -43,9 +47,19 @@ pub struct PromptEntry {
     pub scorer: Option<i32>,
 }
 
+fn etag_of(key: PromptKey, version: i32, spec: &str) -> String {
+    entity_tag(&format!("prompt {} {version} {spec}", key.0))
+}
+
 impl Store {
-    /// The prompt as now stored, and whether it is new.
-    pub async fn put_prompt(&self, tenant: Tenant, id: &str, spec: &PromptSpec) -> Result<(StoredPrompt, bool)> {
+    /// The prompt as now stored, and whether it is new. `check` may refuse the write, given the present entity tag.
+    pub async fn put_prompt<E>(
+        &self,
+        tenant: Tenant,
+        id: &str,
+        spec: &PromptSpec,
+        check: impl FnOnce(Option<String>) -> std::result::Result<(), E>,
+    ) -> Result<std::result::Result<(StoredPrompt, bool), E>> {
         let mut transaction = self.begin().await?;
         let lock = "INSERT INTO prompts (tenant, id) VALUES ($1, $2)
             ON CONFLICT (tenant, id) DO UPDATE SET version = prompts.version RETURNING key, version, scorer";
@@ -53,6 +67,9 @@ impl Store {
             sqlx::query_as(lock).bind(tenant).bind(id).fetch_one(&mut *transaction).await?;
         let before: Option<String> =
             sqlx::query_scalar(SPEC).bind(key).bind(latest).fetch_optional(&mut *transaction).await?;
+        if let Err(refusal) = check(before.as_deref().map(|json| etag_of(key, latest, json))) {
+            return Ok(Err(refusal));
+        }
         // A version with fields of a later release is never the same, and so is never overwritten.
         let same = before.and_then(|json| from_json::<PromptSpec>(&json).ok()?.edited_in_place(spec));
         let version = latest + i32::from(same.is_none());
@@ -62,8 +79,9 @@ impl Store {
             ON CONFLICT (prompt, version) DO UPDATE SET spec = excluded.spec RETURNING created_at";
         let write = sqlx::query_scalar(write).bind(key).bind(version).bind(to_json(spec));
         let created_at = write.bind(spec.provisional_scores).fetch_one(&mut *transaction).await?;
+        super::review_upkeep::set_rule(&mut transaction, key, &spec.review.clone().unwrap_or_default()).await?;
         transaction.commit().await?;
-        Ok((
+        Ok(Ok((
             StoredPrompt {
                 key,
                 id: id.to_owned(),
@@ -71,11 +89,12 @@ impl Store {
                 latest_version: version,
                 scorer,
                 created_at,
+                etag: etag_of(key, version, &to_json(spec)),
                 spec: spec.clone(),
                 fields: from_json(&to_json(spec))?,
             },
             latest == 0,
-        ))
+        )))
     }
 
     pub async fn prompt(&self, tenant: Tenant, id: &str, version: Option<i32>) -> Result<Option<StoredPrompt>> {
@@ -86,7 +105,8 @@ impl Store {
             let spec: PromptSpec = known_part(&json)?;
             let mut fields: Map<String, Value> = from_json(&to_json(&spec))?;
             fields.extend(from_json::<Map<String, Value>>(&json)?);
-            Ok(StoredPrompt { key, id: id.to_owned(), version, latest_version, scorer, created_at, spec, fields })
+            let etag = etag_of(key, version, &json);
+            Ok(StoredPrompt { key, id: id.to_owned(), version, latest_version, scorer, created_at, etag, spec, fields })
         };
         found.map(read).transpose()
     }

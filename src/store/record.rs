@@ -20,6 +20,8 @@ pub struct Figures {
     pub(super) words: i32,
     pub(super) advisories: String,
     pub(super) evidence: Vec<u8>,
+    /// The start and end of each watch phrase, as Postgres writes an array. `None` if they were not looked for.
+    pub(super) watch_spans: Option<String>,
 }
 
 impl Figures {
@@ -31,6 +33,10 @@ impl Figures {
             words: findings.words as i32,
             advisories: findings.advisories.codes().join(" "),
             evidence: evidence.to_stored(),
+            watch_spans: findings.watched.as_ref().map(|spans| {
+                let offsets: Vec<_> = spans.iter().map(|span| format!("{},{}", span.start, span.end)).collect();
+                format!("{{{}}}", offsets.join(","))
+            }),
         }
     }
 }
@@ -115,7 +121,7 @@ impl Parts {
         let evidence = if self.evidence { "evidence" } else { "NULL::bytea AS evidence" };
         format!(
             r#"key, id, prompt, prompt_version, author, "group", l1, score, score1, score2, traits::text, metadata::text, submitted_at,
-            batch, "row", posted, is_html, analysis::text, {text}, {evidence}"#
+            batch, "row", posted, is_html, score_is_rated, essays.xmin::text AS revision, analysis::text, {text}, {evidence}"#
         )
     }
 }
@@ -145,6 +151,10 @@ pub struct StoredEssay {
     row: Option<i32>,
     posted: Vec<u8>,
     is_html: bool,
+    /// Whether `score` follows from ratings.
+    pub score_is_rated: bool,
+    /// The transaction that last wrote it.
+    revision: String,
     analysis: String,
     text: Option<String>,
     inline_sources: Option<String>,
@@ -154,6 +164,11 @@ pub struct StoredEssay {
 impl StoredEssay {
     pub fn key(&self) -> EssayKey {
         self.key
+    }
+
+    /// Changes with every write to the essay or its ratings.
+    pub fn etag(&self) -> String {
+        entity_tag(&format!("essay {} {}", self.key.0, self.revision))
     }
 
     pub fn position(&self) -> Position {
@@ -215,6 +230,11 @@ impl StoredEssay {
             text: self.text,
         })
     }
+}
+
+/// A fingerprint, since keys and transaction numbers would show how busy other tenants are.
+pub(super) fn entity_tag(state: &str) -> String {
+    format!("\"{:016x}\"", Term::of(state).0)
 }
 
 pub(super) fn read_findings(json: &str) -> Result<Findings> {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Result, Store};
+use crate::analyses::watch::check_phrases;
 use crate::essay::Invalid;
 use crate::fairness::Account;
 
@@ -29,10 +30,14 @@ pub struct TenantSettings {
     pub text_retention_days: Option<i32>,
     /// Days after `submitted_at` until the whole essay is deleted. Null keeps it.
     pub figures_retention_days: Option<i32>,
+    /// An essay that holds one goes to the head of the review queue. No list finds every disclosure of harm.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    pub watch_phrases: Vec<String>,
 }
 
 impl TenantSettings {
     pub fn check(&self) -> std::result::Result<(), Invalid> {
+        check_phrases(&self.watch_phrases)?;
         if self.rate_per_second.is_some_and(|rate| !(0.01..=1e9).contains(&rate)) {
             return Err(Invalid::new("rate_per_second", "must be at least 0.01, or null for no limit"));
         }
@@ -43,6 +48,10 @@ impl TenantSettings {
         let wrong = periods.into_iter().find(|(_, days)| days.is_some_and(|days| !(0..=36_500).contains(&days)));
         wrong.map_or(Ok(()), |(field, _)| Err(Invalid::new(field, "must lie between 0 and 36500, or be null")))
     }
+}
+
+fn null_as_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Vec<String>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 
 fn enabled() -> bool {
@@ -75,12 +84,14 @@ impl Store {
             Ok(settings) => settings,
             refused => return Ok(refused),
         };
-        sqlx::query("UPDATE tenants SET native_language = $2, rate_per_second = $3, text_retention_days = $4, figures_retention_days = $5 WHERE key = $1")
+        sqlx::query("UPDATE tenants SET native_language = $2, rate_per_second = $3, text_retention_days = $4, figures_retention_days = $5,
+            watch_phrases = $6, watch_version = watch_version + (watch_phrases <> $6)::integer WHERE key = $1")
             .bind(tenant)
             .bind(settings.native_language)
             .bind(settings.rate_per_second)
             .bind(settings.text_retention_days)
             .bind(settings.figures_retention_days)
+            .bind(&settings.watch_phrases)
             .execute(&mut *transaction)
             .await?;
         transaction.commit().await?;

@@ -75,9 +75,8 @@ impl CsvLayout {
         Self { cells }
     }
 
-    /// Starts with a byte-order mark, without which Excel reads UTF-8 as a legacy encoding.
     pub fn header(&self) -> Vec<u8> {
-        ["\u{feff}".as_bytes(), &line(self.cells.iter().map(|cell| cell.header().into()))].concat()
+        header_line(self.cells.iter().map(Cell::header))
     }
 
     pub fn row(&self, result: &EssayResult) -> Vec<u8> {
@@ -91,7 +90,12 @@ impl CsvLayout {
     }
 }
 
-fn line(cells: impl Iterator<Item = Value>) -> Vec<u8> {
+/// Starts with a byte-order mark, without which Excel reads UTF-8 as a legacy encoding.
+pub(super) fn header_line<'a>(headers: impl Iterator<Item = &'a str>) -> Vec<u8> {
+    ["\u{feff}".as_bytes(), &line(headers.map(Value::from))].concat()
+}
+
+pub(super) fn line(cells: impl Iterator<Item = Value>) -> Vec<u8> {
     let text = |cell: Value| match cell {
         Value::Null => String::new(),
         Value::String(text)

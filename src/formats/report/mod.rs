@@ -3,12 +3,14 @@
 mod charts;
 mod csv;
 mod experiment;
+mod fields;
 mod study;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use csv::CsvLayout;
 pub use experiment::{experiment_page, experiment_text};
+pub use fields::FieldColumns;
 pub use study::study_page;
 
 fn page(title: &str, body: &Markup) -> String {

@@ -12,9 +12,10 @@ use crate::engine::EssayResult;
 use crate::http::App;
 use crate::http::auth::{Caller, READ, WRITE};
 use crate::http::body::JsonBody;
+use crate::http::conditions::{Tagged, tagged};
 use crate::http::extract::{Id, Nothing, Query};
 use crate::http::problem::Result;
-use crate::service::{EarlierResult, Parts, Patch};
+use crate::service::{EarlierResult, Parts, Patch, Precondition};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -39,13 +40,15 @@ pub async fn get_essay(
     caller: Caller<READ>,
     Id(id): Id,
     Query(wanted): Query<Wanted>,
-) -> Result<Json<EssayResult>> {
+) -> Result<Tagged<EssayResult>> {
     let parts = Parts { text: wanted.include.is_some(), evidence: wanted.evidence == Some(true) };
-    Ok(Json(app.service.essay(caller.0, &id, parts).await?))
+    let (result, etag) = app.service.essay(caller.0, &id, parts).await?;
+    Ok(tagged(etag, result))
 }
 
 /// Set an essay's scores, group, first language or metadata
-#[utoipa::path(patch, path = "/v1/essays/{id}", tag = "essays", params(("id" = String, Path)),
+#[utoipa::path(patch, path = "/v1/essays/{id}", tag = "essays",
+    params(("id" = String, Path), ("If-Match" = Option<String>, Header, description = "The essay's `ETag`; 412 if it has changed")),
     request_body(content((Patch = "application/merge-patch+json"), (Patch = "application/json"))),
     responses((status = 200, description = "The result as it now is", body = EssayResult)))]
 pub async fn patch_essay(
@@ -53,20 +56,24 @@ pub async fn patch_essay(
     caller: Caller<WRITE>,
     Id(id): Id,
     _: Query<Nothing>,
+    precondition: Precondition,
     body: JsonBody<Map<String, Value>>,
-) -> Result<Json<EssayResult>> {
-    Ok(Json(app.service.patch(caller.0, &id, &body.0).await?))
+) -> Result<Tagged<EssayResult>> {
+    let (result, etag) = app.service.patch(caller.0, &id, &body.0, &precondition).await?;
+    Ok(tagged(etag, result))
 }
 
 /// Delete an essay with its earlier results and any queued rows
-#[utoipa::path(delete, path = "/v1/essays/{id}", tag = "essays", params(("id" = String, Path)), responses((status = 204, description = "Gone, now or before")))]
+#[utoipa::path(delete, path = "/v1/essays/{id}", tag = "essays",
+    params(("id" = String, Path), ("If-Match" = Option<String>, Header, description = "The essay's `ETag`; 412 if it has changed")), responses((status = 204, description = "Gone, now or before")))]
 pub async fn delete_essay(
     State(app): State<App>,
     caller: Caller<WRITE>,
     Id(id): Id,
     _: Query<Nothing>,
+    precondition: Precondition,
 ) -> Result<StatusCode> {
-    app.service.delete_essay(caller.0, &id).await?;
+    app.service.delete_essay(caller.0, &id, &precondition).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -3,27 +3,26 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
-use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use chrono::{DateTime, Utc};
-use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::Paging;
 use super::essays::Include;
-use super::{Page, Paging};
 use crate::analyses::AdvisoryCode;
 use crate::engine::EssayResult;
 use crate::essay::Invalid;
 use crate::formats::report::CsvLayout;
-use crate::http::App;
 use crate::http::auth::{Caller, READ, WRITE};
 use crate::http::extract::{Id, Nothing, Query, moment, page_size, read_cursor, unknown_cursor, write_cursor};
 use crate::http::problem::Result;
-use crate::service::{AuthorExport, ChangedEssay, Error, Filter, Parts, Position, Tenant};
+use crate::http::{App, download};
+use crate::service::{AuthorExport, ChangedEssay, Filter, Parts, Position, Tenant};
+
+const ANY_ADVISORY: &str = "any";
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -36,8 +35,12 @@ pub struct Listing {
     batch: Option<String>,
     /// The human score.
     score: Option<f64>,
-    #[param(inline)]
-    advisory: Option<AdvisoryCode>,
+    /// Whether there is a human score.
+    scored: Option<bool>,
+    /// An advisory's code, or `any`.
+    advisory: Option<String>,
+    /// A part of the id or the author, whatever its case and accents.
+    search: Option<String>,
     /// From this `submitted_at` on. A date alone, or a time without a zone, is in UTC.
     #[serde(default, deserialize_with = "moment")]
     from: Option<DateTime<Utc>>,
@@ -62,9 +65,23 @@ pub enum ListFormat {
     Csv,
 }
 
+#[derive(Serialize, ToSchema)]
+pub struct EssayPage {
+    items: Vec<EssayResult>,
+    /// Null on the last page.
+    next_cursor: Option<String>,
+    /// On all pages together. After the first page it may be a minute old. Null if a filter took over a second to count.
+    total: Option<i64>,
+}
+
+fn known_advisory(code: String) -> Result<String> {
+    let known = serde_json::from_value(code.into()).map(AdvisoryCode::name);
+    Ok(known.map_err(|error| Invalid::new("advisory", format!("is not valid: {error}, or `{ANY_ADVISORY}`")))?)
+}
+
 /// List or export essays, newest first
 #[utoipa::path(get, path = "/v1/essays", tag = "essays", params(Listing),
-    responses((status = 200, description = "A page, or all matches as CSV", content((Page<EssayResult> = "application/json"), (String = "text/csv")))))]
+    responses((status = 200, description = "A page, or all matches as CSV", content((EssayPage = "application/json"), (String = "text/csv")))))]
 pub async fn list_essays(
     State(app): State<App>,
     caller: Caller<READ>,
@@ -80,7 +97,10 @@ pub async fn list_essays(
         score,
         from,
         to,
-        advisory: query.advisory.map(AdvisoryCode::name),
+        with_any_advisory: query.advisory.as_deref() == Some(ANY_ADVISORY),
+        advisory: query.advisory.filter(|code| code != ANY_ADVISORY).map(known_advisory).transpose()?,
+        is_scored: query.scored,
+        search: query.search.filter(|search| !search.trim().is_empty()),
         ..Filter::default()
     };
     filter.check()?;
@@ -100,30 +120,25 @@ pub async fn list_essays(
     let limit = if query.include.is_some() { limit.min(100) } else { limit };
     let parts = Parts { text: query.include.is_some(), evidence: false };
     let (items, next) = app.service.page(caller.0, (&filter, parts), (after, limit), |result| result).await?;
-    Ok(Json(Page { items, next_cursor: next.as_ref().map(write_cursor) }).into_response())
+    let total = match (&after, &next) {
+        (None, None) => Some(items.len() as i64),
+        _ => app.service.total(caller.0, &filter, after.is_some()).await?,
+    };
+    Ok(Json(EssayPage { items, next_cursor: next.as_ref().map(write_cursor), total }).into_response())
 }
 
-/// A page at a time, so that a slow reader holds no connection to the database. A failure breaks the stream off, unfinished.
 async fn export(app: App, tenant: Tenant, filter: Filter, after: Option<Position>) -> Result<Response> {
     let layout = Arc::new(CsvLayout::new(app.service.export_names(tenant, &filter).await?));
-    let first = stream::iter([Ok::<_, Error>(layout.header())]);
-    let rows = stream::try_unfold(Some(after), move |after| {
-        let app = app.clone();
+    Ok(download::csv(app, "essays", layout.header(), after, move |app, after| {
         let filter = filter.clone();
         let layout = layout.clone();
         async move {
-            let Some(after) = after else { return Ok(None) };
-            let page =
-                app.service.page(tenant, (&filter, Parts::default()), (after, 500), move |result| layout.row(&result));
-            let (lines, next) = app.service.while_available(page).await?;
-            Ok(Some((lines.concat(), next.map(Some))))
+            let wanted = (&filter, Parts::default());
+            let row = move |result| layout.row(&result);
+            let (lines, next) = app.service.page(tenant, wanted, (after, download::ROWS_AT_ONCE), row).await?;
+            Ok((lines.concat(), next))
         }
-    });
-    let headers = [
-        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
-        (header::CONTENT_DISPOSITION, "attachment; filename=\"essays.csv\""),
-    ];
-    Ok((headers, Body::from_stream(first.chain(rows))).into_response())
+    }))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -5,8 +5,11 @@ mod batches;
 mod essays;
 mod listing;
 mod models;
+mod monitoring;
 mod probes;
 mod prompts;
+mod ratings;
+mod review;
 mod scoring;
 mod source_use;
 mod tenant;
@@ -27,6 +30,17 @@ pub fn api() -> OpenApiRouter<App> {
         .routes(routes!(essays::essay_history))
         .routes(routes!(listing::list_changes))
         .routes(routes!(listing::export_author, listing::erase_author))
+        .routes(routes!(ratings::put_rating, ratings::withdraw_rating))
+        .routes(routes!(ratings::essay_ratings))
+        .routes(routes!(ratings::list_ratings))
+        .routes(routes!(review::list_review))
+        .routes(routes!(review::claim_review))
+        .routes(routes!(review::release_review))
+        .routes(routes!(review::dismiss_review))
+        .routes(routes!(review::essay_review))
+        .routes(routes!(review::starter_phrases))
+        .routes(routes!(monitoring::prompt_agreement))
+        .routes(routes!(monitoring::list_verdicts))
         .routes(routes!(prompts::list_prompts))
         .routes(routes!(prompts::put_prompt, prompts::get_prompt, prompts::delete_prompt))
         .routes(routes!(prompts::fit_scorer, prompts::get_scorer))

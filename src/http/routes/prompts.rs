@@ -11,9 +11,10 @@ use crate::essay::PromptSpec;
 use crate::http::App;
 use crate::http::auth::{Caller, READ, STATS, WRITE};
 use crate::http::body::JsonBody;
+use crate::http::conditions::{Tagged, tagged};
 use crate::http::extract::{Id, Nothing, Query, page_size, read_cursor, unknown_cursor};
 use crate::http::problem::Result;
-use crate::service::{PromptEntry, ScorerReport, StoredPrompt};
+use crate::service::{Precondition, PromptEntry, ScorerReport, StoredPrompt};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -32,7 +33,10 @@ pub struct Deletion {
 }
 
 /// Register a prompt, or a new version of it
-#[utoipa::path(put, path = "/v1/prompts/{id}", tag = "prompts", params(("id" = String, Path)), request_body = PromptSpec, responses(
+#[utoipa::path(put, path = "/v1/prompts/{id}", tag = "prompts", request_body = PromptSpec, params(("id" = String, Path),
+    ("If-Match" = Option<String>, Header, description = "The prompt's `ETag`; 412 if it has changed"),
+    ("If-None-Match" = Option<String>, Header, description = "`*` refuses to change a prompt that exists"),
+), responses(
     (status = 201, description = "New", body = StoredPrompt),
     (status = 200, description = "Known before; changed texts, scales, key points or traits make a new version", body = StoredPrompt),
 ))]
@@ -41,10 +45,11 @@ pub async fn put_prompt(
     caller: Caller<WRITE>,
     Id(id): Id,
     _: Query<Nothing>,
+    precondition: Precondition,
     body: JsonBody<PromptSpec>,
-) -> Result<(StatusCode, Json<StoredPrompt>)> {
-    let (stored, is_new) = app.service.put_prompt(caller.0, &id, &body.0).await?;
-    Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Json(stored)))
+) -> Result<(StatusCode, Tagged<StoredPrompt>)> {
+    let (stored, is_new) = app.service.put_prompt(caller.0, &id, &body.0, &precondition).await?;
+    Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, tagged(stored.etag.clone(), stored)))
 }
 
 /// Read a prompt with its sources
@@ -54,8 +59,9 @@ pub async fn get_prompt(
     caller: Caller<READ>,
     Id(id): Id,
     Query(query): Query<Versioned>,
-) -> Result<Json<StoredPrompt>> {
-    Ok(Json(app.service.find_prompt(caller.0, &id, query.version).await?))
+) -> Result<Tagged<StoredPrompt>> {
+    let stored = app.service.find_prompt(caller.0, &id, query.version).await?;
+    Ok(tagged(stored.etag.clone(), stored))
 }
 
 /// List prompts by id, without their texts
@@ -81,8 +87,9 @@ pub async fn delete_prompt(
     caller: Caller<WRITE>,
     Id(id): Id,
     Query(query): Query<Deletion>,
+    precondition: Precondition,
 ) -> Result<StatusCode> {
-    app.service.delete_prompt(caller.0, &id, query.cascade == Some(true)).await?;
+    app.service.delete_prompt(caller.0, &id, query.cascade == Some(true), &precondition).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
