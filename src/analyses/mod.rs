@@ -1,5 +1,6 @@
 //! What one essay shows. Each analysis is a folder, and one line in [`REGISTERED`].
 
+pub mod advice;
 pub mod advisories;
 mod columns;
 pub mod first_language;

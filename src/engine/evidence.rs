@@ -4,11 +4,12 @@ mod format_1;
 
 use serde::Serialize;
 use serde_json::value::RawValue;
-use utoipa::openapi::schema::ObjectBuilder;
-use utoipa::openapi::{RefOr, Schema};
+use utoipa::openapi::schema::{ArrayBuilder, ObjectBuilder};
+use utoipa::openapi::{Ref, RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
 use super::sections::Sections;
+use crate::analyses::advice::{self, Advice};
 use crate::analyses::{Analysis, REGISTERED};
 
 /// The first byte of stored evidence. What follows is its JSON, compressed by LZ4.
@@ -22,6 +23,10 @@ impl Evidence {
     /// `None` if that analysis did not run, or an earlier or later release gave it another shape.
     pub fn get<A: Analysis<Evidence: serde::de::DeserializeOwned>>(&self) -> Option<A::Evidence> {
         self.0.parse(A::NAME)
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.0.has(name)
     }
 
     pub(super) fn set(&mut self, name: &'static str, evidence: Box<RawValue>) {
@@ -56,12 +61,14 @@ impl PartialSchema for Evidence {
         for analysis in REGISTERED {
             object = object.property(analysis.name(), analysis.evidence_schema(&mut Vec::new()));
         }
-        object.into()
+        object.property(advice::NAME, ArrayBuilder::new().items(Ref::from_schema_name(Advice::name()))).into()
     }
 }
 
 impl ToSchema for Evidence {
     fn schemas(components: &mut Vec<(String, RefOr<Schema>)>) {
+        components.push((Advice::name().into(), Advice::schema()));
+        Advice::schemas(components);
         for analysis in REGISTERED {
             analysis.evidence_schema(components);
         }

@@ -5,12 +5,15 @@ mod findings;
 mod result;
 mod sections;
 
+use serde_json::value::to_raw_value;
+
 pub use evidence::Evidence;
 pub use findings::Findings;
 pub use result::EssayResult;
 
 use crate::analyses::advisories::advise_on_writing;
-use crate::analyses::{REGISTERED, Registered, Section, Task};
+use crate::analyses::score::ScorePrediction;
+use crate::analyses::{Analysis, REGISTERED, Registered, Section, Task, advice};
 use crate::compute::checkpoint;
 use crate::features::Subject;
 use crate::language::Format;
@@ -54,7 +57,19 @@ impl Task<'_> {
             findings.set(analysis.name(), analysis.version(), section.figures);
             evidence.set(analysis.name(), section.evidence);
         }
+        let was_scored = stored.is_some_and(|stored| stored.has(ScorePrediction::NAME));
+        if self.evidence && (self.similarity || self.scorer.is_some()) && !was_scored {
+            let advice = advice::advise(&subject, self.scored(&evidence).as_ref());
+            evidence.set(advice::NAME, to_raw_value(&advice).expect("advice is plain data"));
+        }
         (findings, evidence)
+    }
+
+    fn scored(&self, evidence: &Evidence) -> Option<advice::Scored> {
+        Some(advice::Scored {
+            contributions: evidence.get::<ScorePrediction>()?,
+            scale: self.prompt.and_then(|prompt| prompt.scale).unwrap_or(self.scorer?.scale.range),
+        })
     }
 }
 

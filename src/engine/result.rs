@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Evidence, Findings};
-use crate::analyses::REGISTERED;
+use crate::analyses::{REGISTERED, advice};
 use crate::essay::{Details, Essay};
 use crate::language::Format;
 
@@ -59,6 +59,9 @@ impl EssayResult {
                 self.findings.set(name, analysis.version(), findings.take(name));
                 self.evidence.get_or_insert_default().set(name, evidence.take(name));
             }
+        }
+        if evidence.has(advice::NAME) {
+            self.evidence.get_or_insert_default().set(advice::NAME, evidence.take(advice::NAME));
         }
         for advisory in findings.advisories.known() {
             self.findings.advisories.add(advisory.code, &advisory.detail);

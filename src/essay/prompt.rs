@@ -131,7 +131,8 @@ impl PromptSpec {
 
     pub fn rubric(&self) -> Rubric {
         let traits = self.traits.iter().map(|own| (own.name.clone(), own.scale(self.scale())));
-        Rubric { scale: self.scale(), traits: traits.collect() }
+        let key_points = self.key_points.iter().map(|point| point.text.clone()).collect();
+        Rubric { scale: self.scale(), traits: traits.collect(), key_points }
     }
 
     /// Whether both have the same texts, scales and key points.

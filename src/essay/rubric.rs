@@ -1,4 +1,4 @@
-//! What raters score an essay on: the prompt's scale, and its traits with theirs.
+//! What raters score an essay on: the prompt's scale, its traits with theirs, and its key points.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -64,6 +64,8 @@ pub struct Rubric {
     pub scale: Option<[f64; 2]>,
     /// In the prompt's order.
     pub traits: IndexMap<String, Option<[f64; 2]>>,
+    /// Their texts, in the prompt's order.
+    pub key_points: Vec<String>,
 }
 
 impl Rubric {

@@ -29,26 +29,50 @@ impl<T: DeserializeOwned> FromRequest<App> for JsonBody<T> {
     async fn from_request(request: Request, app: &App) -> Result<Self> {
         let media_type = request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
         let is_json = media_type.is_some_and(names_json);
-        let mut incoming = Incoming::new(request, app, app.service.settings.limits.body_bytes, "body_bytes");
-        let mut bytes = Vec::new();
-        let mut share = None::<Share>;
-        while let Some(chunk) = incoming.next().await? {
-            let wanted = (bytes.len() + chunk.len()).div_ceil(1024) - bytes.len().div_ceil(1024);
-            let Some(more) = app.body_kilobytes.try_acquire(wanted as u32) else {
-                return Err(incoming.refuse(Error::Overloaded).await);
-            };
-            match &mut share {
-                Some(share) => share.merge(more),
-                None => share = Some(more),
-            }
-            bytes.extend_from_slice(&chunk);
-        }
+        let (bytes, share) = read_whole(request, app).await?;
         if !is_json {
             return Err(Rejection::WrongMediaType("application/json"));
         }
-        census::check_values(&bytes, &app.service.settings.limits)?;
-        Ok(Self(parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))?, share))
+        Ok(Self(parse_within_limits(&bytes, app)?, share))
     }
+}
+
+/// A small JSON object that may be left out. Its media type is not checked, since the route once read no body.
+pub struct OptionalBody<T>(pub T);
+
+impl<T: DeserializeOwned + Default> FromRequest<App> for OptionalBody<T> {
+    type Rejection = Rejection;
+
+    async fn from_request(request: Request, app: &App) -> Result<Self> {
+        let (bytes, _share) = read_whole(request, app).await?;
+        match bytes.trim_ascii() {
+            b"" | b"null" => Ok(Self(T::default())),
+            given => parse_within_limits(given, app).map(Self),
+        }
+    }
+}
+
+async fn read_whole(request: Request, app: &App) -> Result<(Vec<u8>, Option<Share>)> {
+    let mut incoming = Incoming::new(request, app, app.service.settings.limits.body_bytes, "body_bytes");
+    let mut bytes = Vec::new();
+    let mut share = None::<Share>;
+    while let Some(chunk) = incoming.next().await? {
+        let wanted = (bytes.len() + chunk.len()).div_ceil(1024) - bytes.len().div_ceil(1024);
+        let Some(more) = app.body_kilobytes.try_acquire(wanted as u32) else {
+            return Err(incoming.refuse(Error::Overloaded).await);
+        };
+        match &mut share {
+            Some(share) => share.merge(more),
+            None => share = Some(more),
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok((bytes, share))
+}
+
+fn parse_within_limits<T: DeserializeOwned>(bytes: &[u8], app: &App) -> Result<T> {
+    census::check_values(bytes, &app.service.settings.limits)?;
+    parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
 }
 
 fn names_json(content_type: &str) -> bool {

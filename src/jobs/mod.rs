@@ -7,6 +7,7 @@ mod batch;
 mod review;
 mod rows;
 mod runner;
+mod scorer;
 mod training;
 
 use std::sync::Arc;
@@ -45,7 +46,11 @@ impl Jobs {
     /// Works until `stop`, and then hands its jobs back.
     pub async fn run(self, stop: CancellationToken) {
         // Each kind has places of its own, so that none can crowd out another.
-        let places = [(JobKind::Batch, self.service.batch_lanes()), (JobKind::Training, FITS_AT_ONCE)];
+        let places = [
+            (JobKind::Batch, self.service.batch_lanes()),
+            (JobKind::Training, FITS_AT_ONCE),
+            (JobKind::Scorer, FITS_AT_ONCE),
+        ];
         let runners = places.map(|(kind, places)| self.run_kind(kind, places, &stop));
         tokio::join!(
             join_all(runners),
@@ -58,6 +63,7 @@ impl Jobs {
         match kind {
             JobKind::Batch => self.work_on_batch(job).await,
             JobKind::Training => self.train(job).await,
+            JobKind::Scorer => self.fit_scorer(job).await,
         }
     }
 

@@ -133,8 +133,8 @@ impl Service {
                 .await?,
             ),
         };
-        let scorer = match choice.prompt.zip(choice.scorer).filter(|_| analyses == Analyses::All) {
-            Some(version) => Some(self.scorer(version).await?),
+        let scorer = match prompt.as_ref().filter(|_| analyses == Analyses::All) {
+            Some(prompt) => self.scorer_for(choice, prompt).await?,
             None => None,
         };
         let watch = match choice.watch_version {

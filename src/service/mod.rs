@@ -13,14 +13,19 @@ mod fits;
 mod health;
 mod models;
 mod monitoring;
+mod next_level;
 mod operator;
 mod patch;
 mod precondition;
 mod prompts;
+mod rated_essays;
 mod ratings;
 mod retries;
 mod review;
 mod samples;
+mod scorer_choice;
+mod scorer_fits;
+mod scorers;
 mod shared_models;
 mod source_use;
 mod submit;
@@ -44,15 +49,18 @@ pub use error::{Error, Result};
 pub use essays::ChangedEssay;
 pub use models::{ModelDetails, ModelSummary};
 pub use monitoring::AgreementReport;
+pub use next_level::NextLevel;
 pub use operator::Operator;
 pub use patch::Patch;
 pub use precondition::Precondition;
 pub use ratings::{GivenRating, Ratings};
 pub use review::{Assignment, ClaimRequest, DismissRequest, ReleaseRequest};
 pub use samples::sample_request;
+pub use scorer_fits::FitMeter;
+pub use scorers::{ScorerList, ScorerReport};
 pub use source_use::ClassUse;
 pub use summary::{Overview, Summary};
-pub use training::{ScorerReport, TrainingRequest};
+pub use training::TrainingRequest;
 
 pub use crate::fairness::Priority;
 use crate::fairness::Shares;
@@ -76,6 +84,7 @@ pub struct Service {
     shared_models: BTreeMap<String, shared_models::SharedModel>,
     caches: cache::Caches,
     choices: context::RecentChoices,
+    scale_matches: scorer_choice::ScaleMatches,
     retries: retries::Retries,
     trainings: Shares,
     uploads: Shares,
@@ -96,6 +105,7 @@ impl Service {
             shared_models: shared_models::load(&settings)?,
             caches: cache::Caches::new(&settings.server),
             choices: context::RecentChoices::default(),
+            scale_matches: scorer_choice::ScaleMatches::default(),
             retries: retries::Retries::default(),
             trainings: Shares::new(FITS_AT_ONCE),
             uploads: Shares::new(UPLOADS_AT_ONCE),

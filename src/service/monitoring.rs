@@ -65,7 +65,7 @@ impl Service {
         let mut fitted = None;
         let mut predicted = Default::default();
         if let Some(scorer) = prompt.scorer {
-            fitted = self.store.scorer_report::<Validation>(prompt.key, scorer).await?.map(|(.., report)| report);
+            fitted = self.store.scorer_report::<Validation>(prompt.key, scorer).await?;
             predicted = self.predictions(tenant, within.clone(), scorer, (period, drift_periods)).await?;
         }
         let key = prompt.key;

@@ -52,7 +52,7 @@ impl Service {
             return Ok(PROMPT);
         }
         if prompt.scorer.is_none() {
-            self.fit_scorer_on(tenant, PROMPT, async { Ok(sample_essays()) }).await?;
+            self.fit_first_scorer(&prompt, sample_essays()).await?;
         }
         try_join_all(sample_essays().into_iter().map(|essay| self.add_sample(tenant, essay))).await?;
         Ok(PROMPT)

@@ -1,12 +1,11 @@
-//! Fitting scorers and native-language models on stored essays.
+//! Fitting native-language models on stored essays.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Error, Priority, Result, Service};
+use super::{Error, Result, Service};
 use crate::analyses::first_language::{Adaptation, Model, Recipe};
-use crate::analyses::score::{ScorerFile, Validation};
 use crate::cohort::first_language::{Sample, Training};
 use crate::engine::EssayResult;
 use crate::essay::{Essay, Invalid, check_name};
@@ -14,20 +13,6 @@ use crate::store::{Filter, Parts, Tenant, TrainingJob};
 
 const FEWEST_PER_LANGUAGE: usize = 10;
 const WITH_TEXT: Parts = Parts { text: true, evidence: false };
-
-#[derive(Serialize, ToSchema)]
-pub struct ScorerReport {
-    pub prompt: String,
-    /// The scorer's version, as results carry it.
-    pub scorer: i32,
-    /// The version of the prompt that it was fitted on.
-    pub prompt_version: i32,
-    /// Whether the prompt has changed since.
-    pub outdated: bool,
-    pub created_at: DateTime<Utc>,
-    #[serde(flatten)]
-    pub validation: Validation,
-}
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -81,60 +66,6 @@ impl TrainingRequest {
 impl Service {
     async fn stored_essays(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<Essay>> {
         self.collect(tenant, (filter, WITH_TEXT), self.settings.server.training_essays, EssayResult::into_essay).await
-    }
-
-    /// On all of the prompt's scored essays, measured anew against its latest version.
-    pub async fn fit_scorer(&self, tenant: Tenant, id: &str) -> Result<ScorerReport> {
-        let filter = Filter { prompt: Some(id.to_owned()), rated: true, ..Filter::default() };
-        self.fit_scorer_on(tenant, id, self.stored_essays(tenant, &filter)).await
-    }
-
-    pub(super) async fn fit_scorer_on(
-        &self,
-        tenant: Tenant,
-        id: &str,
-        essays: impl Future<Output = Result<Vec<Essay>>>,
-    ) -> Result<ScorerReport> {
-        let stored = self.store.prompt(tenant, id, None).await?.ok_or_else(|| Error::missing("id", "prompt", id))?;
-        let prompt = self.prompt((stored.key, stored.version), Priority::Request).await?;
-        let name = id.to_owned();
-        let fit = move |essays: Vec<Essay>| {
-            if let Some((essay, invalid)) =
-                essays.iter().find_map(|essay| Some((essay, essay.check_scores(prompt.scale).err()?)))
-            {
-                return Err(Error::Conflict(format!(
-                    "in the essay `{}`, {invalid}",
-                    essay.id.as_deref().unwrap_or_default()
-                )));
-            }
-            let rated: Vec<_> = essays.into_iter().filter_map(Essay::into_rated).collect();
-            let scorer = prompt
-                .scorer_training()
-                .train(&rated, &|_, _| ())
-                .map_err(|shortfall| Error::TooLittleData(shortfall.to_string()))?;
-            Ok((scorer.validation(), ScorerFile([(name, scorer)].into()).to_bytes()))
-        };
-        let (validation, file) = self.train(essays, fit).await?;
-        let version = self.store.add_scorer(stored.key, stored.version, &file, &validation).await?;
-        self.scorer_report(tenant, id, Some(version)).await
-    }
-
-    pub async fn scorer_report(&self, tenant: Tenant, id: &str, version: Option<i32>) -> Result<ScorerReport> {
-        let prompt = self.store.prompt(tenant, id, None).await?.ok_or_else(|| Error::missing("id", "prompt", id))?;
-        let scorer =
-            version.or(prompt.scorer).ok_or_else(|| Error::NotFound(format!("the prompt `{id}` has no scorer yet")))?;
-        let report = self.store.scorer_report::<Validation>(prompt.key, scorer).await?;
-        let (prompt_version, created_at, mut validation) =
-            report.ok_or_else(|| Error::missing("version", "scorer", &scorer.to_string()))?;
-        validation.suppress(self.settings.server.smallest_cell);
-        Ok(ScorerReport {
-            prompt: prompt.id,
-            scorer,
-            prompt_version,
-            outdated: prompt_version != prompt.version,
-            created_at,
-            validation,
-        })
     }
 
     /// Refuses at once if the data will not do.

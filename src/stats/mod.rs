@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use statrs::distribution::{ChiSquared, ContinuousCDF, FisherSnedecor, StudentsT};
 use utoipa::ToSchema;
 
-pub use agreement::{Agreement, prmse};
+pub use agreement::{Agreement, prmse, quadratic_weighted_kappa};
 pub use band::Bands;
 pub use trend::{Trend, slopes_differ};
 

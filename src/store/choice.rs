@@ -7,6 +7,7 @@ macro_rules! select_choice {
     ($tenant:literal, $prompt:literal, $model:literal) => {
         concat!(
             "SELECT native_language, watch_version, model, prompts.key AS prompt, version AS latest_version, scorer,
+                coalesce(activated, '{}') AS activated,
                 (SELECT version FROM models WHERE tenant = ",
             $tenant,
             " AND model IN (name, name || '@' || version)
@@ -39,7 +40,10 @@ pub struct Choice {
     pub model_version: Option<String>,
     pub prompt: Option<PromptKey>,
     pub latest_version: Option<i32>,
+    /// The live one.
     pub scorer: Option<i32>,
+    /// The scorers that have been live and were not rolled back, the most recent first.
+    pub activated: Vec<i32>,
     /// All of the above as Postgres writes it, for an insert to check that it still holds.
     pub(super) whole: String,
 }

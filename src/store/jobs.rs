@@ -14,6 +14,8 @@ pub enum JobKind {
     /// Works on a batch's rows. A batch has several, side by side.
     Batch,
     Training,
+    /// Fits a candidate scorer.
+    Scorer,
 }
 
 /// A job that this replica holds the lease of.

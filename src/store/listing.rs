@@ -19,6 +19,8 @@ pub struct Filter {
     pub author: Option<String>,
     pub batch: Option<String>,
     pub score: Option<f64>,
+    /// Any of these.
+    pub scores: Option<Vec<f64>>,
     pub advisory: Option<String>,
     pub with_any_advisory: bool,
     pub is_scored: Option<bool>,
@@ -87,7 +89,7 @@ impl Filter {
         conditions!(
             prompt: "prompt = ", prompt_version: "prompt_version = ", engine: "engine = ", group: "\"group\" = ", author: "author = ",
             batch: "batch = ", score: "score = ", advisory: "advisories @> ARRAY[" "]", from: "submitted_at >= ", to: "submitted_at < ",
-            is_sample: "is_sample = ", prompt_versions: "prompt_version = ANY (" ")"
+            is_sample: "is_sample = ", prompt_versions: "prompt_version = ANY (" ")", scores: "score = ANY (" ")"
         );
         if let Some(pattern) = self.search.as_deref().map(super::search::pattern) {
             query.push(" AND (id ~ ").push_bind(&pattern).push(" OR author ~ ").push_bind(&pattern).push(")");
@@ -125,6 +127,12 @@ impl Store {
             filter.select("prompt, prompt_version, engine, count(*) AS essays, count(score) AS scored", tenant);
         query.push(" GROUP BY 1, 2, 3 ORDER BY 1, 2 DESC, length(engine) DESC, 3 DESC");
         Ok(query.build_query_as().fetch_all(&self.pool()).await?)
+    }
+
+    /// Lowest first, for a filter of rated essays.
+    pub async fn distinct_scores(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<f64>> {
+        let mut query = filter.select("DISTINCT score", tenant);
+        Ok(query.push(" ORDER BY 1").build_query_scalar().fetch_all(&self.pool()).await?)
     }
 
     pub async fn count_days(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<(NaiveDate, i64)>> {

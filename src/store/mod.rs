@@ -24,6 +24,8 @@ mod repeats;
 mod reporting;
 mod review;
 mod review_upkeep;
+mod scorer_fits;
+mod scorers;
 mod search;
 mod teaching;
 mod tenants;
@@ -50,6 +52,8 @@ pub use prompts::{PromptEntry, PromptKey, StoredPrompt};
 pub use ratings::{ListedRating, RatingFilter, StoredRating};
 pub use record::{Figures, Parts, Record, StoredEssay};
 pub use review::{Dismissal, ReviewEntry, ReviewFilter, ReviewPosition};
+pub use scorer_fits::{FittedScorer, PendingFit};
+pub use scorers::{FitProgress, ListedScorer, ScorerEntry};
 pub use tenants::{Tenant, TenantSettings};
 pub use writer::Writer;
 

@@ -1,4 +1,4 @@
-//! Prompts, their versions and their scorers.
+//! Prompts and their versions.
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -22,7 +22,7 @@ pub struct StoredPrompt {
     pub id: String,
     pub version: i32,
     pub latest_version: i32,
-    /// The version of its latest scorer.
+    /// The version of its live scorer.
     pub scorer: Option<i32>,
     pub created_at: DateTime<Utc>,
     /// Changes with every edit, also one that makes no version.
@@ -165,42 +165,6 @@ impl Store {
         run("DELETE FROM prompts WHERE tenant = $1 AND id = $2").await?;
         transaction.commit().await?;
         Ok(Some(true))
-    }
-
-    /// Stores a prompt's next scorer and returns its version.
-    pub async fn add_scorer(
-        &self,
-        prompt: PromptKey,
-        prompt_version: i32,
-        file: &[u8],
-        report: &impl Serialize,
-    ) -> Result<i32> {
-        let insert = "WITH next AS (UPDATE prompts SET scorer = coalesce(scorer, 0) + 1 WHERE key = $1 RETURNING scorer)
-            INSERT INTO scorers (prompt, version, prompt_version, file, report) SELECT $1, scorer, $2, $3, $4::json FROM next RETURNING version";
-        let insert = sqlx::query_scalar(insert).bind(prompt).bind(prompt_version).bind(file).bind(to_json(report));
-        insert.fetch_optional(&self.pool()).await?.ok_or(StoreError::PromptGone)
-    }
-
-    pub async fn scorer_file(&self, prompt: PromptKey, version: i32) -> Result<Vec<u8>> {
-        let select = sqlx::query_scalar("SELECT file FROM scorers WHERE prompt = $1 AND version = $2")
-            .bind(prompt)
-            .bind(version);
-        select.fetch_optional(&self.pool()).await?.ok_or(StoreError::PromptGone)
-    }
-
-    /// The prompt version that a scorer was fitted on, when, and its report.
-    pub async fn scorer_report<T: serde::de::DeserializeOwned>(
-        &self,
-        prompt: PromptKey,
-        version: i32,
-    ) -> Result<Option<(i32, DateTime<Utc>, T)>> {
-        let select = sqlx::query_as(
-            "SELECT prompt_version, created_at, report::text FROM scorers WHERE prompt = $1 AND version = $2",
-        );
-        let found: Option<(_, _, String)> = select.bind(prompt).bind(version).fetch_optional(&self.pool()).await?;
-        found
-            .map(|(prompt_version, created_at, report)| Ok((prompt_version, created_at, from_json(&report)?)))
-            .transpose()
     }
 }
 

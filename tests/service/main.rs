@@ -1,5 +1,6 @@
 //! The real binary, over HTTP and on the command line, against a real Postgres.
 
+mod advice;
 mod aggregates;
 mod backup;
 mod batches;
@@ -21,6 +22,7 @@ mod ratings;
 mod review;
 mod rolling;
 mod samples;
+mod scorers;
 mod search;
 mod snapshots;
 mod support;

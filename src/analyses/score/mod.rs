@@ -3,11 +3,13 @@
 mod file;
 mod guards;
 mod model;
+mod recipe;
 mod validation;
 
 pub use file::ScorerFile;
 pub use guards::{Concern, Guards, Profile};
 pub use model::{Contribution, Factor, PredictedScore, QUALITY_WEIGHT, Regression, Scale, Scorer, wording_scale};
+pub use recipe::ScorerRecipe;
 pub use validation::{Flag, GroupFairness, ScorePair, Validation};
 
 use super::{AdvisoryCode, Analysis, Column, ExportNames, Output, Task};

@@ -3,7 +3,7 @@
 mod train;
 mod validate;
 
-pub use train::{Rated, ScorerTraining};
+pub use train::{FEWEST_ESSAYS, Rated, ScorerTraining};
 
 #[cfg(test)]
 mod tests;

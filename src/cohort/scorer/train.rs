@@ -15,7 +15,7 @@ use crate::matching::{Models, Prompt};
 use crate::stats::{deviation, mean};
 
 const FOLDS: usize = 5;
-const FEWEST_ESSAYS: usize = 20;
+pub const FEWEST_ESSAYS: usize = 20;
 const COST: f32 = 0.35;
 const MOST_FEATURES: usize = 200_000;
 /// For words, characters, tags, word pairs, and the source passages drawn on.
@@ -83,6 +83,11 @@ struct Example {
 
 impl ScorerTraining<'_> {
     pub fn train(&self, essays: &[Rated], progress: Progress) -> Result<Scorer, TooFewScores> {
+        Ok(self.fit(essays, progress)?.0)
+    }
+
+    /// The scorer, and the score that each essay got while it was held out.
+    pub fn fit(&self, essays: &[Rated], progress: Progress) -> Result<(Scorer, Vec<f64>), TooFewScores> {
         let human: Vec<_> = essays.iter().map(|essay| essay.score).collect();
         let strata: Vec<_> =
             essays.iter().map(|essay| (essay.score.round().abs() as usize, essay.author.as_deref())).collect();
@@ -133,7 +138,7 @@ impl ScorerTraining<'_> {
             scale,
             provenance: OnceLock::new(),
         };
-        Ok(scorer.fitted_with(ENGINE_VERSION.to_owned(), features))
+        Ok((scorer.fitted_with(ENGINE_VERSION.to_owned(), features), machine))
     }
 
     fn features(&self) -> Features {

@@ -10,6 +10,7 @@ mod probes;
 mod prompts;
 mod ratings;
 mod review;
+mod scorers;
 mod scoring;
 mod source_use;
 mod tenant;
@@ -43,7 +44,11 @@ pub fn api() -> OpenApiRouter<App> {
         .routes(routes!(monitoring::list_verdicts))
         .routes(routes!(prompts::list_prompts))
         .routes(routes!(prompts::put_prompt, prompts::get_prompt, prompts::delete_prompt))
-        .routes(routes!(prompts::fit_scorer, prompts::get_scorer))
+        .routes(routes!(scorers::fit_scorer, scorers::get_scorer, scorers::activate_scorer))
+        .routes(routes!(scorers::roll_back_scorer))
+        .routes(routes!(scorers::fit_candidate, scorers::list_scorers))
+        .routes(routes!(scorers::get_scorer_version, scorers::delete_scorer))
+        .routes(routes!(scorers::next_level))
         .routes(routes!(batches::rescore))
         .routes(routes!(batches::create_batch, batches::list_batches))
         .routes(routes!(batches::get_batch, batches::cancel_batch))

@@ -1,4 +1,4 @@
-//! Prompts and their scorers.
+//! Prompts.
 
 use axum::Json;
 use axum::extract::State;
@@ -14,7 +14,7 @@ use crate::http::body::JsonBody;
 use crate::http::conditions::{Tagged, tagged};
 use crate::http::extract::{Id, Nothing, Query, page_size, read_cursor, unknown_cursor};
 use crate::http::problem::Result;
-use crate::service::{Precondition, PromptEntry, ScorerReport, StoredPrompt};
+use crate::service::{Precondition, PromptEntry, StoredPrompt};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -91,27 +91,4 @@ pub async fn delete_prompt(
 ) -> Result<StatusCode> {
     app.service.delete_prompt(caller.0, &id, query.cascade == Some(true), &precondition).await?;
     Ok(StatusCode::NO_CONTENT)
-}
-
-/// Fit a new scorer on the prompt's human-scored essays
-#[utoipa::path(post, path = "/v1/prompts/{id}/scorer", tag = "scorers", params(("id" = String, Path)),
-    responses((status = 201, description = "In force for essays from now on", body = ScorerReport)))]
-pub async fn fit_scorer(
-    State(app): State<App>,
-    caller: Caller<WRITE>,
-    Id(id): Id,
-    _: Query<Nothing>,
-) -> Result<(StatusCode, Json<ScorerReport>)> {
-    Ok((StatusCode::CREATED, Json(app.service.fit_scorer(caller.0, &id).await?)))
-}
-
-/// Read a scorer's validation report
-#[utoipa::path(get, path = "/v1/prompts/{id}/scorer", tag = "scorers", params(("id" = String, Path), Versioned), responses((status = 200, description = "The report", body = ScorerReport)))]
-pub async fn get_scorer(
-    State(app): State<App>,
-    caller: Caller<STATS>,
-    Id(id): Id,
-    Query(query): Query<Versioned>,
-) -> Result<Json<ScorerReport>> {
-    Ok(Json(app.service.scorer_report(caller.0, &id, query.version).await?))
 }

@@ -1,0 +1,25 @@
+//! The ways in which a scorer can be fitted.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum ScorerRecipe {
+    /// Needs nothing else
+    #[default]
+    Fast,
+}
+
+impl ScorerRecipe {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fast => "fast",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Fast].into_iter().find(|recipe| recipe.name() == name)
+    }
+}
