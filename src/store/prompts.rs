@@ -157,7 +157,7 @@ impl Store {
             return Ok(None);
         }
         let in_use = "SELECT WHERE EXISTS (SELECT FROM essays WHERE tenant = $1 AND prompt = $2)
-            OR EXISTS (SELECT FROM batch_rows JOIN batches ON key = batch WHERE tenant = $1 AND prompt = $2)";
+            OR EXISTS (SELECT FROM batch_rows JOIN batches ON key = batch WHERE tenant = $1 AND batch_rows.prompt = $2)";
         if !cascade && run(in_use).await? > 0 {
             return Ok(Some(false));
         }
