@@ -50,7 +50,9 @@ mod store;
 pub use analyses::first_language::{
     Abstention, Accuracy, Adaptation, Card, LanguageEvidence, LengthAccuracy, Model, NativeLanguage, Recipe, TopFeature,
 };
-pub use analyses::score::{Concern, Contribution, Factor, PredictedScore, Scorer, ScorerFile};
+pub use analyses::score::{
+    Concern, Contribution, Factor, PredictedScore, Scorer, ScorerFile, SetAside, SetAsideReason, TraitScore,
+};
 pub use analyses::{Advisory, AdvisoryCode};
 pub use api::{Analysis, Evidence, ModelError, PromptSpec, Task};
 #[cfg(feature = "cli")]

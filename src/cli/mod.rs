@@ -12,6 +12,7 @@ mod questions;
 mod review;
 mod score;
 mod scorer;
+mod scorer_inputs;
 #[cfg(feature = "server")]
 mod serve;
 mod study;

@@ -1,5 +1,6 @@
 //! `score` and `parse`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
@@ -8,7 +9,7 @@ use serde_json::json;
 use super::input::{CorpusOptions, Prompts, read_file};
 use super::nli::open_model;
 use super::output::{Output, json_line};
-use crate::analyses::score::ScorerFile;
+use crate::analyses::score::{Scorer, ScorerFile};
 use crate::analyses::{ExportNames, Task};
 use crate::engine::EssayResult;
 use crate::essay::{Essay, Limits};
@@ -74,9 +75,19 @@ impl Score {
         let models = models_with_judges(self.judges.as_deref())?;
         let prompts = prompts.unwrap_or_default().prepared_with(models.clone());
         self.input.expect_traits_of(&prompts);
+        // Listing the prompts analyses them all, which is a waste if none wants this.
+        let wants_provisional = prompts.specs().any(|spec| spec.provisional_scores);
+        let provisional: BTreeMap<_, _> = wants_provisional
+            .then(|| prompts.all())
+            .into_iter()
+            .flatten()
+            .filter(|(_, spec, _)| spec.provisional_scores)
+            .filter_map(|(id, _, prompt)| Some((id, Scorer::provisional(prompt)?)))
+            .collect();
         let score = |essay: Essay| {
             let prompt = prompts.of(&essay)?;
-            let scorer = essay.prompt.as_ref().and_then(|id| scorers.0.get(id));
+            let scorer =
+                essay.prompt.as_ref().and_then(|id| scorers.0.get(id).or_else(|| provisional.get(id.as_str())));
             let task = Task {
                 prompt,
                 similarity: true,

@@ -7,9 +7,13 @@ use anyhow::{anyhow, ensure};
 
 use super::input::{CorpusOptions, Prompts, read_file};
 use super::output::{Bar, Output, write_all};
+use super::scorer_inputs::Inputs;
 use crate::analyses::score::ScorerFile;
 use crate::cohort::scorer::ScorerTraining;
 use crate::essay::{Essay, Limits};
+
+/// As the service's default: a smaller group's figures are chance, and could point at a student.
+const SMALLEST_GROUP: usize = 5;
 
 #[derive(clap::Subcommand)]
 pub enum ScorerCommand {
@@ -17,6 +21,9 @@ pub enum ScorerCommand {
     Train(Train),
     /// Print the validation reports of a model file
     Report { model: PathBuf },
+    /// Print what the shipped models read, for their trainers
+    #[command(hide = true)]
+    Inputs(Inputs),
 }
 
 #[derive(clap::Args)]
@@ -42,11 +49,14 @@ impl ScorerCommand {
     pub fn run(self, limits: &Limits) -> anyhow::Result<()> {
         let scorers = match self {
             Self::Train(command) => command.run(limits)?,
+            Self::Inputs(command) => return command.run(limits),
             Self::Report { model } => {
                 ScorerFile::read(&read_file(&model)?).map_err(|error| anyhow!("{} {error}", model.display()))?
             }
         };
-        let reports: BTreeMap<_, _> = scorers.0.iter().map(|(prompt, scorer)| (prompt, scorer.validation())).collect();
+        let mut reports: BTreeMap<_, _> =
+            scorers.0.iter().map(|(prompt, scorer)| (prompt, scorer.validation())).collect();
+        reports.values_mut().for_each(|report| report.suppress(SMALLEST_GROUP));
         write_all(None, (serde_json::to_string_pretty(&reports)? + "\n").as_bytes())
     }
 }

@@ -68,7 +68,7 @@ impl Task<'_> {
     fn scored(&self, evidence: &Evidence) -> Option<advice::Scored> {
         Some(advice::Scored {
             contributions: evidence.get::<ScorePrediction>()?,
-            scale: self.prompt.and_then(|prompt| prompt.scale).unwrap_or(self.scorer?.scale.range),
+            scale: self.prompt.and_then(|prompt| prompt.scale).unwrap_or(self.scorer?.scale()),
         })
     }
 }

@@ -5,8 +5,11 @@
 
 pub mod format_1;
 pub mod habits;
+pub mod meaning;
 pub mod register;
+pub mod sources;
 mod subject;
+pub mod usage;
 pub mod writing;
 
 pub use subject::{Subject, View};
@@ -21,6 +24,14 @@ static SERVED: &[&FeatureSet] = &[
     &writing::SENTENCES,
     &writing::WORDING,
     &writing::SUBJECT_MATTER,
+    &usage::SLIPS,
+    &usage::STRUCTURES,
+    &usage::VARIETY,
+    &meaning::MEANING,
+    &meaning::COHESION,
+    &sources::SOURCE_USE,
+    &sources::SOURCE_SENTENCES,
+    &sources::KEY_POINTS,
     &habits::WORD_PAIRS,
     &habits::CASED_WORD_PAIRS,
     &habits::LONGER_PHRASES,
@@ -42,6 +53,8 @@ pub enum Extract {
     /// The same measures in the same order for every essay. NaN is a missing one.
     Numbers(fn(&View) -> Vec<f64>),
     Terms(fn(&View, &mut Terms)),
+    /// An embedding: always as long, and no one of its numbers means anything alone.
+    Vector(fn(&View) -> Vec<f32>),
     /// The model calls the set's own functions; naming the set pins what they return.
     ByTheModel,
 }
@@ -79,6 +92,17 @@ impl Features {
 
     pub fn numbers(&self, view: &View) -> Vec<f32> {
         self.named_numbers(view).into_iter().map(|(_, value)| value).collect()
+    }
+
+    /// The embeddings, one after another.
+    pub fn vectors(&self, view: &View) -> Vec<f32> {
+        let mut numbers = Vec::new();
+        for set in &self.0 {
+            if let Extract::Vector(embed) = set.extract {
+                numbers.extend(embed(view));
+            }
+        }
+        numbers
     }
 
     pub fn add_terms(&self, view: &View, terms: &mut Terms) {

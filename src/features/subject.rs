@@ -50,6 +50,10 @@ impl<'a> Subject<'a> {
         Panel { judges: &self.models.judges, record: self.record }
     }
 
+    pub(crate) fn models(&self) -> &'a Models {
+        self.models
+    }
+
     pub(crate) fn signals(&self) -> &Signals {
         self.signals.get_or_init(|| Signals::new(&self.document, &self.models.fluency))
     }

@@ -171,6 +171,6 @@ fn distinct_lemmas(words: &[&Word], wanted: impl Fn(&Word) -> bool) -> usize {
     words.iter().filter(|word| wanted(word) && seen.insert(word.lemma.term)).count()
 }
 
-fn share(words: &[&Word], holds: impl Fn(&Word) -> bool) -> f64 {
+pub(super) fn share(words: &[&Word], holds: impl Fn(&Word) -> bool) -> f64 {
     words.iter().filter(|word| holds(word)).count() as f64 / words.len() as f64
 }

@@ -8,7 +8,7 @@ mod judge;
 mod linear;
 mod msda;
 mod packed;
-mod products;
+pub mod products;
 mod space;
 mod standardiser;
 mod trees;

@@ -63,6 +63,10 @@ impl Space {
         Self { features, idfs, weighting, columns: OnceLock::new() }
     }
 
+    pub fn empty() -> Self {
+        Self::new(Vec::new(), Vec::new(), Weighting::Binary)
+    }
+
     pub fn len(&self) -> usize {
         self.features.len()
     }

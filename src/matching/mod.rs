@@ -8,6 +8,7 @@ mod closeness;
 mod content;
 mod evidence;
 mod gathered;
+mod given;
 mod holders;
 mod judges;
 mod key_points;
@@ -28,6 +29,7 @@ pub use evidence::{
     ClauseMatch, CopiedSpan, CopyKind, Differs, Mark, MarkKind, MatchKind, SimilarityEvidence, SourceSpan,
 };
 pub use gathered::AlignedClause;
+pub use given::{Given, LoosePhrase, loose_phrases, stem};
 pub use judges::{Judges, Panel, Question};
 pub use key_points::{
     KeyPoints, PointEvidence, PointResult, PointStatus, PointsFound, SUGGESTED_KEY_POINTS, suggest_key_points,

@@ -1,6 +1,6 @@
 //! A prompt's texts, analysed once for all its essays.
 
-use super::{KeyPoints, Models, Prose, Sources};
+use super::{Given, KeyPoints, Models, Prose, Sources};
 use crate::essay::{PromptSpec, Rubric};
 use crate::language::{Document, Format};
 
@@ -13,6 +13,8 @@ pub struct Prompt {
     pub(crate) rubric: Rubric,
     pub(crate) sources: Option<Sources>,
     pub(crate) key_points: Option<KeyPoints>,
+    pub(crate) source_wording: Given,
+    pub(crate) question_wording: Given,
 }
 
 impl Prompt {
@@ -29,7 +31,10 @@ impl Prompt {
         let question_prose = Prose::new(&[models.parser.parse(&question)], &models.thesaurus);
         let sources = (!passages.is_empty()).then(|| Sources::new(spec, &question, &question_prose, models));
         let key_points = || KeyPoints::new(&spec.key_points, &question_prose, sources.as_ref(), models);
+        let texts: Vec<_> = passages.iter().map(|(_, text)| Document::new(text, Format::Text)).collect();
         Self {
+            source_wording: Given::new(&texts),
+            question_wording: Given::new([&question]),
             version,
             scale: spec.scale(),
             fingerprint: crate::learn::fingerprint(identity.as_bytes()),
@@ -46,6 +51,8 @@ impl Prompt {
     /// The heap that this holds, roughly.
     pub fn bytes(&self) -> usize {
         size_of::<Self>()
+            + self.source_wording.bytes()
+            + self.question_wording.bytes()
             + self.sources.as_ref().map_or(0, Sources::bytes)
             + self.key_points.as_ref().map_or(0, KeyPoints::bytes)
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use statrs::distribution::{ChiSquared, ContinuousCDF, FisherSnedecor, StudentsT};
 use utoipa::ToSchema;
 
-pub use agreement::{Agreement, prmse, quadratic_weighted_kappa};
+pub use agreement::{Agreement, bootstrap, dsm, kappa_interval, prmse, quadratic_weighted_kappa};
 pub use band::Bands;
 pub use trend::{Trend, slopes_differ};
 
@@ -37,6 +37,16 @@ impl FTest {
 
 fn finite(value: f64) -> Option<f64> {
     value.is_finite().then_some(value)
+}
+
+pub fn rounded(value: f64, decimals: i32) -> f64 {
+    let factor = 10f64.powi(decimals);
+    (value * factor).round() / factor
+}
+
+/// The least and the greatest.
+pub fn extremes(values: &[f64]) -> [f64; 2] {
+    [values.iter().copied().fold(f64::MAX, f64::min), values.iter().copied().fold(f64::MIN, f64::max)]
 }
 
 pub fn mean(values: &[f64]) -> f64 {

@@ -52,7 +52,7 @@ fn trends_are_those_of_the_study_with_small_cells_and_other_versions_left_out() 
 #[test]
 fn scorers_are_versioned_blind_to_groups_and_hard_to_game() {
     let (server, _database) = Server::with_prompt();
-    server.call("POST", &of_prompt("scorer")).refuses(422, "at least 20");
+    server.call("POST", &of_prompt("scorer")).refuses(422, "at least 10");
     server.load("", to_lines(sample_essays()));
     let report = server.call("POST", &of_prompt("scorer")).is(201);
     assert!(

@@ -23,6 +23,7 @@ mod review;
 mod rolling;
 mod samples;
 mod scorers;
+mod scoring;
 mod search;
 mod snapshots;
 mod support;

@@ -26,6 +26,8 @@ pub enum Concern {
     OffTopic,
     /// Far shorter or longer than the training essays.
     UnusualLength,
+    /// Much of it was set aside.
+    Padded,
     /// One that a later release stored.
     #[serde(other, skip_serializing)]
     Unrecognised,
@@ -40,6 +42,7 @@ impl Concern {
             Self::NotEnglish => "much of it is not English",
             Self::OffTopic => "its subject is unlike that of the scored essays",
             Self::UnusualLength => "it is far shorter or longer than the scored essays",
+            Self::Padded => "much of it is copied, repeated or off the task, and was not counted",
             Self::Unrecognised => "a later release found something to check",
         }
     }
@@ -94,6 +97,17 @@ impl Profile {
 }
 
 impl Guards {
+    /// For a prompt with no essays to go by: no subject is the usual one, and few lengths are unusual.
+    pub fn general() -> Self {
+        Self {
+            centre: Vec::new(),
+            usual_closeness: [0.0; 2],
+            least_closeness: [0.4, 0.2],
+            usual_words: [40.0, 350.0, 1000.0],
+            by_term: OnceLock::new(),
+        }
+    }
+
     pub fn new(essays: &[&Profile], scores: &[f32]) -> Self {
         let mut sums = BTreeMap::<Term, f32>::new();
         essays

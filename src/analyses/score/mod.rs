@@ -1,16 +1,36 @@
 //! What a rater would give an essay. It reads the text alone: never a group or a first language.
 
+mod blend;
+mod doubt;
+mod estimator;
 mod file;
+mod format_1;
 mod guards;
-mod model;
+pub mod padding;
+mod prediction;
+mod prior;
+mod reading;
 mod recipe;
+mod scale;
+mod scorer;
 mod validation;
 
+pub use blend::{Blend, Target};
+pub use doubt::Doubt;
+pub use estimator::{Estimator, Inputs, MEMBERS, Members, Ridge, Shares};
 pub use file::ScorerFile;
 pub use guards::{Concern, Guards, Profile};
-pub use model::{Contribution, Factor, PredictedScore, QUALITY_WEIGHT, Regression, Scale, Scorer, wording_scale};
+pub use padding::{SetAside, SetAsideReason};
+pub use prediction::{Contribution, Factor, PredictedScore, TraitScore};
+pub use prior::Prior;
+pub use reading::{Encoding, Reader, Reading, scorer_features};
 pub use recipe::ScorerRecipe;
-pub use validation::{Flag, GroupFairness, ScorePair, Validation};
+pub use scale::Scale;
+pub use scorer::Scorer;
+pub use validation::{
+    AgreementIntervals, Flag, GroupFairness, LearningPoint, Readiness, ReviewPoint, ScorePair, ScorerVerdict,
+    TraitAgreement, Validation,
+};
 
 use super::{AdvisoryCode, Analysis, Column, ExportNames, Output, Task};
 use crate::features::Subject;
@@ -42,12 +62,22 @@ impl Analysis for ScorePrediction {
         output.report(&score, &contributions);
     }
 
-    fn columns(_: &ExportNames) -> Vec<Column> {
-        vec![
+    fn columns(names: &ExportNames) -> Vec<Column> {
+        let mut columns = vec![
             Column::field("predicted_score", "value"),
             Column::field("predicted_raw", "raw"),
             Column::field("scorer", "scorer"),
             Column::field("needs_review", "needs_review"),
-        ]
+            Column::field("predicted_provisional", "provisional"),
+            Column::field("predicted_confidence", "confidence"),
+            Column::new("predicted_low", |score| score["interval"][0].clone()),
+            Column::new("predicted_high", |score| score["interval"][1].clone()),
+            Column::field("predicted_set_aside", "set_aside"),
+        ];
+        for name in names.traits.iter().cloned() {
+            let header = format!("predicted_traits.{name}");
+            columns.push(Column::new(header, move |score| score["traits"][&name]["value"].clone()));
+        }
+        columns
     }
 }

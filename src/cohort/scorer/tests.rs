@@ -1,7 +1,7 @@
 use std::sync::LazyLock;
 
 use super::*;
-use crate::analyses::score::{Concern, Factor, PredictedScore, Scale, Scorer, ScorerFile, Validation};
+use crate::analyses::score::{Concern, Encoding, Factor, PredictedScore, Scale, Scorer, ScorerFile, Validation};
 use crate::engine::tests::{PROMPT, essays};
 use crate::essay::Essay;
 use crate::features::{Extract, FeatureSet, Features, Subject};
@@ -65,14 +65,50 @@ fn a_score_is_trimmed_rounded_and_cut_by_its_credit() {
 }
 
 #[test]
-fn a_report_flags_poor_agreement() {
-    let essays = [1.0, 2.0, 3.0, 4.0].map(|score| Rated { score, ..Rated::default() });
-    let codes = |machine: [f64; 4]| {
-        let flags = Validation::new(&essays, &machine, &[false; 4], [1.0, 4.0]).flags;
-        flags.into_iter().map(|flag| flag.code).collect::<Vec<_>>()
+fn the_step_is_the_widest_that_the_raters_keep_to() {
+    for (scores, range, step) in [
+        (&[1.0, 2.0, 3.0, 4.0, 2.0, 3.0, 2.5][..], [1.0, 6.0], 1.0),
+        (&[1.0, 2.5, 3.0, 4.5], [1.0, 6.0], 0.5),
+        (&[55.0, 70.0, 85.0, 90.0], [0.0, 100.0], 5.0),
+        (&[55.0, 71.0, 83.0, 90.0], [0.0, 100.0], 1.0),
+        (&[0.0, 5.0, 5.0, 10.0], [0.0, 10.0], 1.0),
+        (&[0.37, 0.5, 0.82], [0.0, 1.0], 0.01),
+    ] {
+        assert_eq!(calibrate::step(scores, range), step, "{scores:?}");
+    }
+}
+
+#[test]
+fn a_report_flags_poor_agreement_overall_and_in_a_group() {
+    let essay = |at: usize| Rated { score: (at % 4) as f64, group: Some((at / 12).to_string()), ..Rated::default() };
+    let essays: Vec<_> = (0..72).map(essay).collect();
+    let codes = |machine: fn(usize) -> usize| {
+        let values = (0..72).map(|at| machine(at) as f64).collect();
+        let held_out = validate::HeldOut { values, confidences: vec![0.5; 72], flagged: vec![false; 72] };
+        let scale = Scale { range: [0.0, 3.0], step: 1.0, stretch: 1.0, shift: 0.0 };
+        let flags = Validation::new(&essays, &held_out, &Vec::from_iter(0..72), &scale).flags;
+        flags.into_iter().map(|flag| flag.code + &flag.group.unwrap_or_default()).collect::<Vec<_>>()
     };
-    assert_eq!(codes([1.0, 2.0, 3.0, 4.0]), [""; 0]);
-    assert_eq!(codes([4.0, 4.0, 3.0, 4.0]), ["low_qwk", "low_r", "high_smd"]);
+    assert_eq!(codes(|at| at % 4), [""; 0]);
+    assert_eq!(codes(|at| if at < 12 { (at % 4) ^ 2 } else { at % 4 }), ["low_group_qwk0"]);
+    assert_eq!(codes(|at| [3, 3, 2, 3][at % 4])[..3], ["low_qwk", "low_r", "high_smd"]);
+}
+
+#[test]
+fn an_encoder_that_knows_the_scores_lifts_the_agreement_and_is_named_in_the_file() {
+    let key = |text: &str| crc32fast::hash(crate::language::Document::new(text, Format::Text).plain_text().as_bytes());
+    let essays: Vec<_> =
+        rated().into_iter().map(|essay| Rated { score: f64::from(key(&essay.text) % 4 + 1), ..essay }).collect();
+    let encode = |text: &str| vec![(key(text) % 4) as f32; 8];
+    let encoding = Encoding { name: "oracle", encode: &encode };
+    let fit = |encoder| ScorerTraining { encoder, ..PROMPT.scorer_training() }.train(&essays, &|_, _| ()).unwrap();
+    let kappa = |scorer: &Scorer| scorer.validation().agreement.qwk.unwrap();
+    let deep = ScorerFile::read(&ScorerFile([(String::new(), fit(Some(encoding)))].into()).to_bytes()).unwrap();
+    let deep = &deep.0[""];
+    assert!(kappa(deep) > kappa(&fit(None)) + 0.3, "{}", kappa(deep));
+    assert_eq!((deep.recipe(), deep.encoder()), ("deep", Some("oracle")));
+    let subject = Subject::new(&essays[0].text, Format::Text, Some(&PROMPT), Models::bundled());
+    assert!(deep.predict_with(&subject, Some(encoding)).1.iter().any(|part| part.factor == Factor::LanguageModel));
 }
 
 #[test]

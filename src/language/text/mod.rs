@@ -35,6 +35,37 @@ impl Document {
         document
     }
 
+    /// Without some of its tokens. The others keep their offsets.
+    pub fn keeping(&self, mut is_kept: impl FnMut(&Token) -> bool) -> Self {
+        let mut tokens = Vec::with_capacity(self.tokens.len());
+        let mut follows_gap = false;
+        for token in &self.tokens {
+            let keeps = is_kept(token);
+            tokens.extend(keeps.then(|| Token { spaced: token.spaced || follows_gap, ..token.clone() }));
+            follows_gap = !keeps;
+        }
+        let mut document = Self { tokens, segments: Vec::new(), folded: self.folded.clone() };
+        document.segments = sentences::segments(&document);
+        document
+    }
+
+    /// On one line, in plain typography, with its spelling and capitals as typed.
+    pub fn plain_text(&self) -> String {
+        let mut text = String::with_capacity(2 * self.folded.len());
+        for token in &self.tokens {
+            text.extend((token.spaced && !text.is_empty()).then_some(' '));
+            let mut letters = self.folded(token).chars();
+            let capitals = match token.shape {
+                Shape::Upper => usize::MAX,
+                Shape::Capitalised => 1,
+                _ => 0,
+            };
+            text.extend(letters.by_ref().take(capitals).flat_map(char::to_uppercase));
+            text.extend(letters);
+        }
+        text
+    }
+
     /// The token in lower case and plain typography, with its spelling as typed.
     pub fn folded(&self, token: &Token) -> &str {
         &self.folded[token.folded.0 as usize..token.folded.1 as usize]

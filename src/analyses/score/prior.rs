@@ -1,0 +1,64 @@
+//! What raters reward on any prompt: weights over qualities that name no word. `training/prior.py` fits them.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::padding::Topic;
+use super::{Blend, Doubt, Estimator, Guards, Members, Ridge, Scale, Target};
+use crate::learn::{Space, Standardiser};
+use crate::matching::{Models, Prompt};
+
+const MOST_SET_ASIDE: f64 = 0.4;
+
+#[derive(Deserialize)]
+struct Priors {
+    with_sources: Prior,
+    without_sources: Prior,
+}
+
+#[derive(Deserialize)]
+pub struct Prior {
+    /// Over the first of a scorer's qualities.
+    standardiser: Standardiser,
+    weights: Vec<f32>,
+    /// These two are those of the essays that it was fitted on.
+    scale: Scale,
+    doubt: Doubt,
+}
+
+impl Prior {
+    pub fn bundled(with_sources: bool) -> &'static Self {
+        static PRIORS: LazyLock<Priors> = LazyLock::new(|| {
+            serde_json::from_str(include_str!("../../../models/prior.json")).expect("the bundled prior fits this build")
+        });
+        if with_sources { &PRIORS.with_sources } else { &PRIORS.without_sources }
+    }
+
+    /// Its weights for qualities that `standardiser` has standardised.
+    pub fn weights_for(&self, standardiser: &Standardiser) -> Vec<f32> {
+        let deviations = standardiser.deviations().zip(self.standardiser.deviations());
+        let converted = deviations.zip(&self.weights).map(|((theirs, own), weight)| weight * theirs / own);
+        converted.map(|weight| if weight.is_finite() { weight } else { 0.0 }).collect()
+    }
+
+    /// As a model of its own, for a prompt with no scored essays.
+    pub(super) fn alone(&self, prompt: &Prompt, range: [f64; 2]) -> Blend {
+        let ridge = Ridge { dense: self.weights.clone(), ..Ridge::default() };
+        Blend {
+            with_similarity: prompt.has_sources(),
+            encoder: None,
+            topic: Topic::new(&[], prompt, &Models::bundled().thesaurus),
+            most_set_aside: MOST_SET_ASIDE,
+            guards: Guards::general(),
+            estimator: Estimator {
+                space: Space::empty(),
+                standardisers: [self.standardiser.clone(), Standardiser::default(), Standardiser::default()],
+                targets: vec![Members { ridges: [Ridge::default(), ridge], forest: None }],
+            },
+            score: Target { shares: [0.0, 1.0, 0.0], scale: self.scale.onto(range), is_declared: true },
+            traits: Vec::new(),
+            doubt: self.doubt.moved(&self.scale, range),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! `scorer inputs`: what the shipped prior and the judge of passages read, for their trainers in `training/`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::input::{CorpusOptions, Prompts};
+use super::output::{Output, json_line};
+use crate::analyses::score::padding::{self, Topic};
+use crate::analyses::score::{Reader, scorer_features};
+use crate::essay::{Essay, Limits};
+use crate::features::Subject;
+use crate::language::{Document, Format};
+use crate::matching::Models;
+
+#[derive(clap::Args)]
+pub struct Inputs {
+    corpus: PathBuf,
+    #[arg(long, value_name = "FILE")]
+    prompts: PathBuf,
+    /// Describe each word of the essays that have no score, in place of the qualities of those that have one
+    #[arg(long)]
+    words: bool,
+    #[command(flatten)]
+    input: CorpusOptions,
+}
+
+impl Inputs {
+    pub fn run(self, limits: &Limits) -> anyhow::Result<()> {
+        let prompts = Prompts::read(&self.prompts, limits)?;
+        let read = |essay: Essay| prompts.required(&essay).map(|_| essay);
+        let mut by_prompt = BTreeMap::<_, Vec<_>>::new();
+        for essay in self.input.collect(&[self.corpus], limits, read)? {
+            by_prompt.entry(essay.prompt.clone().unwrap_or_default()).or_default().push(essay);
+        }
+        let models = Models::bundled();
+        let features = scorer_features(true);
+        let mut output = Output::new(None)?;
+        for (id, essays) in by_prompt {
+            let prompt = prompts.get(&id).expect("each essay's prompt was checked");
+            let (scored, unscored): (Vec<_>, Vec<_>) = essays.iter().partition(|essay| essay.score.is_some());
+            let known = scored.iter().take(Topic::MOST_ESSAYS);
+            let known: Vec<_> = known.map(|essay| Document::new(&essay.text, Format::Text)).collect();
+            let topic = Topic::new(&known.iter().collect::<Vec<_>>(), prompt, &models.thesaurus);
+            let reader = Reader { features: &features, topic: &topic, encoding: None };
+            let describe = |(at, essay): (usize, &&Essay)| {
+                let subject = Subject::new(&essay.text, Format::Text, Some(prompt), models);
+                if self.words {
+                    let (names, words) = padding::word_inputs(&subject, &topic);
+                    return json_line(&json!({"id": essay.id, "names": names, "words": words}));
+                }
+                let reading = reader.read(&subject, at < known.len(), &mut Vec::new());
+                json_line(&json!({"id": essay.id, "factors": reading.factors, "qualities": reading.blocks[0]}))
+            };
+            let described = if self.words { &unscored } else { &scored };
+            for line in described.par_iter().enumerate().map(describe).collect::<Vec<_>>() {
+                output.write(&line)?;
+            }
+        }
+        output.finish()
+    }
+}
