@@ -36,6 +36,11 @@ impl Shares {
         Self { each, all: Arc::new(Semaphore::new(Self::total(each))), own: Mutex::default() }
     }
 
+    /// One tenant may hold three quarters of `total`.
+    pub fn of_total(total: usize) -> Self {
+        Self::new(total * RESERVE / (RESERVE + 1))
+    }
+
     fn total(each: usize) -> usize {
         each + each.div_ceil(RESERVE)
     }

@@ -22,7 +22,7 @@ use sqlx::postgres::PgConnectOptions;
 use sqlx::{Connection, PgConnection};
 
 pub use connect::reach;
-pub use pool::{BEGIN, Pool, is_behind_pooler};
+pub use pool::{BEGIN, Pool, Transaction, is_behind_pooler};
 pub use programs::choose_tls_provider;
 use programs::{lacks_time_zones, with_remedy};
 use sandbox::{Home, Sandbox};

@@ -1,5 +1,6 @@
 //! The pool of connections, whether they lead to Postgres itself or to a pooler in transaction mode.
 
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,22 +11,51 @@ use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgQueryResult, PgRow, PgStatement, PgTypeInfo};
 use sqlx::{Connection, Either, Execute, Executor, PgConnection, PgPool, Postgres, Result, Row, SqlStr};
 
-use crate::fairness::Shares;
+use crate::fairness::{Share, Shares};
 use crate::settings::DatabaseSettings;
 
 /// A replica that freezes inside a transaction must not hold its locks for good.
 pub const BEGIN: &str = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '45s'";
 const TRUSTED_IDLE: Duration = Duration::from_millis(250);
-/// Of one tenant, in the queue for a connection. Its others wait behind these, and so before no other tenant.
-const WAITERS: usize = 4;
 
 /// Lends no bare connection: sqlx prepares a statement and runs it in two exchanges, and outside a transaction a pooler
 /// may give the second to a server on which another client has prepared something else.
 #[derive(Clone, Debug)]
 pub struct Pool {
     connections: PgPool,
-    waiters: Arc<Shares>,
+    /// One tenant's slow statements must leave some connections to the others.
+    shares: Arc<Shares>,
     is_behind_pooler: bool,
+}
+
+/// Rolled back when it is dropped.
+pub struct Transaction {
+    open: sqlx::Transaction<'static, Postgres>,
+    _share: Share,
+}
+
+impl Transaction {
+    pub async fn commit(self) -> Result<()> {
+        self.open.commit().await
+    }
+
+    pub async fn rollback(self) -> Result<()> {
+        self.open.rollback().await
+    }
+}
+
+impl Deref for Transaction {
+    type Target = PgConnection;
+
+    fn deref(&self) -> &PgConnection {
+        &self.open
+    }
+}
+
+impl DerefMut for Transaction {
+    fn deref_mut(&mut self) -> &mut PgConnection {
+        &mut self.open
+    }
 }
 
 impl Pool {
@@ -40,31 +70,37 @@ impl Pool {
                 Box::pin(async move { Ok(about.idle_for < TRUSTED_IDLE || connection.ping().await.is_ok()) })
             })
             .connect_lazy_with(options);
-        Self { connections, waiters: Arc::new(Shares::new(WAITERS)), is_behind_pooler }
+        Self::sharing(connections, is_behind_pooler)
+    }
+
+    fn sharing(connections: PgPool, is_behind_pooler: bool) -> Self {
+        let shares = Arc::new(Shares::of_total(connections.options().get_max_connections() as usize));
+        Self { connections, shares, is_behind_pooler }
     }
 
     /// The same, with none of this one's connections.
     pub fn renewed(&self) -> Self {
         let connections = self.connections.options().clone().connect_lazy_with(self.options());
-        Self { connections, waiters: Arc::new(Shares::new(WAITERS)), ..*self }
+        Self::sharing(connections, self.is_behind_pooler)
     }
 
     pub fn options(&self) -> PgConnectOptions {
         (*self.connections.connect_options()).clone()
     }
 
-    pub async fn begin(&self) -> Result<sqlx::Transaction<'static, Postgres>> {
-        self.in_turn(self.connections.begin_with(BEGIN)).await
+    pub async fn begin(&self) -> Result<Transaction> {
+        let (open, share) = self.in_turn(self.connections.begin_with(BEGIN)).await?;
+        Ok(Transaction { open, _share: share })
     }
 
-    async fn acquire(&self) -> Result<PoolConnection<Postgres>> {
+    async fn acquire(&self) -> Result<(PoolConnection<Postgres>, Share)> {
         self.in_turn(self.connections.acquire()).await
     }
 
-    async fn in_turn<T>(&self, acquire: impl Future<Output = Result<T>>) -> Result<T> {
+    async fn in_turn<T>(&self, acquire: impl Future<Output = Result<T>>) -> Result<(T, Share)> {
         let queued = async {
-            let _place = self.waiters.acquire().await;
-            acquire.await
+            let share = self.shares.acquire().await;
+            Ok((acquire.await?, share))
         };
         let limit = self.connections.options().get_acquire_timeout();
         tokio::time::timeout(limit, Box::pin(queued)).await.unwrap_or(Err(sqlx::Error::PoolTimedOut))
@@ -98,7 +134,8 @@ impl<'p> Executor<'p> for &Pool {
                 let steps = transaction.fetch_many(query).try_collect().await?;
                 transaction.commit().await.map(|()| steps)?
             } else {
-                pool.acquire().await?.fetch_many(query).try_collect().await?
+                let (mut connection, _share) = pool.acquire().await?;
+                connection.fetch_many(query).try_collect().await?
             };
             Result::<_>::Ok(stream::iter(steps).map(Ok))
         };
@@ -113,7 +150,8 @@ impl<'p> Executor<'p> for &Pool {
         let pool = self.clone();
         Box::pin(async move {
             if !pool.is_behind_pooler {
-                return pool.acquire().await?.fetch_optional(query).await;
+                let (mut connection, _share) = pool.acquire().await?;
+                return connection.fetch_optional(query).await;
             }
             let mut transaction = pool.begin().await?;
             let row = transaction.fetch_optional(query).await?;

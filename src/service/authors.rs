@@ -6,7 +6,11 @@ use utoipa::ToSchema;
 use super::review::ReviewRecord;
 use super::{Error, Result, Service};
 use crate::engine::EssayResult;
+use crate::essay::Invalid;
 use crate::store::{EarlierResult, Filter, Parts, StoredRating, Tenant};
+
+/// An export is built in memory.
+const MOST_ESSAYS: usize = 10_000;
 
 #[derive(Serialize, ToSchema)]
 pub struct AuthorExport {
@@ -36,8 +40,13 @@ impl Service {
 
     pub async fn export_author(&self, tenant: Tenant, author: String) -> Result<AuthorExport> {
         // The queue is read first, so that a row that is stored meanwhile shows twice rather than not at all.
-        let queued = self.store.queued_by(tenant, &author).await?;
+        let queued = self.store.queued_by(tenant, &author, MOST_ESSAYS + 1).await?;
         let filter = Filter { author: Some(author.clone()), ..Filter::default() };
+        let counts = self.store.count_versions(tenant, &filter).await?;
+        if queued.len() + counts.iter().map(|count| count.essays as usize).sum::<usize>() > MOST_ESSAYS {
+            let cause = format!("names an author with more than the limit of {MOST_ESSAYS} essays for one export");
+            return Err(Invalid::new("id", format!("{cause}; page through `GET /v1/essays?author=`")).into());
+        }
         let mut essays = Vec::new();
         for stored in self.store.list_essays(tenant, &filter, Parts::ALL, None, i32::MAX as usize).await? {
             essays.push(ExportedEssay {

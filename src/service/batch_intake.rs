@@ -29,6 +29,8 @@ pub struct Upload {
     pub prompt: Option<String>,
     pub update: bool,
     pub skips_repeats: bool,
+    /// Rows are stored although their ids were erased with their author.
+    pub resubmit: bool,
     /// The idempotency key, and a hash of the request that a retry must match.
     pub once: Option<(String, Vec<u8>)>,
 }
@@ -84,6 +86,7 @@ impl Service {
         };
         // Rows go one after another where the last patch of an essay is to win, or the first of its copies to stay.
         let lanes = if upload.update || upload.skips_repeats { 1 } else { self.batch_lanes() };
+        let frees_erased_ids = upload.resubmit && !upload.update;
         let service = self.clone();
         let read = move || {
             let _turn = turn;
@@ -106,7 +109,10 @@ impl Service {
             };
             Ok::<_, Error>((batch, label))
         };
-        let (batch, label) = tokio::task::spawn_blocking(read).await??;
+        let (mut batch, label) = tokio::task::spawn_blocking(read).await??;
+        if frees_erased_ids {
+            batch.free_erased_ids(tenant).await?;
+        }
         Ok(self.store.commit_batch(batch, &label, lanes).await?)
     }
 
@@ -117,6 +123,7 @@ impl Service {
             .await?
             .latest_version
             .ok_or_else(|| Error::missing("id", "prompt", prompt))?;
+        let _turn = self.uploads.acquire().await;
         let mut batch =
             self.store.begin_batch(tenant, BatchKind::Rescore, None).await?.map_err(|_| Error::Overloaded)?;
         batch.add_essays_of(tenant, prompt, version).await?;

@@ -11,8 +11,9 @@ use super::batch_intake::{Chunk, Read, Upload, Work};
 use super::{Analyses, Context, Error, Patch, Priority, Result, Service};
 use crate::compute::Term;
 use crate::essay::{Essay, Invalid};
+use crate::fairness::Account;
 use crate::formats::corpus::{Preview, Row, likeness};
-use crate::store::{Parts, StoredEssay, Tenant, id_clash};
+use crate::store::{Parts, StoredEssay, Tenant, erased_row, id_clash};
 
 impl Service {
     pub async fn preview_batch(self: Arc<Self>, tenant: Tenant, mut upload: Upload) -> Result<Preview> {
@@ -23,12 +24,14 @@ impl Service {
             let mut trial = Trial {
                 service: &self,
                 tenant,
+                resubmit: upload.resubmit,
                 preview: Preview::default(),
                 contexts: HashMap::default(),
                 texts_by_id: HashMap::default(),
                 likenesses: HashSet::default(),
             };
-            match self.read_upload(tenant, &upload, &mut |chunk| Handle::current().block_on(trial.add(chunk)))? {
+            let mut add = |chunk| Handle::current().block_on(Account::from(tenant).charge(trial.add(chunk)));
+            match self.read_upload(tenant, &upload, &mut add)? {
                 Ok(summary) => Ok(Preview { summary, ..trial.preview }),
                 Err(error) => Preview::of_unmapped_table(&error).ok_or_else(|| error.into()),
             }
@@ -40,6 +43,7 @@ impl Service {
 struct Trial<'a> {
     service: &'a Service,
     tenant: Tenant,
+    resubmit: bool,
     preview: Preview,
     /// By prompt, prompt version and model.
     contexts: HashMap<(Option<String>, Option<i32>, Option<String>), Context>,
@@ -55,13 +59,19 @@ impl Trial<'_> {
         let ids: Vec<_> = essays.iter().filter_map(|essay| essay.id.as_deref()).collect();
         let stored = self.service.store.essays_with_ids(self.tenant, &ids).await?;
         let stored: HashMap<_, _> = stored.iter().map(|essay| (essay.id.as_str(), essay)).collect();
+        let erased = self.service.store.erased_among(self.tenant, &ids).await?;
         for Read { row, work } in &chunk {
             match work {
                 Err(error) => self.preview.add_error(error.clone()),
                 Ok(Work::Store(essay)) => {
                     let has_twin = standings.next().is_some_and(|standing| standing.has_twin);
                     let same_id = essay.id.as_deref().and_then(|id| stored.get(id)).copied();
-                    let outcome = self.try_essay(essay, same_id, has_twin).await;
+                    let is_refused = !self.resubmit && essay.id.as_ref().is_some_and(|id| erased.contains(id));
+                    let outcome = if is_refused {
+                        Err(erased_row().into())
+                    } else {
+                        self.try_essay(essay, same_id, has_twin).await
+                    };
                     self.note(row, essay, outcome)?;
                 }
                 Ok(Work::Patch(id, patch)) => {

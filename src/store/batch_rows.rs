@@ -5,7 +5,7 @@ use sqlx::{AssertSqlSafe, PgConnection};
 
 use super::batches::add_errors;
 use super::record::EssayKey;
-use super::{Batch, Figures, Job, Parts, Record, Result, Store, StoredEssay, Tenant, essays, repeats};
+use super::{Batch, Figures, Job, Parts, Record, Result, Store, StoredEssay, Tenant, erased, essays, repeats};
 use crate::essay::{Details, Essay, Invalid};
 use crate::formats::corpus::{RowError, likeness};
 
@@ -135,14 +135,21 @@ struct NewRow<'a> {
     has_own_id: bool,
 }
 
-/// Returns the fate of each row that went in, or was left out as a repeat.
+/// Returns the fate of each row that went in, was left out as a repeat, or has an erased id.
 async fn insert_new(
     connection: &mut PgConnection,
     batch: &Batch,
     mut rows: Vec<NewRow<'_>>,
 ) -> Result<HashMap<i32, Fate>> {
-    let repeated = find_repeats(connection, batch.tenant, &rows).await?;
     let mut fates = HashMap::default();
+    let own_ids: Vec<_> = rows.iter().filter(|row| row.has_own_id).map(|row| row.record.id.as_str()).collect();
+    if !own_ids.is_empty() {
+        let refused = erased::among(&mut *connection, batch.tenant, &own_ids).await?;
+        for row in rows.extract_if(.., |row| refused.contains(&row.record.id)) {
+            fates.insert(row.number, Fate::Invalid(erased::erased_row()));
+        }
+    }
+    let repeated = find_repeats(connection, batch.tenant, &rows).await?;
     if batch.skips_repeats {
         rows.retain(|row| !repeated.contains(&row.number));
         fates.extend(repeated.iter().map(|row| (*row, Fate::Repeated)));

@@ -111,6 +111,13 @@ impl BatchUpload {
         add_errors(&mut self.transaction, self.key, &errors).await
     }
 
+    /// Lets the rows that have been added be stored, although their ids were erased.
+    pub async fn free_erased_ids(&mut self, tenant: Tenant) -> Result<()> {
+        let free = "DELETE FROM erased_ids WHERE tenant = $1 AND id IN (SELECT essay FROM batch_rows WHERE batch = $2)";
+        sqlx::query(free).bind(tenant).bind(self.key).execute(&mut *self.transaction).await?;
+        Ok(())
+    }
+
     /// Queues each of a prompt's essays, all with the same payload around its id.
     pub async fn add_essays_of(&mut self, tenant: Tenant, prompt: &str, version: i32) -> Result<()> {
         let insert = r#"INSERT INTO batch_rows (batch, "row", essay, prompt, payload)

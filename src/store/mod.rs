@@ -41,6 +41,7 @@ pub use batch_rows::{ClaimedRow, RowOutcome, id_clash};
 pub use batches::{Batch, BatchKind, BatchLabel, QueuedRow};
 pub use changes::Change;
 pub use choice::Choice;
+pub use erased::erased_row;
 pub use essays::{EarlierResult, Locked};
 pub use jobs::{Job, JobKind};
 pub use keys::{KeyEntry, KeyHolder, Scope};
@@ -57,11 +58,10 @@ pub use scorers::{FitProgress, ListedScorer, ScorerEntry};
 pub use tenants::{Tenant, TenantSettings};
 pub use writer::Writer;
 
-use crate::postgres::{self, Cluster, Pool};
+use crate::postgres::{self, Cluster, Pool, Transaction};
 use crate::settings::Settings;
 
 pub type Result<T> = std::result::Result<T, StoreError>;
-type Transaction = sqlx::Transaction<'static, sqlx::Postgres>;
 
 /// Never holds what Postgres adds as detail, which may quote a row.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -87,7 +87,7 @@ impl From<sqlx::Error> for StoreError {
                 let code = fault.code().unwrap_or_default();
                 readiness::note_error(&code);
                 let is_passing = ["08", "25", "40", "53", "57", "58"].iter().any(|class| code.starts_with(class));
-                if is_passing {
+                if is_passing || is_stale_plan(&**fault) {
                     Self::Unavailable(fault.message().to_owned())
                 } else {
                     Self::Refused(format!("{} ({code})", fault.message()))
@@ -162,6 +162,12 @@ impl Store {
         let claim = "UPDATE installation SET samples_offered = true WHERE NOT samples_offered RETURNING NOT EXISTS (SELECT FROM prompts)";
         Ok(sqlx::query_scalar(claim).fetch_optional(&self.pool()).await?.unwrap_or(false))
     }
+}
+
+/// A later release has added a column since the statement was prepared. The next attempt prepares it anew.
+fn is_stale_plan(fault: &dyn sqlx::error::DatabaseError) -> bool {
+    let fault = fault.try_downcast_ref::<sqlx::postgres::PgDatabaseError>();
+    fault.is_some_and(|fault| fault.routine() == Some("RevalidateCachedQuery"))
 }
 
 fn to_json(value: &impl serde::Serialize) -> String {

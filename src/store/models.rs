@@ -65,8 +65,11 @@ impl Store {
         Ok(sqlx::query(delete).bind(tenant).bind(name).bind(version).execute(&self.pool()).await?.rows_affected() > 0)
     }
 
+    /// Does nothing if the tenant's model has been deleted meanwhile. One without a version is a shared one.
     pub async fn push_default_model(&self, tenant: Tenant, model: &str) -> Result<()> {
-        let push = "UPDATE tenants SET default_models = array_prepend($2, default_models) WHERE key = $1 AND default_models[1] IS DISTINCT FROM $2";
+        let push = "UPDATE tenants SET default_models = array_prepend($2, default_models)
+            WHERE key = $1 AND default_models[1] IS DISTINCT FROM $2 AND ($2 NOT LIKE '%@%'
+                OR EXISTS (SELECT FROM models WHERE tenant = $1 AND name || '@' || version = $2 FOR KEY SHARE))";
         sqlx::query(push).bind(tenant).bind(model).execute(&self.pool()).await?;
         Ok(())
     }
@@ -87,6 +90,9 @@ impl Store {
         request: &impl Serialize,
     ) -> Result<Option<TrainingJob>> {
         let mut transaction = self.begin().await?;
+        // Two at once would each count without the other.
+        let lock = sqlx::query("SELECT FROM tenants WHERE key = $1 FOR NO KEY UPDATE");
+        lock.bind(tenant).execute(&mut *transaction).await?;
         let id = uuid::Uuid::now_v7().to_string();
         let insert = "INSERT INTO trainings (id, tenant, name, request) SELECT $1, $2, $3, $4::json
             WHERE (SELECT count(*) FROM trainings WHERE tenant = $2 AND status = 'queued') < 10 RETURNING *";

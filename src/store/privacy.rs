@@ -80,10 +80,11 @@ impl Store {
     }
 
     /// An author's rows that are still waiting in batches, as they were read.
-    pub async fn queued_by(&self, tenant: Tenant, author: &str) -> Result<Vec<serde_json::Value>> {
-        let select = "SELECT payload FROM batch_rows JOIN batches ON key = batch WHERE tenant = $1 AND author = $2";
+    pub async fn queued_by(&self, tenant: Tenant, author: &str, limit: usize) -> Result<Vec<serde_json::Value>> {
+        let select =
+            "SELECT payload FROM batch_rows JOIN batches ON key = batch WHERE tenant = $1 AND author = $2 LIMIT $3";
         let payloads: Vec<String> =
-            sqlx::query_scalar(select).bind(tenant).bind(author).fetch_all(&self.pool()).await?;
+            sqlx::query_scalar(select).bind(tenant).bind(author).bind(limit as i64).fetch_all(&self.pool()).await?;
         payloads.iter().map(|payload| super::from_json(payload)).collect()
     }
 

@@ -64,7 +64,7 @@ const FREE_ROWS: &str = "UPDATE jobs SET run_at = now()";
 fn erasure_and_cancelling_reach_queued_rows_whose_version_is_pinned() {
     let (server, database) = Server::with_prompt();
     let by = |id: &str, author: &str| with(essay(id), json!({"author": author}));
-    server.post(&by("stored", "gone")).is(201);
+    let stored = server.post(&by("stored", "gone")).is(201);
     server.finished(&server.call("POST", &format!("/v1/prompts/{PROMPT}/rescore")).is(202));
     database.sql(HOLD_ROWS);
     let batch = server.upload("", to_lines([by("queued", "gone"), by("kept", "stays")])).is(202);
@@ -77,7 +77,7 @@ fn erasure_and_cancelling_reach_queued_rows_whose_version_is_pinned() {
             export["queued"][0]["id"],
             export["essays"][0]["earlier_results"][0]["engine"]
         ]),
-        json!([TEXT, "queued", "1"])
+        json!([TEXT, "queued", stored["engine"]])
     );
 
     server.call("DELETE", "/v1/authors/gone").is(204);

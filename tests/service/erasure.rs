@@ -55,3 +55,19 @@ fn an_insert_that_waited_for_the_erasure_is_refused_too() {
     });
     assert!(server.ids("").is_empty());
 }
+
+#[test]
+fn a_file_that_is_sent_again_brings_no_erased_essay_back_unless_it_is_resubmitted() {
+    let (server, _database) = Server::with_prompt();
+    server.post(&by_ann("erased")).is(201);
+    server.call("DELETE", "/v1/authors/ann").is(204);
+    let file = || to_lines([by_ann("erased"), essay("other")]);
+    let refused = json!({"failed": 1, "errors": [{"row": 1, "id": "erased"}]});
+    for report in [server.upload("?preview=true", file()).is(200), server.load("", file())] {
+        assert_holds(&report, &refused, "report");
+        assert!(report["errors"][0]["detail"].as_str().unwrap().contains("resubmit=true"), "{report}");
+    }
+    assert_eq!(server.upload("?preview=true&resubmit=true", file()).is(200)["failed"], 0);
+    assert_eq!(server.ids(""), ["other"]);
+    assert_holds(&server.load("?resubmit=true", file()), &json!({"created": 1, "unchanged": 1}), "again");
+}

@@ -94,6 +94,26 @@ fn a_batch_starts_while_another_tenants_batches_fill_every_place() {
 }
 
 #[test]
+fn one_tenants_slow_statements_leave_connections_to_another() {
+    let tenants =
+        Tenants::with(&[("ESSAYLENS_DATABASE__CONNECTIONS", "8"), ("ESSAYLENS_DATABASE__TIMEOUT_SECONDS", "200")]);
+    tenants.greedy.put_prompt();
+    let greedy = &tenants.greedy;
+    scope(|threads| {
+        tenants.database.in_transaction("SELECT FROM prompts FOR UPDATE", || {
+            for _ in 0..12 {
+                threads.spawn(|| greedy.send("PUT", &format!("/v1/prompts/{PROMPT}"), &sample_prompt()).is(200));
+            }
+            tenants.until("requests_in_progress", 12.0);
+            let waiting = "SELECT count(*) FROM pg_stat_activity
+                WHERE wait_event_type = 'Lock' AND datname = current_database()";
+            eventually("its share is taken", || (tenants.database.sql(waiting) == ["6"]).then_some(()));
+            tenants.modest.post(&plain()).is(201);
+        });
+    });
+}
+
+#[test]
 fn a_prompt_too_large_for_the_cache_is_analysed_once() {
     let tenants = Tenants::with(&[("ESSAYLENS_SERVER__PROMPT_CACHE_MEGABYTES", "0")]);
     tenants.greedy.put_prompt();

@@ -73,7 +73,7 @@ fn sigterm_lets_a_request_in_progress_finish() {
     let client = server.client.clone();
     scope(|threads| {
         let mut request = None;
-        database.in_transaction("LOCK essays", || {
+        database.in_transaction("LOCK essays IN SHARE MODE", || {
             request = Some(threads.spawn(|| client.post(&essay("late")).is(201)));
             eventually("the insert waits", || {
                 (database.sql("SELECT count(*) FROM pg_locks WHERE NOT granted AND mode = 'RowExclusiveLock'") != ["0"])
@@ -221,4 +221,20 @@ fn readiness_fails_while_the_disk_is_full_and_leaves_nothing_behind() {
     database.sql("DROP TRIGGER no_room ON essays");
     server.until_ready_is(200);
     assert_eq!(database.sql("SELECT count(*) FROM essays; SELECT count(*) FROM changes"), ["0", "0"]);
+}
+
+#[test]
+fn a_model_that_is_being_deleted_does_not_become_the_default() {
+    let (server, database) = Server::with_prompt();
+    let client = &server.client;
+    client
+        .send_raw("PUT", "/v1/models/ours", "application/octet-stream", client.get("/v1/models/default/file").bytes)
+        .is(201);
+    scope(|threads| {
+        database.in_transaction("DELETE FROM models", || {
+            threads.spawn(|| client.send("PUT", "/v1/default-model", &json!({"name": "ours"})).is(404));
+            database.until_a_lock_is_awaited();
+        });
+    });
+    client.post(&essay("e")).is(201);
 }

@@ -53,3 +53,15 @@ fn an_export_has_a_limit_on_the_sources_that_make_its_columns() {
     server.get("/v1/essays?format=csv").refuses(422, "limit of 1000 sources");
     assert_eq!(server.get(&format!("/v1/essays?format=csv&prompt={PROMPT}")).status, 200);
 }
+
+#[test]
+fn an_authors_export_has_a_limit() {
+    let (server, database) = Server::with_prompt();
+    server.post(&with(essay("e"), json!({"author": "all"}))).is(201);
+    database.sql(
+        "INSERT INTO essays (tenant, id, author, metadata, submitted_at, posted, is_html, analysis, engine, words,
+            advisories, evidence)
+        SELECT 1, n, 'all', '{}', now(), '', false, '{}', '', 0, '{}', '' FROM generate_series(1, 10000) AS n",
+    );
+    server.get("/v1/authors/all").refuses(422, "limit of 10000 essays");
+}

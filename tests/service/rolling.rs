@@ -77,3 +77,15 @@ fn a_replica_of_format_1_may_read_and_not_write() {
     assert_eq!(database.sql("SELECT breaking FROM essaylens_jobs.migrations"), ["t"]);
     server.post(&essay("new")).is(201);
 }
+
+#[test]
+fn columns_that_a_later_release_adds_cost_a_running_replica_a_retry_at_most() {
+    let (server, database) = Server::with_prompt();
+    let patch = || server.send("PATCH", "/v1/tenant", &json!({"text_retention_days": 90}));
+    for _ in 0..20 {
+        patch().is(200);
+    }
+    database.sql("ALTER TABLE tenants ADD later integer");
+    server.get("/v1/tenant").is(200);
+    eventually("the patch goes through", || Some(patch()).filter(|reply| reply.status != 503)).is(200);
+}

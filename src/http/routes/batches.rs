@@ -45,6 +45,8 @@ pub struct Intake {
     /// How to read a date such as 01/02/2026.
     #[param(inline)]
     dates: Option<DateOrder>,
+    /// Stores rows whose ids were erased with their author, which otherwise fail.
+    resubmit: Option<bool>,
 }
 
 /// What becomes of a row with the author, text and prompt of another essay. Either way it counts as `repeated`.
@@ -69,10 +71,10 @@ impl Intake {
     fn fingerprint(&self) -> String {
         let first =
             serde_json::json!([self.prompt, self.update == Some(true), self.columns, self.sheet, self.filename]);
-        let later =
-            (&self.name, self.duplicates.filter(|given| *given != Duplicates::Keep), &self.id_prefix, self.dates);
+        let duplicates = self.duplicates.filter(|given| *given != Duplicates::Keep);
+        let later = (&self.name, duplicates, &self.id_prefix, self.dates, self.resubmit == Some(true));
         match later {
-            (None, None, None, None) => first.to_string(),
+            (None, None, None, None, false) => first.to_string(),
             _ => serde_json::json!([first, later]).to_string(),
         }
     }
@@ -131,6 +133,7 @@ pub async fn create_batch(
         prompt: query.prompt,
         update: query.update == Some(true),
         skips_repeats: query.duplicates == Some(Duplicates::Skip),
+        resubmit: query.resubmit == Some(true),
     };
     if query.preview == Some(true) {
         return Ok(Json(app.service.clone().preview_batch(caller.0, upload).await?).into_response());
