@@ -1,4 +1,4 @@
-"""Native-language models: both recipes, calibration, the bundled model, adaptation, and native or not."""
+"""Native-language models: both recipes, calibration, new topics, adaptation, and native or not."""
 
 import json
 from collections import Counter
@@ -61,33 +61,20 @@ def recipes(harness: Harness) -> None:
             harness.report(f"{name}, {title}: accuracy when it answers", 100 * float(np.mean(answered)))
 
 
-def bundled(harness: Harness) -> None:
-    for name in ("fce", "lang8", "acl"):
-        essays = corpus(harness, name)
-        pairs = list(zip(essays, harness.results(essays, "nli", "predict"), strict=True))
-        wrong = np.mean([p["language"] not in (None, essay["l1"]) for essay, p in pairs])
-        harness.report(
-            f"default on {name}: names a wrong language, %",
-            100 * float(wrong),
-            ceiling=10.0 if name in TARGETS else None,
-        )
-        harness.report(f"default on {name}: answers, %", 100 * float(np.mean([bool(p["language"]) for _, p in pairs])))
-        harness.report(
-            f"default on {name}: likeliest is right, %",
-            100 * float(np.mean([likeliest(p) == e["l1"] for e, p in pairs])),
-        )
-    own = read_lines(corpus_path(harness, "medical")) + read_lines(corpus_path(harness, "humanities"))
-    known, model = harness.save("train.jsonl", (e for e in own if fold(e) != 0)), harness.path("model.nli")
-    harness.run(
-        "nli", "train", known, "--out", model, "--recipe", "words", "--min-essays", "16", "--max-features", "60000"
-    )
-    held_out = [essay for essay in own if fold(essay) == 0]
-    pairs = list(zip(held_out, harness.results(held_out, "nli", "predict", "--model", model), strict=True))
-    answered = [p["language"] == essay["l1"] for essay, p in pairs if p["language"]]
-    harness.report(
-        "default's recipe on a held-out fifth of its data: answers, %", 100 * len(answered) / len(pairs), 50.0
-    )
-    harness.report("default's recipe on a held-out fifth of its data: right then, %", 100 * float(np.mean(answered)))
+def topics(harness: Harness) -> None:
+    """FCE with each exam paper held out in turn. The papers that few candidates sat count as one, with the fifth."""
+    essays = corpus(harness, "fce")
+    papers = [str(essay["id"]).split("-")[0] for essay in essays]
+    commonest = [paper for paper, _ in Counter(papers).most_common(4)]
+    by_paper = [
+        essay | {"fold": commonest.index(paper) if paper in commonest else 4}
+        for essay, paper in zip(essays, papers, strict=True)
+    ]
+    for recipe, floor in (("paper", None), ("best", 45.0)):
+        pairs = cross_validate(harness, by_paper, "--recipe", recipe, "--keep-names")
+        truth, guess = [essay["l1"] for essay, _ in pairs], [likeliest(p) for _, p in pairs]
+        harness.report(f"fce, {recipe}, topics held out: accuracy", 100 * float(np.mean(np.equal(truth, guess))))
+        harness.report(f"fce, {recipe}, topics held out: mean recall", 100 * balanced_accuracy_score(truth, guess), floor)
 
 
 def adaptation(harness: Harness) -> None:

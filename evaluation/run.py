@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+import abstention
 import language
 import marks
 import parsing
@@ -23,7 +24,9 @@ QUICK = {
 SLOW = {
     "marks-held-out": marks.held_out,
     "recipes": language.recipes,
-    "bundled": language.bundled,
+    "topics": language.topics,
+    "bundled": abstention.bundled,
+    "strangers": abstention.strangers,
     "adaptation": language.adaptation,
     "served-msda": language.served_msda,
     "native-or-not": language.native_or_not,

@@ -167,7 +167,7 @@ impl Model {
         measures: &[f32],
     ) -> (NativeLanguage, Vec<LanguageEvidence>) {
         let subject = Subject::of_document(document.clone(), None, Models::bundled()).already_parsed(syntax().clone());
-        self.identify(&subject, Some(measures))
+        self.identify(&subject, Some(measures), None)
     }
 }
 

@@ -48,7 +48,8 @@ mod stats;
 mod store;
 
 pub use analyses::first_language::{
-    Abstention, Accuracy, Adaptation, Card, LanguageEvidence, LengthAccuracy, Model, NativeLanguage, Recipe, TopFeature,
+    Abstention, Accuracy, Adaptation, Answers, Card, LanguageEvidence, LearnedFrom, LengthAccuracy, Model,
+    NativeLanguage, Recipe, TopFeature,
 };
 pub use analyses::score::{
     Concern, Contribution, Factor, PredictedScore, Scorer, ScorerFile, SetAside, SetAsideReason, TraitScore,

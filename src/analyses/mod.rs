@@ -53,6 +53,8 @@ pub struct Task<'a> {
     pub prompt: Option<&'a Prompt>,
     pub similarity: bool,
     pub model: Option<&'a first_language::Model>,
+    /// The probability that a first language needs to be named, in place of the model's own.
+    pub language_precision: Option<f64>,
     pub scorer: Option<&'a score::Scorer>,
     pub models: &'a Models,
     /// False saves writing evidence that nobody will read.
@@ -61,6 +63,14 @@ pub struct Task<'a> {
 
 impl Default for Task<'_> {
     fn default() -> Self {
-        Self { prompt: None, similarity: false, model: None, scorer: None, models: Models::bundled(), evidence: true }
+        Self {
+            prompt: None,
+            similarity: false,
+            model: None,
+            language_precision: None,
+            scorer: None,
+            models: Models::bundled(),
+            evidence: true,
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! `nli train`, `predict`, `card` and `experiment`.
+//! `nli train`, `predict`, `card`, `report` and `experiment`.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,10 +11,12 @@ use super::input::{CorpusOptions, Prompts, read_file};
 use super::output::{Bar, Output, json_line, write_all};
 use crate::analyses::Task;
 use crate::analyses::first_language::{Adaptation, FirstLanguage, Model, Recipe};
-use crate::cohort::first_language::{Experiment, Sample, Training};
+use crate::cohort::first_language::{Experiment, Reporting, Sample, Training};
 use crate::essay::{Essay, Limits};
-use crate::formats::report::{experiment_page, experiment_text};
+use crate::formats::report::{experiment_page, experiment_text, languages_text};
+use crate::language::language_code;
 use crate::learn::MsdaSettings;
+use crate::matching::Models;
 
 #[derive(clap::Subcommand)]
 pub enum Nli {
@@ -29,6 +31,8 @@ pub enum Nli {
         #[arg(long, value_name = "MODEL")]
         model: Option<PathBuf>,
     },
+    /// Say what the writers of each declared first language do more or less than the rest
+    Report(Report),
     /// Compare ways of adapting from a source corpus to others
     Experiment(ExperimentCommand),
 }
@@ -41,6 +45,7 @@ impl Nli {
             Self::Card { model } => {
                 write_all(None, (serde_json::to_string_pretty(&open_model(model.as_deref())?.card)? + "\n").as_bytes())
             }
+            Self::Report(command) => command.run(limits),
             Self::Experiment(command) => command.run(limits),
         }
     }
@@ -149,7 +154,7 @@ impl Train {
             adaptation: self.adapt,
             keep_names: self.keep_names,
             most_features: self.max_features,
-            data: self.data.clone().or_else(|| Some(format!("{} essays", source.len() + target.len()))),
+            data: self.data.clone(),
             licence: self.licence.clone(),
             label: self.label.clone(),
             ..self.learning.settings(self.recipe, self.min_essays)?
@@ -212,6 +217,9 @@ pub struct Predict {
     /// The essays' prompts, for a model that reads the similarity measures
     #[arg(long, value_name = "FILE")]
     prompts: Option<PathBuf>,
+    /// Name a language only with at least this probability [default: the one on the model's card]
+    #[arg(long, value_name = "P")]
+    precision: Option<f64>,
     /// Add the spans that drove each prediction
     #[arg(long)]
     evidence: bool,
@@ -224,6 +232,10 @@ pub struct Predict {
 
 impl Predict {
     fn run(self, limits: &Limits) -> anyhow::Result<()> {
+        ensure!(
+            self.precision.is_none_or(|precision| (0.0..=1.0).contains(&precision)),
+            "--precision must lie between 0 and 1"
+        );
         let model = open_model(self.model.as_deref())?;
         let mut output = Output::new(self.out.as_deref())?;
         let prompts = self.prompts.as_deref().map(|path| Prompts::read(path, limits)).transpose()?;
@@ -233,8 +245,9 @@ impl Predict {
         );
         let predict = |essay: Essay| {
             let prompt = prompts.as_ref().map(|prompts| prompts.of(&essay)).transpose()?.flatten();
-            let (findings, evidence) = Task { prompt, model: Some(&model), ..Task::default() }
-                .analyse(&essay.text, essay.format.unwrap_or_default());
+            let (findings, evidence) =
+                Task { prompt, model: Some(&model), language_precision: self.precision, ..Task::default() }
+                    .analyse(&essay.text, essay.format.unwrap_or_default());
             let found = findings.get::<FirstLanguage>().expect("the task has a model");
             let mut line = json!({"id": essay.id, "language": found.language, "abstained": found.abstained, "probabilities": found.probabilities});
             if self.evidence {
@@ -244,6 +257,42 @@ impl Predict {
         };
         self.input.each(&self.corpus, limits, predict, |line| output.write(&line))?;
         output.finish()
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Report {
+    #[arg(required = true)]
+    corpus: Vec<PathBuf>,
+    /// Describe this language alone, against all the others
+    #[arg(long, value_name = "LANGUAGE")]
+    l1: Option<String>,
+    /// What to compare by: l1, group or a metadata key
+    #[arg(long, default_value = "l1")]
+    label: String,
+    /// Print JSON in place of text
+    #[arg(long)]
+    json: bool,
+    /// Write to this file in place of standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    input: CorpusOptions,
+}
+
+impl Report {
+    fn run(mut self, limits: &Limits) -> anyhow::Result<()> {
+        self.input.metadata.push(self.label.clone());
+        let labelled = samples(&self.input, &self.corpus, &self.label, None, limits)?;
+        let only = self.l1.as_deref().map(|label| language_code(label).unwrap_or(label));
+        if let Some(only) = only {
+            ensure!(labelled.iter().any(|sample| sample.label == only), "--l1 is `{only}`, which no essay has");
+        }
+        let report = Reporting { models: Models::bundled(), with_examples: true, only }.report(&labelled);
+        write_all(
+            self.out.as_deref(),
+            &if self.json { json_line(&report) } else { languages_text(&report).into_bytes() },
+        )
     }
 }
 

@@ -89,6 +89,7 @@ impl Score {
             let scorer =
                 essay.prompt.as_ref().and_then(|id| scorers.0.get(id).or_else(|| provisional.get(id.as_str())));
             let task = Task {
+                language_precision: None,
                 prompt,
                 similarity: true,
                 model: model.as_deref(),

@@ -6,10 +6,12 @@
 pub mod format_1;
 pub mod habits;
 pub mod meaning;
+pub mod misspellings;
 pub mod register;
 pub mod sources;
 mod subject;
 pub mod usage;
+pub mod vocabulary;
 pub mod writing;
 
 pub use subject::{Subject, View};
@@ -39,6 +41,7 @@ static SERVED: &[&FeatureSet] = &[
     &habits::GRAMMAR,
     &habits::SOURCE_MEASURES,
     &register::REGISTER,
+    &vocabulary::VOCABULARY,
     &format_1::SOURCE_USE,
     &format_1::SOURCE_CLAUSES,
 ];

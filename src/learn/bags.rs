@@ -99,12 +99,12 @@ impl Bags {
         space.weigh(counts.iter().copied())
     }
 
-    /// For each of some columns of a space, the texts that have its feature.
-    pub fn texts_with(&self, columns: &[u32], wanted: &[u32]) -> Vec<Vec<usize>> {
+    /// For each of some columns of a space, which of `texts` have its feature.
+    pub fn texts_with(&self, columns: &[u32], wanted: &[u32], texts: &[usize]) -> Vec<Vec<usize>> {
         let ids: Vec<u32> = (0..columns.len() as u32).filter(|&id| columns[id as usize] != u32::MAX).collect();
         let has = |text: usize, id: u32| self.rows[text].binary_search_by_key(&id, |cell| cell.feature).is_ok();
         let mut found = vec![Vec::new(); wanted.len()];
-        for text in 0..self.rows.len() {
+        for &text in texts {
             wanted
                 .iter()
                 .zip(&mut found)

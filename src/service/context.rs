@@ -32,6 +32,7 @@ pub struct Context {
     pub prompt: Option<Arc<Prompt>>,
     pub similarity: bool,
     pub model: Option<Arc<Model>>,
+    pub language_precision: Option<f64>,
     pub scorer: Option<Arc<Scorer>>,
     pub watch: Option<Arc<Watch>>,
 }
@@ -42,6 +43,7 @@ impl Context {
             prompt: self.prompt.as_deref(),
             similarity: self.similarity,
             model: self.model.as_deref(),
+            language_precision: self.language_precision,
             scorer: self.scorer.as_deref(),
             ..Task::default()
         }
@@ -143,7 +145,14 @@ impl Service {
             }
             None => None,
         };
-        Ok(Context { watch, prompt, similarity: analyses != Analyses::NativeLanguage, model, scorer })
+        Ok(Context {
+            watch,
+            prompt,
+            similarity: analyses != Analyses::NativeLanguage,
+            model,
+            language_precision: choice.language_precision,
+            scorer,
+        })
     }
 }
 

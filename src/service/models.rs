@@ -2,13 +2,14 @@
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
+use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::shared_models::SharedModel;
-use super::{Error, Result, Service};
+use super::{Error, Result, Service, SmallCells};
 use crate::analyses::first_language::{Card, Model};
 use crate::essay::{Invalid, check_name};
-use crate::store::{ModelEntry, Stored, Tenant};
+use crate::store::{ModelEntry, Scope, Stored, Tenant};
 
 #[derive(Serialize, ToSchema)]
 pub struct ModelSummary {
@@ -16,6 +17,8 @@ pub struct ModelSummary {
     version: String,
     /// Whether essays that name no model get this one.
     is_default: bool,
+    /// Whether a roll back would make it the default.
+    is_previous_default: bool,
     /// Null for a model that all tenants share.
     created_at: Option<DateTime<Utc>>,
     languages: Vec<String>,
@@ -28,19 +31,22 @@ pub struct ModelDetails {
     #[serde(flatten)]
     summary: ModelSummary,
     #[schema(value_type = Card)]
-    card: Stored<Card>,
+    card: Value,
 }
 
 impl ModelDetails {
-    fn new(entry: ModelEntry, default: &str) -> Self {
-        let is_default = reference(&entry) == default;
+    /// `defaults` are the default and those before it.
+    fn new(entry: ModelEntry, defaults: &[String], small_cells: SmallCells) -> Self {
+        let [is_default, is_previous_default] = [0, 1].map(|place| defaults.get(place) == Some(&reference(&entry)));
         let ModelEntry { name, version, card, created_at } = entry;
         // By JSON, so that a later release's card is summarised too.
-        let fields = serde_json::json!(card);
-        let languages = fields["languages"].as_object().into_iter().flat_map(|counts| counts.keys().cloned()).collect();
-        let accuracy = fields["cross_validation"]["accuracy"].as_f64().unwrap_or_default();
-        let data = fields["data"].as_str().map(str::to_owned);
-        Self { summary: ModelSummary { name, version, is_default, created_at, languages, accuracy, data }, card }
+        let card = small_cells.hide(&card);
+        let languages = card["languages"].as_object().into_iter().flat_map(|counts| counts.keys().cloned()).collect();
+        let accuracy = card["cross_validation"]["accuracy"].as_f64().unwrap_or_default();
+        let data = card["data"].as_str().map(str::to_owned);
+        let summary =
+            ModelSummary { name, version, is_default, is_previous_default, created_at, languages, accuracy, data };
+        Self { summary, card }
     }
 }
 
@@ -54,14 +60,18 @@ pub(super) fn split_version(model: &str) -> (&str, Option<&str>) {
 }
 
 impl Service {
-    pub async fn list_models(&self, tenant: Tenant) -> Result<Vec<ModelSummary>> {
-        let default = self.default_model(tenant).await?;
+    pub async fn list_models(&self, tenant: Tenant, scope: Scope) -> Result<Vec<ModelSummary>> {
+        let defaults = self.default_models(tenant).await?;
         let entries = self.model_entries(tenant, None).await?;
-        Ok(entries.into_iter().map(|entry| ModelDetails::new(entry, &default).summary).collect())
+        Ok(entries
+            .into_iter()
+            .map(|entry| ModelDetails::new(entry, &defaults, self.small_cells(scope)).summary)
+            .collect())
     }
 
-    pub async fn model_details(&self, tenant: Tenant, model: &str) -> Result<ModelDetails> {
-        Ok(ModelDetails::new(self.find_model(tenant, model).await?, &self.default_model(tenant).await?))
+    pub async fn model_details(&self, tenant: Tenant, model: &str, scope: Scope) -> Result<ModelDetails> {
+        let entry = self.find_model(tenant, model).await?;
+        Ok(ModelDetails::new(entry, &self.default_models(tenant).await?, self.small_cells(scope)))
     }
 
     pub async fn model_file(&self, tenant: Tenant, model: &str) -> Result<Vec<u8>> {
@@ -78,14 +88,14 @@ impl Service {
         check_name("name", model)?;
         let model = reference(&self.find_model(tenant, model).await?);
         self.store.push_default_model(tenant, &model).await?;
-        self.model_details(tenant, &model).await
+        self.model_details(tenant, &model, Scope::Admin).await
     }
 
     pub async fn roll_back_default_model(&self, tenant: Tenant) -> Result<ModelDetails> {
         if !self.store.pop_default_model(tenant).await? {
             return Err(Error::Conflict("the bundled model is the default, and there is none before it".to_owned()));
         }
-        self.model_details(tenant, &self.default_model(tenant).await?).await
+        self.model_details(tenant, &self.default_models(tenant).await?[0], Scope::Admin).await
     }
 
     pub async fn delete_model(&self, tenant: Tenant, model: &str) -> Result<()> {
@@ -110,8 +120,11 @@ impl Service {
         Ok(())
     }
 
-    async fn default_model(&self, tenant: Tenant) -> Result<String> {
-        Ok(self.store.choose(tenant, None, None).await?.model.unwrap_or_else(|| Model::BUNDLED_NAME.to_owned()))
+    /// The default, then those that were before it, back to the bundled one.
+    async fn default_models(&self, tenant: Tenant) -> Result<Vec<String>> {
+        let mut defaults = self.store.default_models(tenant).await?;
+        defaults.push(Model::BUNDLED_NAME.to_owned());
+        Ok(defaults)
     }
 
     /// The tenant's own models and the shared ones, or those of one name with its newest version first.

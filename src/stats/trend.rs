@@ -1,12 +1,12 @@
 //! The trend analysis of a one-way ANOVA over score levels, as SPSS prints it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use utoipa::ToSchema;
 
 use super::{FTest, co_scatter, deviation, finite, mean, scatter};
 
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Level {
     pub score: f64,
     pub n: usize,
@@ -16,7 +16,7 @@ pub struct Level {
     pub interval: Option<[f64; 2]>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Trend {
     pub n: usize,
     pub levels: Vec<Level>,

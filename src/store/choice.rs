@@ -6,13 +6,13 @@ use super::{PromptKey, Result, Store, Tenant};
 macro_rules! select_choice {
     ($tenant:literal, $prompt:literal, $model:literal) => {
         concat!(
-            "SELECT native_language, watch_version, model, prompts.key AS prompt, version AS latest_version, scorer,
+            "SELECT native_language, language_precision, watch_version, model, prompts.key AS prompt, version AS latest_version, scorer,
                 coalesce(activated, '{}') AS activated,
                 (SELECT version FROM models WHERE tenant = ",
             $tenant,
             " AND model IN (name, name || '@' || version)
                 ORDER BY created_at DESC LIMIT 1) AS model_version
-            FROM (SELECT native_language, CASE WHEN watch_phrases <> '{}' THEN watch_version END AS watch_version,
+            FROM (SELECT native_language, language_precision, CASE WHEN watch_phrases <> '{}' THEN watch_version END AS watch_version,
                 coalesce(",
             $model,
             ", default_models[1]) AS model
@@ -32,6 +32,7 @@ pub(super) use select_choice;
 #[derive(Clone, sqlx::FromRow)]
 pub struct Choice {
     pub native_language: bool,
+    pub language_precision: Option<f64>,
     /// That of the tenant's watch phrases, if it has any.
     pub watch_version: Option<i32>,
     /// The model asked for or else the tenant's default, as name or name@version.

@@ -140,9 +140,11 @@ impl Store {
         Ok(query.push(" GROUP BY 1 ORDER BY 1").build_query_as().fetch_all(&self.pool()).await?)
     }
 
-    pub async fn count_languages(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<(String, i64)>> {
+    /// Each with its essays and its authors. An essay without an author counts as one.
+    pub async fn count_languages(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<(String, i64, i64)>> {
         let filter = Filter { with_l1: true, ..filter.clone() };
-        Ok(filter.select("l1, count(*)", tenant).push(" GROUP BY 1").build_query_as().fetch_all(&self.pool()).await?)
+        let mut query = filter.select("l1, count(*), count(DISTINCT author) + count(*) - count(author)", tenant);
+        Ok(query.push(" GROUP BY 1").build_query_as().fetch_all(&self.pool()).await?)
     }
 
     /// The names of the sources that matching essays were compared with.

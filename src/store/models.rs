@@ -30,7 +30,7 @@ pub struct TrainingJob {
 impl Store {
     pub async fn add_model(&self, tenant: Tenant, model: &Model, file: &[u8]) -> Result<()> {
         let insert = "INSERT INTO models (tenant, name, version, file, card) VALUES ($1, $2, $3, $4, $5::json)
-            ON CONFLICT (tenant, name, version) DO UPDATE SET created_at = excluded.created_at";
+            ON CONFLICT (tenant, name, version) DO UPDATE SET created_at = excluded.created_at, card = excluded.card";
         sqlx::query(insert)
             .bind(tenant)
             .bind(&model.name)
@@ -63,6 +63,12 @@ impl Store {
                 SELECT model FROM unnest(default_models) WITH ORDINALITY AS defaults (model, place) WHERE model NOT IN (SELECT id FROM gone) ORDER BY place
             ) WHERE key = $1 AND EXISTS (SELECT FROM gone)";
         Ok(sqlx::query(delete).bind(tenant).bind(name).bind(version).execute(&self.pool()).await?.rows_affected() > 0)
+    }
+
+    /// The default, then those that were before it.
+    pub async fn default_models(&self, tenant: Tenant) -> Result<Vec<String>> {
+        let select = sqlx::query_scalar("SELECT default_models FROM tenants WHERE key = $1");
+        Ok(select.bind(tenant).fetch_one(&self.pool()).await?)
     }
 
     /// Does nothing if the tenant's model has been deleted meanwhile. One without a version is a shared one.
@@ -117,6 +123,13 @@ impl Store {
             .bind(id)
             .fetch_optional(&self.pool())
             .await?)
+    }
+
+    /// Newest first, from below the id `before`. Ids ascend with time.
+    pub async fn trainings(&self, tenant: Tenant, before: Option<&str>, limit: usize) -> Result<Vec<TrainingJob>> {
+        let select =
+            "SELECT * FROM trainings WHERE tenant = $1 AND ($2::text IS NULL OR id < $2) ORDER BY id DESC LIMIT $3";
+        Ok(sqlx::query_as(select).bind(tenant).bind(before).bind(limit as i64).fetch_all(&self.pool()).await?)
     }
 
     /// `None` once the training has ended.

@@ -24,6 +24,8 @@ pub struct TenantSettings {
     /// Whether first languages are predicted.
     #[serde(default = "enabled")]
     pub native_language: bool,
+    /// The probability, from 0 to 1, that a first language needs to be named. Null leaves it to each model.
+    pub language_precision: Option<f64>,
     /// Requests a second on each replica, with a burst of one second's worth. Null is no limit.
     pub rate_per_second: Option<f64>,
     /// Days after `submitted_at` until an essay's text is removed. Null keeps it.
@@ -40,6 +42,9 @@ impl TenantSettings {
         check_phrases(&self.watch_phrases)?;
         if self.rate_per_second.is_some_and(|rate| !(0.01..=1e9).contains(&rate)) {
             return Err(Invalid::new("rate_per_second", "must be at least 0.01, or null for no limit"));
+        }
+        if self.language_precision.is_some_and(|precision| !(0.0..=1.0).contains(&precision)) {
+            return Err(Invalid::new("language_precision", "must lie between 0 and 1, or be null"));
         }
         let periods = [
             ("text_retention_days", self.text_retention_days),
@@ -85,13 +90,14 @@ impl Store {
             refused => return Ok(refused),
         };
         sqlx::query("UPDATE tenants SET native_language = $2, rate_per_second = $3, text_retention_days = $4, figures_retention_days = $5,
-            watch_phrases = $6, watch_version = watch_version + (watch_phrases <> $6)::integer WHERE key = $1")
+            language_precision = $7, watch_phrases = $6, watch_version = watch_version + (watch_phrases <> $6)::integer WHERE key = $1")
             .bind(tenant)
             .bind(settings.native_language)
             .bind(settings.rate_per_second)
             .bind(settings.text_retention_days)
             .bind(settings.figures_retention_days)
             .bind(&settings.watch_phrases)
+            .bind(settings.language_precision)
             .execute(&mut *transaction)
             .await?;
         transaction.commit().await?;

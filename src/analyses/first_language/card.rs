@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -19,6 +20,7 @@ pub struct Card {
     pub adaptation: Option<Adaptation>,
     /// Each method's cross-validated accuracy, if the method was chosen by it.
     pub methods_tried: Vec<(Adaptation, f64)>,
+    /// Whether it reads the names of languages, countries and their chief cities. Other names it always reads.
     pub keeps_names: bool,
     pub uses_similarity: bool,
     pub features: usize,
@@ -33,7 +35,40 @@ pub struct Card {
     pub by_length: Vec<LengthAccuracy>,
     /// With whole prompts held out. A drop from `cross_validation` means that the model leans on topic.
     pub held_out_prompts: Option<Accuracy>,
+    /// Words and pairs that hold no person's name, and that five of the language's authors use.
     pub top_features: BTreeMap<String, Vec<TopFeature>>,
+    /// This and the fields below are missing from the first release's cards.
+    pub learned_from: Option<LearnedFrom>,
+    /// The probability that an answer needs, unless the caller asks for another.
+    pub precision: Option<f64>,
+    /// How the held-out essays fared at each precision.
+    #[serde(default)]
+    pub answers: Vec<Answers>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct LearnedFrom {
+    /// Without the languages that were left out, and without a source that went unused.
+    pub essays: usize,
+    /// An essay without an `author` counts as one.
+    pub authors: usize,
+    /// Which stored essays were chosen.
+    pub selection: Option<String>,
+    /// Whether the sample essays could be among them.
+    pub samples: bool,
+    /// Known to the service that trained it. A file holds no time, so that the same essays give the same bytes.
+    pub trained_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Answers {
+    pub precision: f64,
+    /// The share of the essays for which a language is named.
+    pub answered: f64,
+    /// The share of those answers that are right.
+    pub right: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -87,6 +122,8 @@ pub struct LengthAccuracy {
 pub struct TopFeature {
     pub feature: String,
     pub weight: f32,
-    /// It holds a name, a number or an uncommon noun, or it is all but confined to one prompt.
+    /// It holds a number, a country or an uncommon word that is spelled right, or it is all but confined to one prompt.
     pub looks_like_topic: bool,
+    /// How many of the language's authors use it.
+    pub authors: Option<usize>,
 }

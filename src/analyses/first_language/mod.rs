@@ -1,13 +1,17 @@
 //! Which first language shows in the writing.
 
 mod card;
+mod caution;
 mod model;
 mod recipe;
 
 use serde_json::Value;
 
-pub use card::{Accuracy, Card, LengthAccuracy, TopFeature};
-pub use model::{Abstention, Anchor, Classifier, LanguageEvidence, MEASURE_WEIGHT, Model, NativeLanguage, Weights};
+pub use card::{Accuracy, Answers, Card, LearnedFrom, LengthAccuracy, TopFeature};
+pub use caution::{Caution, Confidence, SubjectRange, Territory};
+pub use model::{
+    Abstention, Anchor, Classifier, Judgement, LanguageEvidence, MEASURE_WEIGHT, Model, NativeLanguage, Weights,
+};
 pub use recipe::{Adaptation, Recipe};
 
 use super::advisories::is_not_english;
@@ -28,7 +32,7 @@ impl Analysis for FirstLanguage {
 
     fn run(task: &Task, subject: &Subject, output: &mut Output<Self>) {
         let Some(model) = task.model else { return };
-        let (mut prediction, evidence) = model.identify(subject, None);
+        let (mut prediction, evidence) = model.identify(subject, None, task.language_precision);
         if is_not_english(subject.signals()) {
             prediction.language = None;
             prediction.abstained = Some(Abstention::NotEnglish);
@@ -61,6 +65,7 @@ fn remedy(reason: Abstention) -> &'static str {
         Abstention::UnlikeTrainingText => {
             "the text is unlike those that the model learned from; train one on your own essays with `essaylens nli train` or POST /v1/models"
         }
+        Abstention::OtherLanguage => "none of the model's languages fits it well, so the writer's may be another",
         Abstention::Unsure | Abstention::Unrecognised => {
             "no language stands out; a longer text, or a model trained on more essays, may tell"
         }

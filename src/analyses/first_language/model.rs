@@ -6,18 +6,18 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Card, Recipe};
+use super::{Card, Caution, Confidence, Recipe, Territory};
 use crate::features::habits::hidden_names;
 use crate::features::register::{self, Register};
 use crate::features::{Features, Subject, View, format_1};
 use crate::language::{Document, Span};
-use crate::learn::{Content, Hidden, ModelKind, OpenError, Packed, Space, Standardiser, argmax, read_weights, softmax};
+use crate::learn::{
+    Content, Hidden, ModelKind, OpenError, Packed, Part, Space, Standardiser, argmax, read_weights, softmax,
+};
 
 /// What one standard deviation of a measure counts for, beside a text's features of length 1.
 pub const MEASURE_WEIGHT: f32 = 0.03;
 const FEWEST_WORDS: usize = 40;
-const LEAST_PROBABILITY: f64 = 0.3;
-const LEAST_LEAD: f64 = 0.1;
 const EVIDENCE_SPANS: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -40,6 +40,8 @@ pub enum Abstention {
     NotEnglish,
     UnlikeTrainingText,
     Unsure,
+    /// None of the model's languages fits.
+    OtherLanguage,
     /// A reason that a later release stored.
     #[serde(other, skip_serializing)]
     Unrecognised,
@@ -66,6 +68,13 @@ pub struct Weights {
     pub classifier: Classifier,
     pub register: Register,
     pub anchors: Vec<Anchor>,
+}
+
+/// A file's second part: when to answer. Files of format 1 lack it.
+#[derive(Serialize, Deserialize)]
+pub struct Judgement {
+    pub caution: Caution,
+    pub territory: Territory,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -129,6 +138,7 @@ pub struct Model {
     pub card: Card,
     features: Features,
     weights: Weights,
+    judgement: Option<Judgement>,
 }
 
 impl Model {
@@ -138,12 +148,12 @@ impl Model {
     /// As [`Self::open`], with every reason that a file can be refused for.
     pub fn read(name: &str, file: &[u8]) -> Result<Self, OpenError> {
         let (content, version) = ModelKind::NativeLanguage.open(file)?;
-        let (features, weights) = read_content(content)?;
+        let (features, weights, judgement) = read_content(content)?;
         let card = serde_json::from_str(&weights.card).map_err(|_| OpenError::Damaged("its card cannot be read"))?;
-        if !weights.is_sound() {
+        if !weights.is_sound() || judgement.as_ref().is_some_and(|judgement| !judgement.territory.is_sound()) {
             return Err(OpenError::Damaged("its parts do not fit together"));
         }
-        Ok(Self { name: name.to_owned(), version, card, features, weights })
+        Ok(Self { name: name.to_owned(), version, card, features, weights, judgement })
     }
 
     /// The model that ships with the binary. It knows academic prose only.
@@ -155,10 +165,12 @@ impl Model {
     }
 
     /// `measures` stand in for the subject's own, for a text whose prompt is no longer at hand.
+    /// `precision` replaces the model's own.
     pub(crate) fn identify(
         &self,
         subject: &Subject,
         measures: Option<&[f32]>,
+        precision: Option<f64>,
     ) -> (NativeLanguage, Vec<LanguageEvidence>) {
         let Weights { labels, keep_names, classifier, register, anchors, .. } = &self.weights;
         let document = &subject.document;
@@ -180,14 +192,16 @@ impl Model {
         let mut ranked: Vec<_> = softmax(&margins, anchor.sharpness).into_iter().enumerate().collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         let median_words = anchors.last().map_or(0.0, |anchor| anchor.words);
+        let judgement = self.judgement.as_ref();
+        let is_foreign = |judgement: &Judgement| !judgement.territory.holds(document, ranks.len(), ranked[0].0);
         let abstained = if ranks.len() < FEWEST_WORDS.min((median_words / 2.0) as usize).max(1) {
             Some(Abstention::TooShort)
-        } else if register.typicality(&ranks) < anchor.least_typicality {
+        } else if register.typicality(&ranks) < anchor.least_typicality || judgement.is_some_and(is_foreign) {
             Some(Abstention::UnlikeTrainingText)
-        } else if ranked[0].1 < LEAST_PROBABILITY || ranked[0].1 - ranked[1].1 < LEAST_LEAD {
-            Some(Abstention::Unsure)
         } else {
-            None
+            let own = judgement.map(|judgement| judgement.caution).unwrap_or_default();
+            let caution = Caution { precision: precision.unwrap_or(own.precision), ..own };
+            caution.doubt(Confidence::new(&margins, anchor.sharpness))
         };
         let prediction = NativeLanguage {
             model: self.name.clone(),
@@ -205,19 +219,22 @@ impl Model {
     }
 }
 
-fn read_content(content: Content) -> Result<(Features, Weights), OpenError> {
+fn read_content(content: Content) -> Result<(Features, Weights, Option<Judgement>), OpenError> {
     match content {
         Content::Format1(bytes) => {
             let weights: Weights = read_weights(bytes)?;
             let with_similarity = weights.classifier.standardiser.len() > 0;
-            Ok((format_1::language_features(weights.recipe.name(), with_similarity), weights))
+            Ok((format_1::language_features(weights.recipe.name(), with_similarity), weights, None))
         }
         Content::Parts(parts) => {
-            let [part] = &parts[..] else { return Err(OpenError::Damaged("it does not hold one model")) };
+            let ([part] | [part, _]) = &parts[..] else { return Err(OpenError::Damaged("it does not hold one model")) };
             if Recipe::ALL.iter().all(|recipe| recipe.name() != part.manifest.recipe) {
                 return Err(OpenError::UnknownRecipe(part.manifest.recipe.clone()));
             }
-            Ok((Features::named(&part.manifest.features)?, read_weights(part.weights)?))
+            let features = Features::named(&part.manifest.features)?;
+            let judgement =
+                |part: &Part| Features::named(&part.manifest.features).and_then(|_| read_weights(part.weights));
+            Ok((features, read_weights(part.weights)?, parts.get(1).map(judgement).transpose()?))
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Stehwien and Padó's cross-corpus experiment: their Tables 1, 3 and 4.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 use super::fit::Corpus;
-use super::train::{FOLDS, count_labels};
-use super::{Sample, TooLittleData, Training};
+use super::train::{FOLDS, count_labels, supplies};
+use super::{Sample, Supply, TooLittleData, Training};
 use crate::analyses::first_language::{Accuracy, Adaptation};
 use crate::learn::{Progress, argmax, assign_folds, shuffled};
 use crate::stats::yates;
@@ -63,11 +63,12 @@ impl Experiment {
         target: (&str, &[Sample]),
         progress: Progress,
     ) -> Result<Self, TooLittleData> {
-        let in_source = count_labels(source.1);
-        let shared = count_labels(target.1)
-            .into_iter()
-            .filter_map(|(label, count)| Some((label.clone(), count.min(*in_source.get(&label)?))));
-        let [languages, _] = settings.usable(shared.collect())?;
+        let in_source = supplies(source.1);
+        let in_both = |(label, own): (String, Supply)| {
+            let other = in_source.get(&label)?;
+            Some((label, Supply { essays: own.essays.min(other.essays), authors: own.authors.min(other.authors) }))
+        };
+        let languages = settings.usable(supplies(target.1).into_iter().filter_map(in_both).collect())?;
         let [from_source, from_target] =
             [source.1, target.1].map(|samples| balance(samples, &languages, settings.seed));
         let split = from_source.len();
@@ -94,18 +95,18 @@ impl Experiment {
             target: size(target.0, &with_names.0.texts[split..]),
             accuracies: table(&with_names, &Vec::from_iter(0..MODELS.len())),
             without_names: table(&filtered, &WITHOUT_NAMES),
-            languages: languages.into_keys().collect(),
+            languages: languages.into_iter().collect(),
         })
     }
 }
 
 /// As many of each language, drawn at random, as the rarest has.
-fn balance<'a>(samples: &'a [Sample], languages: &BTreeMap<String, usize>, seed: u64) -> Vec<&'a Sample> {
+fn balance<'a>(samples: &'a [Sample], languages: &BTreeSet<String>, seed: u64) -> Vec<&'a Sample> {
     let counts = count_labels(samples);
     let order = shuffled(samples.len(), seed);
-    let each = languages.keys().map(|label| counts[label]).min().unwrap_or(0);
+    let each = languages.iter().map(|label| counts[label]).min().unwrap_or(0);
     languages
-        .keys()
+        .iter()
         .flat_map(|label| order.iter().map(|&at| &samples[at]).filter(move |sample| sample.label == *label).take(each))
         .collect()
 }

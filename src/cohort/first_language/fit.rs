@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::{Sample, Training};
 use crate::analyses::first_language::{Adaptation, Classifier, MEASURE_WEIGHT, Recipe};
 use crate::features::habits::hidden_names;
+use crate::features::vocabulary::ContentWords;
 use crate::features::{View, register};
 use crate::learn::{
     Bags, Loss, Msda, Packed, Progress, Standardiser, fit_linear, fit_linear_with_dense, sparse_from_rows,
@@ -32,6 +33,7 @@ pub struct Corpus<'a> {
 
 pub struct Text {
     pub ranks: Vec<u16>,
+    pub content: ContentWords,
     /// For each of [`LENGTHS`] that the text exceeds, its last token and its share of the text.
     pub starts: Vec<(u16, f32)>,
 }
@@ -64,7 +66,11 @@ impl<'a> Corpus<'a> {
                 Some((u16::try_from(words.get(length)? - 1).ok()?, length as f32 / words.len() as f32))
             };
             progress("reading", samples.len());
-            Text { ranks: register::ranks(document), starts: LENGTHS.iter().map_while(start).collect() }
+            Text {
+                ranks: register::ranks(document),
+                content: ContentWords::of(document),
+                starts: LENGTHS.iter().map_while(start).collect(),
+            }
         });
         let classes = samples.iter().map(|sample| labels.partition_point(|label| *label < sample.label)).collect();
         Self { samples, classes, labels, bags, texts }

@@ -9,6 +9,7 @@ use crate::matching::{Models, Prompt};
 
 #[derive(Clone, Debug, Default)]
 pub struct Sample {
+    pub id: Option<String>,
     pub text: String,
     pub format: Format,
     pub label: String,
@@ -25,6 +26,11 @@ impl Sample {
 }
 
 impl Essay {
+    /// `None` without a declared first language.
+    pub fn into_l1_sample(self) -> Option<Sample> {
+        self.l1.clone().map(|label| self.into_sample(label, None))
+    }
+
     /// For training a classifier of `label`; with a prompt, on the similarity measures too.
     pub fn into_sample(self, label: String, prompt: Option<&Prompt>) -> Sample {
         let format = self.format.unwrap_or_default();
@@ -33,14 +39,14 @@ impl Essay {
             Features(vec![&SOURCE_MEASURES]).numbers(&View::without_repeats(&subject))
         };
         let measures = prompt.map_or_else(Vec::new, measure);
-        Sample { text: self.text, format, label, author: self.author, prompt: self.prompt, measures }
+        Sample { id: self.id, text: self.text, format, label, author: self.author, prompt: self.prompt, measures }
     }
 }
 
 impl Model {
     /// The likeliest label, whether or not the model would abstain.
     pub fn likeliest(&self, sample: &Sample) -> String {
-        let (prediction, _) = self.identify(&sample.subject(Models::bundled()), Some(&sample.measures));
+        let (prediction, _) = self.identify(&sample.subject(Models::bundled()), Some(&sample.measures), None);
         prediction.probabilities.into_keys().next().unwrap_or_default()
     }
 }

@@ -1,23 +1,29 @@
 //! From labelled texts to a calibrated model file with its card.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::Sample;
 use super::fit::{Corpus, Excerpt, LENGTHS};
 use super::top_features::top_features;
-use crate::analyses::first_language::{Accuracy, Adaptation, Anchor, Card, LengthAccuracy, Recipe, Weights};
+use super::{Sample, caution};
+use crate::analyses::first_language::{
+    Accuracy, Adaptation, Anchor, Card, Confidence, Judgement, LearnedFrom, LengthAccuracy, Recipe, Weights,
+};
 use crate::engine::ENGINE_VERSION;
+use crate::features::Features;
 use crate::features::register::Register;
+use crate::features::vocabulary::VOCABULARY;
 use crate::learn::{
     Manifest, ModelKind, MsdaSettings, Part, Progress, argmax, assign_folds, calibration_error, fit_temperature,
-    softmax, write_weights,
+    write_weights,
 };
 use crate::matching::Models;
 use crate::stats;
 
 pub(super) const FOLDS: usize = 3;
+/// No word from the essays is shown unless this many authors use it.
+pub(super) const FEWEST_AUTHORS: usize = 5;
 /// A text this far below the usual typicality is of another kind.
 const UNUSUAL_DEVIATIONS: f64 = 3.0;
 
@@ -37,6 +43,9 @@ pub struct Training {
     pub label: String,
     pub data: Option<String>,
     pub licence: Option<String>,
+    /// For the card: which stored essays these are, and whether the samples may be among them.
+    pub selection: Option<String>,
+    pub with_samples: bool,
 }
 
 impl Default for Training {
@@ -53,6 +62,8 @@ impl Default for Training {
             label: "l1".to_owned(),
             data: None,
             licence: None,
+            selection: None,
+            with_samples: false,
         }
     }
 }
@@ -63,31 +74,48 @@ pub struct Trained {
     pub right_on_test: usize,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "training needs at least {needed} essays, by more than one author, for each of at least two values of `{label}`, and there are {}",
-    list(found)
-)]
-pub struct TooLittleData {
-    pub(super) needed: usize,
-    pub(super) label: String,
-    pub(super) found: BTreeMap<String, usize>,
+/// What there is to learn one label from.
+#[derive(Clone, Copy, Debug)]
+pub struct Supply {
+    pub essays: usize,
+    /// An essay without an author counts as one.
+    pub authors: usize,
 }
 
-fn list(counts: &BTreeMap<String, usize>) -> String {
-    let each: Vec<_> = counts.iter().map(|(label, count)| format!("{count} for {label}")).collect();
+#[derive(Debug, thiserror::Error)]
+pub enum TooLittleData {
+    #[error(
+        "training needs at least {needed} essays for each of at least two values of `{label}`, and there are {}",
+        list(found)
+    )]
+    Essays { needed: usize, label: String, found: BTreeMap<String, Supply> },
+    #[error(
+        "training needs more than one author for each of at least two values of `{label}`, or the model would learn the writers \
+        themselves; one `author` wrote everything for {}",
+        alone.join(", and another for ")
+    )]
+    Authors { label: String, alone: Vec<String> },
+}
+
+fn list(found: &BTreeMap<String, Supply>) -> String {
+    let each: Vec<_> = found.iter().map(|(label, supply)| format!("{} for {label}", supply.essays)).collect();
     if each.is_empty() { "none".to_owned() } else { each.join(", ") }
 }
 
 impl Training {
-    /// The labels that have enough texts, and those that do not, with their counts.
-    pub fn usable(&self, counts: BTreeMap<String, usize>) -> Result<[BTreeMap<String, usize>; 2], TooLittleData> {
-        let (kept, left_out): (BTreeMap<_, _>, _) =
-            counts.clone().into_iter().partition(|(_, count)| *count >= self.fewest_texts);
-        if kept.len() < 2 {
-            return Err(TooLittleData { needed: self.fewest_texts, label: self.label.clone(), found: counts });
+    /// The labels that have enough texts and authors. Folds split no author, so a label with one could never be validated.
+    pub fn usable(&self, found: BTreeMap<String, Supply>) -> Result<BTreeSet<String>, TooLittleData> {
+        let label = self.label.clone();
+        let plentiful: Vec<_> = found.iter().filter(|(_, supply)| supply.essays >= self.fewest_texts).collect();
+        if plentiful.len() < 2 {
+            return Err(TooLittleData::Essays { needed: self.fewest_texts, label, found });
         }
-        Ok([kept, left_out])
+        let (kept, alone): (Vec<_>, Vec<_>) = plentiful.into_iter().partition(|(_, supply)| supply.authors > 1);
+        if kept.len() < 2 {
+            let alone = alone.into_iter().map(|(label, _)| label.clone()).collect();
+            return Err(TooLittleData::Authors { label, alone });
+        }
+        Ok(kept.into_iter().map(|(label, _)| label.clone()).collect())
     }
 
     /// A model for texts like `target`. `source` and `test` may be empty.
@@ -98,20 +126,9 @@ impl Training {
         test: &[Sample],
         progress: Progress,
     ) -> Result<Trained, TooLittleData> {
-        let mut counts = count_labels(target);
-        // Folds split no author, so a label with only one could never be validated.
-        let has_authors = |label: &String| {
-            let mut authors = target.iter().filter(|sample| sample.label == *label).map(|sample| &sample.author);
-            authors.next().is_some_and(|first| first.is_none() || authors.any(|other| other != first))
-        };
-        let eligible = counts.clone().into_iter().filter(|(label, _)| has_authors(label)).collect();
-        let [wanted, _] =
-            self.usable(eligible).map_err(|shortfall| TooLittleData { found: counts.clone(), ..shortfall })?;
         // A language that the target lacks cannot be validated on it, so the source adds none.
-        count_labels(source).into_iter().for_each(|(label, more)| *counts.entry(label).or_default() += more);
-        let (languages, left_out): (BTreeMap<_, _>, _) =
-            counts.into_iter().partition(|(label, _)| wanted.contains_key(label));
-        let is_kept = |sample: &&Sample| languages.contains_key(&sample.label);
+        let wanted = self.usable(supplies(target))?;
+        let is_kept = |sample: &&Sample| wanted.contains(&sample.label);
         let from_source = source.iter().filter(is_kept).count();
         let known = from_source + target.iter().filter(is_kept).count();
         let corpus = Corpus::new(source.iter().chain(target).chain(test).filter(is_kept).collect(), self, progress);
@@ -132,14 +149,16 @@ impl Training {
             if run.is_heavy(method) { (validate(), final_fit()) } else { rayon::join(validate, final_fit) };
         let register = Register::new(run.target.iter().map(|&text| &corpus.texts[text].ranks[..]));
         let (anchors, by_length) = run.anchors(&held_out, &register);
-        let whole: Vec<_> = held_out.iter().filter(|(excerpt, _)| excerpt.1.is_none()).collect();
-        let confidence = |((text, _), margins): &&(Excerpt, Vec<f32>)| {
-            let sharpness = Anchor::at(&anchors, corpus.texts[*text].ranks.len()).sharpness;
-            (softmax(margins, sharpness)[argmax(margins)], argmax(margins) == corpus.classes[*text])
-        };
+        let judged = run.judged(&held_out, &anchors);
+        let caution = caution::default_caution(&judged);
+        let judgement = Judgement { caution, territory: caution::territory(&corpus, &run.target, self.seed) };
+        let used: Vec<_> = (if method == Adaptation::TargetOnly { from_source } else { 0 }..known).collect();
+        let used_samples = || used.iter().map(|&text| corpus.samples[text]);
+        let probabilities: Vec<_> = judged.iter().map(|(confidence, right)| (confidence.probability, *right)).collect();
+        let described = || format!("{} {}", used.len(), self.selection.as_deref().unwrap_or("essays"));
         let card = Card {
             label: self.label.clone(),
-            data: self.data.clone(),
+            data: Some(self.data.clone().unwrap_or_else(described)),
             licence: self.licence.clone(),
             recipe: self.recipe,
             adaptation: (from_source > 0 || method == Adaptation::Msda).then_some(method),
@@ -147,18 +166,26 @@ impl Training {
             keeps_names: self.keep_names,
             uses_similarity: fit.classifier.standardiser.len() > 0,
             features: fit.classifier.space.len(),
-            languages,
-            left_out,
+            languages: count_labels(used_samples()),
+            left_out: count_labels(source.iter().chain(target).filter(|sample| !is_kept(sample))),
             cross_validation: run.accuracy(&held_out),
-            calibration_error: calibration_error(&whole.iter().map(confidence).collect::<Vec<_>>()),
+            calibration_error: calibration_error(&probabilities),
             by_length,
             held_out_prompts: run.across_prompts(method),
-            top_features: top_features(&corpus, &fit, self),
+            top_features: top_features(&corpus, &fit, &used, self),
+            learned_from: Some(LearnedFrom {
+                essays: used.len(),
+                authors: count_authors(used_samples()).into_values().sum(),
+                selection: self.selection.clone(),
+                samples: self.with_samples,
+                trained_at: None,
+            }),
+            precision: Some(caution.precision),
+            answers: caution::answers(&judged, caution),
         };
         let card = serde_json::to_string(&card).expect("a card is plain data");
         let Self { recipe, keep_names, .. } = *self;
-        let features = recipe.features(fit.classifier.standardiser.len() > 0).names();
-        let manifest = Manifest { engine: ENGINE_VERSION.to_owned(), recipe: recipe.name().to_owned(), features };
+        let features = recipe.features(fit.classifier.standardiser.len() > 0);
         let weights = Weights {
             card,
             labels: corpus.labels.clone(),
@@ -173,15 +200,43 @@ impl Training {
             .zip(&fit.margins)
             .filter(|((text, _), margins)| argmax(margins) == corpus.classes[*text])
             .count();
-        let file = ModelKind::NativeLanguage.seal(&[Part { name: "", manifest, weights: &write_weights(&weights) }]);
-        Ok(Trained { file, right_on_test: right })
+        Ok(Trained { file: seal(&weights, &features, &judgement), right_on_test: right })
     }
 }
 
-pub(super) fn count_labels(samples: &[Sample]) -> BTreeMap<String, usize> {
+fn seal(weights: &Weights, features: &Features, judgement: &Judgement) -> Vec<u8> {
+    let manifest = |features: &Features| Manifest {
+        engine: ENGINE_VERSION.to_owned(),
+        recipe: weights.recipe.name().to_owned(),
+        features: features.names(),
+    };
+    ModelKind::NativeLanguage.seal(&[
+        Part { name: "", manifest: manifest(features), weights: &write_weights(weights) },
+        Part {
+            name: "judgement",
+            manifest: manifest(&Features(vec![&VOCABULARY])),
+            weights: &write_weights(judgement),
+        },
+    ])
+}
+
+pub(super) fn count_labels<'a>(samples: impl IntoIterator<Item = &'a Sample>) -> BTreeMap<String, usize> {
     let mut counts = BTreeMap::new();
-    samples.iter().for_each(|sample| *counts.entry(sample.label.clone()).or_default() += 1);
+    samples.into_iter().for_each(|sample| *counts.entry(sample.label.clone()).or_default() += 1);
     counts
+}
+
+/// For each label. An essay without an author counts as one.
+pub(super) fn count_authors<'a>(samples: impl IntoIterator<Item = &'a Sample>) -> BTreeMap<String, usize> {
+    let mut seen = foldhash::HashSet::default();
+    count_labels(
+        samples.into_iter().filter(|sample| sample.author.is_none() || seen.insert((&sample.label, &sample.author))),
+    )
+}
+
+pub(super) fn supplies(samples: &[Sample]) -> BTreeMap<String, Supply> {
+    let counts = count_labels(samples).into_iter().zip(count_authors(samples).into_values());
+    counts.map(|((label, essays), authors)| (label, Supply { essays, authors })).collect()
 }
 
 type HeldOut = Vec<(Excerpt, Vec<f32>)>;
@@ -239,6 +294,15 @@ impl<'a> Run<'a> {
             &self.corpus.labels,
             whole.map(|((text, _), margins)| (self.corpus.classes[*text], argmax(margins))),
         )
+    }
+
+    /// For each whole text, how confident its prediction was, and whether it was right.
+    fn judged(&self, held_out: &HeldOut, anchors: &[Anchor]) -> Vec<(Confidence, bool)> {
+        let judge = |((text, _), margins): &(Excerpt, Vec<f32>)| {
+            let sharpness = Anchor::at(anchors, self.corpus.texts[*text].ranks.len()).sharpness;
+            (Confidence::new(margins, sharpness), argmax(margins) == self.corpus.classes[*text])
+        };
+        held_out.iter().filter(|(excerpt, _)| excerpt.1.is_none()).map(judge).collect()
     }
 
     /// Of equally accurate methods, the simplest.

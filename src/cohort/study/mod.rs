@@ -6,7 +6,7 @@ mod sample;
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use finding::measure_title;
@@ -16,7 +16,7 @@ pub use sample::{Design, Observation};
 
 use crate::stats::{self, Correlation, FTest, Trend};
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Study {
     /// The result, in a sentence.
     pub finding: String,
@@ -42,7 +42,7 @@ pub struct Study {
     pub rankings: Vec<Ranking>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Distribution {
     pub group: String,
     pub n: usize,
@@ -50,7 +50,7 @@ pub struct Distribution {
     pub scores: Vec<(f64, Option<usize>)>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct MeasureTrends {
     pub measure: String,
     /// Null for `amc_difference` and `relevance`.
@@ -62,7 +62,7 @@ pub struct MeasureTrends {
     pub slopes_differ: Option<FTest>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct GroupTrend {
     pub group: Option<String>,
     #[serde(flatten)]

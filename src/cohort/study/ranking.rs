@@ -1,12 +1,12 @@
 //! The measures and covariates, in order of how well each predicts the score.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::sample::{Column, Sample};
 use crate::stats::Correlation;
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Ranking {
     /// Null for all essays.
     pub group: Option<String>,
@@ -14,7 +14,7 @@ pub struct Ranking {
     pub predictors: Vec<Predictor>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Predictor {
     pub measure: String,
     pub source: Option<String>,

@@ -164,6 +164,9 @@ fn read_all(
             (_, Ok(fields)) if is_by_language => _ = fields.entry("l1").or_insert(language(name).flatten().into()),
             _ => {}
         }
+        if let Ok(fields) = &mut row.fields {
+            research::read_icle_code(fields);
+        }
         if output.give(row).is_break() {
             break;
         }

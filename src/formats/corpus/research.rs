@@ -1,4 +1,4 @@
-//! Learner corpora as their publishers lay them out: the FCE release and TOEFL11.
+//! Learner corpora as their publishers lay them out: the FCE release, ICLE and TOEFL11.
 
 use std::collections::HashMap;
 use std::io;
@@ -32,11 +32,52 @@ pub fn fce_script(number: usize, path: &str, bytes: io::Result<Vec<u8>>) -> Row 
     row
 }
 
+/// ICLE's national parts, by the first two letters of their codes.
+const ICLE_PARTS: [(&str, &str); 18] = [
+    ("BG", "bg"),
+    ("BR", "pt"),
+    ("CN", "zh"),
+    ("CZ", "cs"),
+    ("DB", "nl"),
+    ("DN", "nl"),
+    ("FI", "fi"),
+    ("FR", "fr"),
+    ("GE", "de"),
+    ("IT", "it"),
+    ("JP", "ja"),
+    ("NO", "no"),
+    ("PO", "pl"),
+    ("RU", "ru"),
+    ("SP", "es"),
+    ("SW", "sv"),
+    ("TR", "tr"),
+    ("TS", "tn"),
+];
+
+/// An essay of ICLE opens with a code such as `<ICLE-FR-UCL-0027.2>`, which gives its language away. It goes from the text to `l1`.
+pub fn read_icle_code(fields: &mut Map<String, Value>) {
+    let coded = fields.get("text").and_then(Value::as_str).and_then(|text| text.trim_start().strip_prefix("<ICLE-"));
+    let Some((code, text)) = coded.and_then(|coded| coded.split_once('>')).filter(|(code, _)| !code.contains('\n'))
+    else {
+        return;
+    };
+    let language = ICLE_PARTS.iter().find(|(part, _)| code.starts_with(part)).map(|(_, language)| *language);
+    fields.insert("text".to_owned(), text.trim_start().into());
+    fields.extend(language.map(|language| ("l1".to_owned(), language.into())));
+}
+
 /// TOEFL11's index files: for each response, its prompt, first language and score level.
 pub struct Index {
-    responses: HashMap<String, [String; 3]>,
+    responses: HashMap<String, Response>,
     /// The release holds each response twice, as typed and tokenised.
     has_originals: bool,
+}
+
+struct Response {
+    prompt: String,
+    /// `index-test.csv` withholds it; `index.csv` has it for every response.
+    language: Option<String>,
+    level: String,
 }
 
 impl Index {
@@ -45,20 +86,31 @@ impl Index {
         let mut responses = HashMap::new();
         for (at, name) in names.iter().enumerate().filter(|(_, name)| is_index(name)) {
             let text = decode::to_text(&load(at)?)?;
-            let rows = csv::ReaderBuilder::new()
+            let mut table = csv::ReaderBuilder::new()
                 .has_headers(false)
+                .flexible(true)
                 .trim(csv::Trim::All)
-                .from_reader(text.as_bytes())
-                .into_deserialize();
-            for row in rows {
-                let unfit = |error| {
-                    Fault::new(format!(
-                        "`{name}` is not TOEFL11's index of file, prompt, language and level ({error}); move it out of the folder"
-                    ))
+                .from_reader(text.as_bytes());
+            let unfit = |cause: String| {
+                Fault::new(format!(
+                    "`{name}` is not TOEFL11's index of file, prompt, language and level ({cause}); move it out of the folder"
+                ))
+            };
+            for (row, number) in table.records().zip(1..) {
+                let row = row.map_err(|error| unfit(error.to_string()))?;
+                let (file, prompt, language, level) = match row.iter().collect::<Vec<_>>()[..] {
+                    [file, prompt, language, level] => (file, prompt, Some(language.to_owned()), level),
+                    [file, prompt, level] if is_level(level) || !has_extension(file, "txt") => {
+                        (file, prompt, None, level)
+                    }
+                    _ if row.iter().all(str::is_empty) => continue,
+                    _ => return Err(unfit(format!("row {number} has other columns"))),
                 };
-                let (file, prompt, language, level): (String, String, String, String) = row.map_err(unfit)?;
-                if has_extension(&file, "txt") {
-                    responses.insert(file, [prompt, language, level]);
+                if has_extension(file, "txt") && (language.is_some() || !responses.contains_key(file)) {
+                    responses.insert(
+                        file.to_owned(),
+                        Response { prompt: prompt.to_owned(), language, level: level.to_owned() },
+                    );
                 }
             }
         }
@@ -75,10 +127,18 @@ impl Index {
     }
 
     pub fn describe(&self, path: &str, fields: &mut Map<String, Value>) {
-        let [prompt, language, level] = self.responses[file_name(path)].clone();
+        let Response { prompt, language, level } = &self.responses[file_name(path)];
         let id = file_name(path).rsplit_once('.').map(|(stem, _)| stem);
-        let described =
-            [("id", Value::from(id)), ("prompt", prompt.into()), ("l1", language.into()), ("group", level.into())];
-        fields.extend(described.map(|(key, value)| (key.to_owned(), value)));
+        let described = [
+            ("id", id),
+            ("prompt", Some(prompt.as_str())),
+            ("l1", language.as_deref()),
+            ("group", Some(level.as_str())),
+        ];
+        fields.extend(described.map(|(key, value)| (key.to_owned(), Value::from(value))));
     }
+}
+
+fn is_level(cell: &str) -> bool {
+    ["low", "medium", "high"].contains(&cell.to_lowercase().as_str())
 }

@@ -4,6 +4,7 @@ mod charts;
 mod csv;
 mod experiment;
 mod fields;
+mod languages;
 mod study;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -11,6 +12,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub use csv::CsvLayout;
 pub use experiment::{experiment_page, experiment_text};
 pub use fields::FieldColumns;
+pub use languages::languages_text;
 pub use study::study_page;
 
 fn page(title: &str, body: &Markup) -> String {

@@ -6,6 +6,7 @@ use axum::http::header;
 use axum::response::{Html, IntoResponse, Response};
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
+use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::cohort::study::{Design, Study};
@@ -83,13 +84,15 @@ pub async fn trends(
             TrendsQuery { versions: query.versions.unwrap_or_default(), measure, source, design },
         )
         .await?;
-    let render = move || match query.format {
-        Some(ReportFormat::Html) => (
-            [(header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'")],
-            Html(study_page(&[study])),
-        )
-            .into_response(),
-        _ => Json(study).into_response(),
+    let small_cells = app.service.small_cells(identity.scope);
+    let render = move || {
+        let shown = small_cells.hide(&study);
+        if query.format != Some(ReportFormat::Html) {
+            return Json(shown).into_response();
+        }
+        let shown: Study = serde_json::from_value(shown).expect("hiding changes no field's type");
+        let policy = [(header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'")];
+        (policy, Html(study_page(&[shown]))).into_response()
     };
     Ok(app.service.workers.run(Priority::Request, render).await?)
 }
@@ -139,11 +142,12 @@ pub async fn prompt_summary(
     caller: Caller<STATS>,
     Id(prompt): Id,
     Query(query): Query<Summarised>,
-) -> Result<Json<Summary>> {
+) -> Result<Json<Value>> {
     let Summarised { version, versions, band, engine, from, to } = query;
     check_period(caller.1.scope, [from, to])?;
     let selection = Selection { prompt, version, engine, from, to };
-    Ok(Json(app.service.summary(caller.0, selection, versions.unwrap_or_default(), band).await?))
+    let summary = app.service.summary(caller.0, selection, versions.unwrap_or_default(), band).await?;
+    Ok(Json(app.service.small_cells(caller.1.scope).hide(&summary)))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -167,7 +171,7 @@ pub async fn overview(
 }
 
 /// Two periods a moment apart would differ by one essay, and so give its figures away.
-fn check_period(scope: Scope, ends: [Option<DateTime<Utc>>; 2]) -> Result<()> {
+pub(super) fn check_period(scope: Scope, ends: [Option<DateTime<Utc>>; 2]) -> Result<()> {
     let too_fine = ["from", "to"]
         .into_iter()
         .zip(ends)

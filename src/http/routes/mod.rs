@@ -3,6 +3,7 @@
 mod analytics;
 mod batches;
 mod essays;
+mod languages;
 mod listing;
 mod models;
 mod monitoring;
@@ -57,9 +58,11 @@ pub fn api() -> OpenApiRouter<App> {
         .routes(routes!(source_use::class_use))
         .routes(routes!(source_use::suggest_key_points))
         .routes(routes!(analytics::overview))
+        .routes(routes!(languages::language_report))
         .routes(routes!(models::list_models, models::train_model))
         .routes(routes!(models::get_model, models::upload_model, models::delete_model))
         .routes(routes!(models::download_model))
+        .routes(routes!(models::list_trainings))
         .routes(routes!(models::get_training))
         .routes(routes!(models::set_default_model, models::roll_back_default_model))
         .routes(routes!(tenant::get_tenant, tenant::patch_tenant))

@@ -9,11 +9,11 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{Page, location};
+use super::{Page, Paging, location};
 use crate::http::App;
 use crate::http::auth::{ADMIN, Caller, READ, STATS, WRITE};
 use crate::http::body::{JsonBody, spool};
-use crate::http::extract::{Id, Nothing, Query};
+use crate::http::extract::{Id, Nothing, Query, page_size, read_cursor};
 use crate::http::problem::Result;
 use crate::service::{ModelDetails, ModelSummary, TrainingJob, TrainingRequest};
 
@@ -32,7 +32,7 @@ pub async fn list_models(
     caller: Caller<STATS>,
     _: Query<Nothing>,
 ) -> Result<Json<Page<ModelSummary>>> {
-    let items = app.service.list_models(caller.0).await?;
+    let items = app.service.list_models(caller.0, caller.1.scope).await?;
     Ok(Json(Page { items, next_cursor: None }))
 }
 
@@ -44,7 +44,7 @@ pub async fn get_model(
     Id(name): Id,
     _: Query<Nothing>,
 ) -> Result<Json<ModelDetails>> {
-    Ok(Json(app.service.model_details(caller.0, &name).await?))
+    Ok(Json(app.service.model_details(caller.0, &name, caller.1.scope).await?))
 }
 
 /// Train a model on stored essays that have a declared `l1`
@@ -57,6 +57,20 @@ pub async fn train_model(
 ) -> Result<Response> {
     let job = app.service.queue_training(caller.0, body.0).await?;
     Ok((StatusCode::ACCEPTED, location("trainings", &job.id), Json(job)).into_response())
+}
+
+/// List trainings, newest first
+#[utoipa::path(get, path = "/v1/trainings", tag = "models", params(Paging), responses((status = 200, description = "A page", body = Page<TrainingJob>)))]
+pub async fn list_trainings(
+    State(app): State<App>,
+    caller: Caller<READ>,
+    Query(query): Query<Paging>,
+) -> Result<Json<Page<TrainingJob>>> {
+    let before: Option<String> = read_cursor(query.cursor.as_deref())?;
+    let limit = page_size(query.limit, 50)?;
+    Ok(Json(Page::new(app.service.trainings(caller.0, before.as_deref(), limit + 1).await?, limit, |job| {
+        job.id.clone()
+    })))
 }
 
 /// Read how a training is going
@@ -81,7 +95,10 @@ pub async fn upload_model(
     request: Request,
 ) -> Result<(StatusCode, Json<ModelDetails>)> {
     let version = app.service.upload_model(caller.0, name.clone(), spool(request, &app).await?.0).await?;
-    Ok((StatusCode::CREATED, Json(app.service.model_details(caller.0, &format!("{name}@{version}")).await?)))
+    Ok((
+        StatusCode::CREATED,
+        Json(app.service.model_details(caller.0, &format!("{name}@{version}"), caller.1.scope).await?),
+    ))
 }
 
 /// Download a model's file

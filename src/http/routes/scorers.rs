@@ -104,7 +104,8 @@ pub async fn get_scorer(
     Id(id): Id,
     Query(query): Query<Versioned>,
 ) -> Result<impl IntoResponse> {
-    Ok(Json(app.service.scorer_report(caller.0, &id, query.version).await?))
+    let report = app.service.scorer_report(caller.0, &id, query.version).await?;
+    Ok(Json(app.service.small_cells(caller.1.scope).hide(&report)))
 }
 
 /// Make a scorer live
@@ -170,7 +171,8 @@ pub async fn get_scorer_version(
     ScorerPath(id, version): ScorerPath,
     _: Query<Nothing>,
 ) -> Result<impl IntoResponse> {
-    Ok(Json(app.service.scorer_report(caller.0, &id, Some(version)).await?))
+    let report = app.service.scorer_report(caller.0, &id, Some(version)).await?;
+    Ok(Json(app.service.small_cells(caller.1.scope).hide(&report)))
 }
 
 /// Delete a scorer, or stop its fit. The scores that it gave stay
