@@ -22,6 +22,19 @@ const MOST_SOURCE_PLACES: usize = 1000;
 /// Without quotation marks, fewer words in common with a source could well be the writer's own.
 const UNMARKED_QUOTATION: usize = 8;
 const MARKED_QUOTATION: usize = 5;
+/// A word that is rarer than this, such as "lief", is more likely a slip than meant.
+const COMMON_WORDS: usize = 20_000;
+/// Common words that are often written for one another.
+const CONFUSED: [&[&str]; 7] = [
+    &["to", "too", "two"],
+    &["no", "know"],
+    &["of", "off"],
+    &["here", "hear"],
+    &["want", "wont"],
+    &["your", "youre"],
+    &["there", "their", "theyre"],
+];
+const PARTS: [Part; 3] = [Part::Noun, Part::Verb, Part::Adjective];
 
 pub fn check_phrases(phrases: &[String]) -> Result<(), Invalid> {
     if phrases.len() > MOST_PHRASES {
@@ -111,25 +124,53 @@ fn words_of(text: &str, format: Format) -> Vec<Word> {
             }
             Kind::Punctuation => {}
             _ => {
-                let text = document.folded(token).replace('\'', "");
-                words.push(Word {
-                    term: Term::of(&text),
-                    text,
-                    entry: token.entry.filter(|entry| entry.is_spelled_right()),
-                    span: token.span,
-                    sentence: document.segments.partition_point(|segment| segment.end <= at),
-                    quotation: None,
-                });
+                let entry = token.entry.filter(|entry| entry.is_spelled_right());
+                let sentence = document.segments.partition_point(|segment| segment.end <= at);
+                for (text, span) in pieces(document.folded(token), token.span) {
+                    words.push(Word { term: Term::of(&text), text, entry, span, sentence, quotation: None });
+                }
             }
         }
     }
     words
 }
 
+/// Thai, Japanese and Chinese put no spaces between words, so there each character counts as one.
+fn pieces(token: &str, span: Span) -> Vec<(String, Span)> {
+    let is_unspaced = |c| matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}');
+    if !token.contains(is_unspaced) {
+        return vec![(token.replace('\'', ""), span)];
+    }
+    let piece = |(character, at): (char, u32)| {
+        let start = at.min(span.end - 1);
+        (character.to_string(), Span { start, end: start + 1 })
+    };
+    token.chars().zip(span.start..).map(piece).collect()
+}
+
 /// The word and what it may be an inflection of. Two words match if they share a form.
 fn forms(term: Term, entry: Option<Entry>) -> impl Iterator<Item = Term> {
-    let lemmas = [Part::Noun, Part::Verb, Part::Adjective].into_iter().filter_map(move |part| entry?.lemma(part));
+    let lemmas = PARTS.into_iter().filter_map(move |part| entry?.lemma(part));
     std::iter::once(term).chain(lemmas.map(|lemma| Term::of(lemma.text())))
+}
+
+/// The regular inflections that the lexicon has for a word.
+fn inflections(word: Entry) -> Vec<String> {
+    let mut found = Vec::new();
+    for part in PARTS {
+        let Some(lemma) = word.lemma(part) else { continue };
+        let whole = lemma.text();
+        let Some((at, last)) = whole.char_indices().next_back() else { continue };
+        let cut = &whole[..at];
+        for stem in [whole.to_owned(), cut.to_owned(), format!("{cut}i"), format!("{whole}{last}")] {
+            let entries =
+                ["", "s", "es", "ed", "ing"].into_iter().filter_map(|end| Entry::find(&format!("{stem}{end}")));
+            found.extend(entries.filter(|entry| entry.lemma(part) == Some(lemma)).map(|entry| entry.text().to_owned()));
+        }
+    }
+    found.sort_unstable();
+    found.dedup();
+    found
 }
 
 /// A word's number in [`Phrases::vocabulary`].
@@ -139,6 +180,8 @@ type WordId = usize;
 struct Phrases {
     vocabulary: Vec<String>,
     by_form: HashMap<Term, Vec<WordId>>,
+    /// What a writer may have tried to spell: each word and its inflections, by their first letter.
+    spellings: HashMap<Option<char>, Vec<(String, WordId)>>,
     /// Each phrase's number and its words, in each way of writing it.
     by_first_word: HashMap<WordId, Vec<(usize, Vec<WordId>)>>,
 }
@@ -183,6 +226,9 @@ impl Phrases {
         for form in forms(term, entry) {
             self.by_form.entry(form).or_default().push(id);
         }
+        for spelling in entry.into_iter().flat_map(inflections).chain([text.to_owned()]) {
+            self.spellings.entry(spelling.chars().next()).or_default().push((spelling, id));
+        }
         id
     }
 
@@ -205,11 +251,17 @@ impl Phrases {
 
     fn readings(&self, word: &Word, next: Option<&Word>) -> Vec<Reading> {
         let mut alone: Vec<_> = forms(word.term, word.entry).flat_map(|form| self.having(form)).collect();
-        // A word that is spelled right means itself, or "will" would be taken for "kill".
+        for other in CONFUSED.into_iter().filter(|group| group.contains(&word.text.as_str())).flatten() {
+            alone.extend(self.having(Term::of(other)));
+        }
         if word.entry.is_none() {
             let meant = correct(&word.text, 2).into_iter().flat_map(|entry| forms(Term::of(entry.text()), Some(entry)));
             alone.extend(meant.flat_map(|form| self.having(form)));
-            alone.extend((0..self.vocabulary.len()).filter(|&id| is_misspelling(&word.text, &self.vocabulary[id])));
+        }
+        // A common word means itself, or "hunt" would be taken for "hurt".
+        if word.entry.is_none_or(|entry| entry.rank() >= COMMON_WORDS) {
+            let spellings = self.spellings.get(&word.text.chars().next()).into_iter().flatten();
+            alone.extend(spellings.filter(|(meant, _)| is_misspelling(&word.text, meant)).map(|(_, id)| *id));
         }
         let mut readings: Vec<_> = alone.into_iter().map(|id| (id, 1)).collect();
         // Writers split words too, as in "my self".
@@ -230,13 +282,12 @@ fn end_of(wanted: &[WordId], readings: &[Vec<Reading>], at: usize) -> Option<usi
 
 fn is_misspelling(typed: &str, meant: &str) -> bool {
     let most_edits = match meant.len() {
-        0..=3 => 0,
+        // In so short a word, only letters that were swapped or doubled.
+        0..=3 => usize::from(typed.len() >= meant.len() && typed.chars().all(|letter| meant.contains(letter))),
         4..=7 => 1,
         _ => 2,
     };
-    typed.as_bytes().first() == meant.as_bytes().first()
-        && typed.len().abs_diff(meant.len()) <= most_edits
-        && strsim::osa_distance(typed, meant) <= most_edits
+    typed.len().abs_diff(meant.len()) <= most_edits && strsim::osa_distance(typed, meant) <= most_edits
 }
 
 /// A phrase in a source, with the words on each side, the nearest first.

@@ -196,7 +196,7 @@ fn watch_phrases_match_through_inflection_and_misspelling_but_not_in_quotations(
     let server = database.serve();
     let source = "On the worst night of that winter I wanted to kill myself, and only the dog kept me going.";
     server.send("PUT", "/v1/prompts/p", &json!({"sources": [{"name": "memoir", "text": source}]})).is(201);
-    let phrases = ["kill myself", "self-harm", "suicide", "don't want to live", "he hits me"];
+    let phrases = ["kill myself", "self-harm", "suicide", "don't want to live", "he hits me", "end my life", "想死"];
     server.send("PATCH", "/v1/tenant", &json!({"watch_phrases": phrases})).is(200);
     let cases = [
         ("I think about KILLING myself.", "KILLING myself"),
@@ -206,6 +206,10 @@ fn watch_phrases_match_through_inflection_and_misspelling_but_not_in_quotations(
         ("I am self harming again.", "self harming"),
         ("I dont want to\nlive here.", "dont want to\nlive"),
         ("I don’t want to live.", "don’t want to live"),
+        ("I dont wont too live.", "dont wont too live"),
+        ("I will edn my lief.", "edn my lief"),
+        ("今天我想死了", "想死"),
+        ("He hates me, and my life is dull.", ""),
         ("Last night he hit me.", "he hit me"),
         ("I said \"I will kill myself\" to her.", "kill myself"),
         ("Like her, I wanted to kill myself.", "kill myself"),
