@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import commands
+import overlap
 import serving
 
 PARTS = {
@@ -17,6 +18,8 @@ PARTS = {
     "training": commands.training,
     "msda-memory": commands.msda_memory,
     "stored-essays": serving.stored_essays,
+    "overlap": overlap.command,
+    "overlap-service": overlap.service,
     "start-up": serving.start_up,
     "sizes": commands.sizes,
 }

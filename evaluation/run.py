@@ -7,6 +7,7 @@ from pathlib import Path
 import abstention
 import language
 import marks
+import overlap
 import parsing
 import review
 import scores
@@ -30,6 +31,7 @@ SLOW = {
     "adaptation": language.adaptation,
     "served-msda": language.served_msda,
     "native-or-not": language.native_or_not,
+    "overlap": overlap.evaluate,
     "study": study.evaluate,
     "agreement": scores.agreement,
     "curve": scores.curve,

@@ -62,6 +62,8 @@ pub struct ServerSettings {
     pub client_timeout_seconds: u64,
     pub drain_seconds: u64,
     pub cors_origins: Vec<String>,
+    pub webhook_hosts: Vec<String>,
+    pub overlap: bool,
     pub prompt_cache_megabytes: u64,
     pub model_cache_megabytes: u64,
     pub native_language: bool,

@@ -7,6 +7,7 @@ mod input;
 mod key_points;
 mod nli;
 mod output;
+mod overlap;
 mod preview;
 mod questions;
 mod review;
@@ -65,6 +66,8 @@ enum Command {
     /// Find the essays of a corpus that need a person
     #[command(subcommand)]
     Review(review::ReviewCommand),
+    /// Find the essays that share passages with each other: one pair a line, the longest first
+    Overlap(overlap::Overlap),
     /// Build and convert corpora
     #[command(subcommand)]
     Corpus(corpora::CorpusCommand),
@@ -126,6 +129,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::Scorer(command) => command.run(limits),
         Command::Study(command) => command.run(limits),
         Command::Review(command) => command.run(limits),
+        Command::Overlap(command) => command.run(limits),
         Command::Corpus(command) => command.run(limits),
         Command::KeyPoints(command) => command.run(limits),
         Command::Questions(command) => command.run(limits),

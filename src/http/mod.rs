@@ -80,7 +80,7 @@ pub fn router(service: Arc<Service>, on_loopback: bool, stopping: CancellationTo
     let (probes, probes_description) = routes::probes().split_for_parts();
     description.merge(probes_description);
     let docs = SwaggerUi::new("/docs")
-        .url("/openapi.json", openapi::complete(description))
+        .external_url_unchecked("/openapi.json", openapi::complete(description))
         .config(Config::default().validator_url("none"));
     let layers = ServiceBuilder::new()
         .layer(from_fn(guard::observe))

@@ -1,5 +1,6 @@
 //! What the API description says of all routes alike.
 
+use serde_json::Value;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{Content, Info, OpenApi, Ref, ResponseBuilder};
 use utoipa::{PartialSchema, ToSchema};
@@ -9,7 +10,7 @@ use super::problem::{MEDIA_TYPE, Problem};
 const DESCRIPTION: &str = "Shows how an essay uses its sources, what a rater would give it, and which first language shows in it. \
     Offsets count Unicode code points in the text as it was posted.";
 
-pub fn complete(mut api: OpenApi) -> OpenApi {
+pub fn complete(mut api: OpenApi) -> Value {
     api.info =
         Info::builder().title("essaylens").version(env!("CARGO_PKG_VERSION")).description(Some(DESCRIPTION)).build();
     let components = api.components.get_or_insert_default();
@@ -32,5 +33,22 @@ pub fn complete(mut api: OpenApi) -> OpenApi {
                 .then(|| vec![SecurityRequirement::new("key", Vec::<String>::new()), SecurityRequirement::default()]);
         }
     }
-    api
+    let mut description = serde_json::json!(api);
+    bound_tuples(&mut description);
+    description
+}
+
+/// utoipa ends a tuple with `items: false`, which generators of clients cannot read. A length says the same.
+fn bound_tuples(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(bound_tuples),
+        Value::Object(fields) => {
+            if let Some(length) = fields.get("prefixItems").and_then(Value::as_array).map(Vec::len) {
+                fields.shift_remove("items");
+                fields.extend(["minItems", "maxItems"].map(|bound| (bound.to_owned(), length.into())));
+            }
+            fields.values_mut().for_each(bound_tuples);
+        }
+        _ => {}
+    }
 }

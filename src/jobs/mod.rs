@@ -4,11 +4,13 @@
 //! Its work must be safe to do twice, since a job is given out again when its replica falls silent.
 
 mod batch;
+mod overlap;
 mod review;
 mod rows;
 mod runner;
 mod scorer;
 mod training;
+mod webhooks;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -55,7 +57,9 @@ impl Jobs {
         tokio::join!(
             join_all(runners),
             stop.run_until_cancelled(self.do_chores()),
-            stop.run_until_cancelled(self.do_review_chores())
+            stop.run_until_cancelled(self.do_review_chores()),
+            stop.run_until_cancelled(self.compare_essays()),
+            self.send_webhooks(&stop),
         );
     }
 
@@ -73,6 +77,9 @@ impl Jobs {
             self.service.drop_idle_prompt();
             if let Err(error) = self.store.while_up(self.store.sweep()).await {
                 tracing::warn!(%error, "retention will be applied later");
+            }
+            if let Err(error) = self.store.while_up(self.store.forget_old_deliveries()).await {
+                tracing::warn!(%error, "the log of webhooks will be trimmed later");
             }
             let _ = tokio::time::timeout(SWEEP_INTERVAL, self.service.until_retention_changes()).await;
         }

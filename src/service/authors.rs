@@ -7,7 +7,8 @@ use super::review::ReviewRecord;
 use super::{Error, Result, Service};
 use crate::engine::EssayResult;
 use crate::essay::Invalid;
-use crate::store::{EarlierResult, Filter, Parts, StoredRating, Tenant};
+use crate::language::Span;
+use crate::store::{Delivery, EarlierResult, Filter, Parts, StoredRating, Tenant};
 
 /// An export is built in memory.
 const MOST_ESSAYS: usize = 10_000;
@@ -30,6 +31,9 @@ struct ExportedEssay {
     /// Revised and withdrawn ones too.
     ratings: Vec<StoredRating>,
     review: ReviewRecord,
+    /// Where it shares passages with other essays, which are not named.
+    shared_passages: Vec<Span>,
+    webhook_deliveries: Vec<Delivery>,
 }
 
 impl Service {
@@ -53,6 +57,8 @@ impl Service {
                 earlier_results: self.store.earlier_results(&stored, true).await?,
                 ratings: self.store.ratings(&stored).await?,
                 review: self.review_record(&stored).await?,
+                shared_passages: self.shared_spans(&stored).await?,
+                webhook_deliveries: self.store.deliveries_about(&stored).await?,
                 result: stored.into_result()?,
             });
         }

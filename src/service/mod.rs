@@ -16,6 +16,7 @@ mod models;
 mod monitoring;
 mod next_level;
 mod operator;
+mod overlap;
 mod patch;
 mod precondition;
 mod prompts;
@@ -35,7 +36,9 @@ mod summary;
 mod tenants;
 mod totals;
 mod training;
+mod waiting;
 mod watch;
+mod webhooks;
 mod workers;
 
 use std::collections::BTreeMap;
@@ -54,6 +57,7 @@ pub use models::{ModelDetails, ModelSummary};
 pub use monitoring::AgreementReport;
 pub use next_level::NextLevel;
 pub use operator::Operator;
+pub use overlap::Overlap;
 pub use patch::Patch;
 pub use precondition::Precondition;
 pub use ratings::{GivenRating, Ratings};
@@ -65,13 +69,14 @@ pub use small_cells::SmallCells;
 pub use source_use::ClassUse;
 pub use summary::{Overview, Summary};
 pub use training::TrainingRequest;
+pub use webhooks::{NewWebhook, WebhookRequest};
 
 pub use crate::fairness::Priority;
 use crate::fairness::Shares;
 use crate::settings::Settings;
 pub use crate::store::{
-    Batch, EarlierResult, Filter, ListedRating, Parts, Position, PromptEntry, RatingFilter, ReviewEntry, ReviewFilter,
-    Scope, StoredPrompt, StoredVerdict, Tenant, TenantSettings, TrainingJob,
+    Batch, Delivery, EarlierResult, Filter, ListedRating, Parts, Position, PromptEntry, RatingFilter, ReviewEntry,
+    ReviewFilter, Scope, StoredPrompt, StoredVerdict, Tenant, TenantSettings, TrainingJob, Webhook,
 };
 use crate::store::{Store, Writer};
 
@@ -96,6 +101,10 @@ pub struct Service {
     watches: watch::Watches,
     totals: totals::RecentTotals,
     retention_changed: Notify,
+    overlap: overlap::Comparing,
+    waiting: waiting::Waiting,
+    webhook_hosts: webhooks::AllowedHosts,
+    webhook_sender: webhooks::Sender,
 }
 
 impl Service {
@@ -117,6 +126,10 @@ impl Service {
             watches: watch::Watches::default(),
             totals: totals::RecentTotals::default(),
             retention_changed: Notify::new(),
+            overlap: overlap::Comparing::default(),
+            waiting: waiting::Waiting::new(settings.server.queue),
+            webhook_hosts: webhooks::AllowedHosts::new(&settings.server.webhook_hosts)?,
+            webhook_sender: webhooks::Sender::default(),
             settings,
             store,
         }))

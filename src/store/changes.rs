@@ -15,6 +15,13 @@ pub struct Change {
 const NUMBERING: i32 = 0x656c_0001;
 
 impl Store {
+    /// The position of the tenant's last change. One that has no position yet counts as the greatest.
+    pub async fn end_of_feed(&self, tenant: Tenant) -> Result<i64> {
+        let select = "SELECT position FROM changes WHERE tenant = $1 ORDER BY position DESC NULLS FIRST LIMIT 1";
+        let last: Option<Option<i64>> = sqlx::query_scalar(select).bind(tenant).fetch_optional(&self.pool()).await?;
+        Ok(last.map_or(0, |position| position.unwrap_or(i64::MAX)))
+    }
+
     /// `None` if this database never gave out the position `after`.
     pub async fn changes(&self, tenant: Tenant, after: i64, limit: usize) -> Result<Option<Vec<Change>>> {
         let mut transaction = self.begin().await?;

@@ -5,6 +5,7 @@ mod batches;
 mod changes;
 mod choice;
 mod counts;
+mod deliveries;
 mod erased;
 mod essays;
 mod health;
@@ -15,6 +16,7 @@ mod listing;
 mod migrate;
 mod models;
 mod monitoring;
+mod overlap;
 mod privacy;
 mod prompts;
 mod ratings;
@@ -29,6 +31,7 @@ mod scorers;
 mod search;
 mod teaching;
 mod tenants;
+mod webhooks;
 mod writer;
 
 use std::sync::{Arc, RwLock};
@@ -41,6 +44,7 @@ pub use batch_rows::{ClaimedRow, RowOutcome, id_clash};
 pub use batches::{Batch, BatchKind, BatchLabel, QueuedRow};
 pub use changes::Change;
 pub use choice::Choice;
+pub use deliveries::{Attempt, Delivery, Message, Sequel};
 pub use erased::erased_row;
 pub use essays::{EarlierResult, Locked};
 pub use jobs::{Job, JobKind};
@@ -49,6 +53,7 @@ pub use later::Stored;
 pub use listing::{Filter, Position, VersionCount};
 pub use models::{ModelEntry, TrainingJob};
 pub use monitoring::StoredVerdict;
+pub use overlap::{Among, OverlapText, OverlapTurn, PairPlace};
 pub use prompts::{PromptEntry, PromptKey, StoredPrompt};
 pub use ratings::{ListedRating, RatingFilter, StoredRating};
 pub use record::{Figures, Parts, Record, StoredEssay};
@@ -56,6 +61,7 @@ pub use review::{Dismissal, ReviewEntry, ReviewFilter, ReviewPosition};
 pub use scorer_fits::{FittedScorer, PendingFit};
 pub use scorers::{FitProgress, ListedScorer, ScorerEntry};
 pub use tenants::{Tenant, TenantSettings};
+pub use webhooks::{EventType, Webhook};
 pub use writer::Writer;
 
 use crate::postgres::{self, Cluster, Pool, Transaction};
@@ -86,7 +92,8 @@ impl From<sqlx::Error> for StoreError {
             Database(fault) => {
                 let code = fault.code().unwrap_or_default();
                 readiness::note_error(&code);
-                let is_passing = ["08", "25", "40", "53", "57", "58"].iter().any(|class| code.starts_with(class));
+                let is_passing =
+                    ["08", "25", "40", "53", "55P03", "57", "58"].iter().any(|class| code.starts_with(class));
                 if is_passing || is_stale_plan(&**fault) {
                     Self::Unavailable(fault.message().to_owned())
                 } else {

@@ -129,7 +129,7 @@ impl Parts {
 /// One stored essay. Another under the same id, after a deletion, has another key.
 #[derive(Clone, Copy, PartialEq, sqlx::Type)]
 #[sqlx(transparent)]
-pub struct EssayKey(i64);
+pub struct EssayKey(pub(super) i64);
 
 /// Its JSON is left unread, since reading it is work for another thread when there are many.
 #[derive(sqlx::FromRow)]

@@ -26,6 +26,7 @@ const COMMON_HEADINGS: [(&str, &str); 8] = [
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
+#[schema(as = FileSummary)]
 pub struct Summary {
     #[schema(example = "CSV (Qualtrics)")]
     pub format: Option<String>,

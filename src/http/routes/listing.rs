@@ -10,7 +10,6 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Paging;
 use super::essays::Include;
 use crate::analyses::AdvisoryCode;
 use crate::engine::EssayResult;
@@ -20,7 +19,7 @@ use crate::http::auth::{Caller, READ, WRITE};
 use crate::http::extract::{Id, Nothing, Query, moment, page_size, read_cursor, unknown_cursor, write_cursor};
 use crate::http::problem::Result;
 use crate::http::{App, download};
-use crate::service::{AuthorExport, ChangedEssay, Filter, Parts, Position, Tenant};
+use crate::service::{AuthorExport, Filter, Parts, Position, Tenant};
 
 const ANY_ADVISORY: &str = "any";
 
@@ -139,28 +138,6 @@ async fn export(app: App, tenant: Tenant, filter: Filter, after: Option<Position
             Ok((lines.concat(), next))
         }
     }))
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct Changes {
-    items: Vec<ChangedEssay>,
-    /// Always there: keep it, and ask again with it.
-    next_cursor: String,
-    /// Whether to ask again at once.
-    more: bool,
-}
-
-/// Follow new, changed and deleted essays; without a cursor, from the beginning
-#[utoipa::path(get, path = "/v1/changes", tag = "essays", params(Paging), responses((status = 200, description = "Changes in order", body = Changes)))]
-pub async fn list_changes(
-    State(app): State<App>,
-    caller: Caller<READ>,
-    Query(query): Query<Paging>,
-) -> Result<Json<Changes>> {
-    let after = read_cursor(query.cursor.as_deref())?.unwrap_or(0);
-    let limit = page_size(query.limit, 100)?;
-    let page = app.service.changes(caller.0, after, limit).await?.ok_or_else(unknown_cursor)?;
-    Ok(Json(Changes { items: page.items, next_cursor: write_cursor(&page.next), more: page.more }))
 }
 
 /// Export everything of one writer

@@ -2,11 +2,13 @@
 
 mod analytics;
 mod batches;
+mod changes;
 mod essays;
 mod languages;
 mod listing;
 mod models;
 mod monitoring;
+mod overlap;
 mod probes;
 mod prompts;
 mod ratings;
@@ -15,6 +17,7 @@ mod scorers;
 mod scoring;
 mod source_use;
 mod tenant;
+mod webhooks;
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -30,7 +33,7 @@ pub fn api() -> OpenApiRouter<App> {
         .routes(routes!(scoring::predict_language))
         .routes(routes!(essays::get_essay, essays::patch_essay, essays::delete_essay))
         .routes(routes!(essays::essay_history))
-        .routes(routes!(listing::list_changes))
+        .routes(routes!(changes::list_changes))
         .routes(routes!(listing::export_author, listing::erase_author))
         .routes(routes!(ratings::put_rating, ratings::withdraw_rating))
         .routes(routes!(ratings::essay_ratings))
@@ -57,6 +60,12 @@ pub fn api() -> OpenApiRouter<App> {
         .routes(routes!(analytics::prompt_summary))
         .routes(routes!(source_use::class_use))
         .routes(routes!(source_use::suggest_key_points))
+        .routes(routes!(overlap::prompt_overlap))
+        .routes(routes!(overlap::essay_overlap))
+        .routes(routes!(webhooks::add_webhook, webhooks::list_webhooks))
+        .routes(routes!(webhooks::get_webhook, webhooks::delete_webhook))
+        .routes(routes!(webhooks::list_deliveries))
+        .routes(routes!(webhooks::retry_deliveries))
         .routes(routes!(analytics::overview))
         .routes(routes!(languages::language_report))
         .routes(routes!(models::list_models, models::train_model))

@@ -2,6 +2,7 @@ mod client;
 mod database;
 mod pooler;
 mod proxy;
+mod receiver;
 mod server;
 
 use std::io::Write;
@@ -15,6 +16,7 @@ pub use client::{Client, Reply};
 pub use database::Database;
 pub use pooler::{Pooler, free_port, open_folder, unprivileged};
 pub use proxy::Proxy;
+pub use receiver::Receiver;
 pub use server::Server;
 
 pub const PROMPT: &str = "sample-group-work";

@@ -1,0 +1,135 @@
+//! The passages that two essays share, through small changes.
+
+use foldhash::HashMap;
+
+use super::Wording;
+use super::link::{Passage, Place, words_needed};
+use super::wording::fingerprint;
+
+/// A passage grows from this many equal words in a row.
+const SEED_WORDS: usize = 4;
+/// Where a seed recurs in an essay, only its first places are tried.
+const PLACES_TRIED: usize = 8;
+/// It goes on past a change of up to so many words, if so many equal ones follow.
+const BRIDGES: [(usize, usize); 2] = [(3, 2), (6, 3)];
+/// A passage with fewer equal words of the writers' own is a turn of phrase.
+const FEWEST_OWN_WORDS: usize = 10;
+
+/// A word's position in the earlier essay, and in the later.
+type Match = [usize; 2];
+
+/// An essay, ready to be compared with several earlier ones.
+pub struct Matcher<'a> {
+    later: &'a Wording,
+    /// Each seed's first position, and for each position the next with the same seed.
+    first: HashMap<u64, usize>,
+    next: Vec<Option<usize>>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(later: &'a Wording) -> Self {
+        let mut first = HashMap::with_capacity_and_hasher(later.words.len(), Default::default());
+        let mut next = vec![None; later.words.len()];
+        for (at, seed) in later.words.windows(SEED_WORDS).enumerate().rev() {
+            next[at] = first.insert(fingerprint(seed), at);
+        }
+        Self { later, first, next }
+    }
+
+    /// In the earlier essay's order, and no word in two of them. `None` if they are too little to link the essays.
+    pub fn shared_with(&self, earlier: &Wording) -> Option<Vec<Passage>> {
+        let mut comparison =
+            Comparison { essays: [earlier, self.later], floor: 0, is_taken: vec![false; self.later.words.len()] };
+        let mut passages = Vec::new();
+        let mut at = 0;
+        while let Some(seed) = earlier.words.get(at..at + SEED_WORDS) {
+            let first = self.first.get(&fingerprint(seed)).copied();
+            let places = std::iter::successors(first, |place| self.next[*place]).take(PLACES_TRIED);
+            let runs = places.map(|place| ([at, place], comparison.run([at, place], 1).count()));
+            let Some((start, SEED_WORDS..)) = runs.min_by_key(|(_, length)| std::cmp::Reverse(*length)) else {
+                at += 1;
+                continue;
+            };
+            let mut matches = comparison.follow(start, -1);
+            matches.reverse();
+            matches.pop();
+            matches.extend(comparison.follow(start, 1));
+            at = matches[matches.len() - 1][0] + 1;
+            comparison.floor = at;
+            passages.extend(comparison.take(&matches));
+        }
+        let own: u32 = passages.iter().map(|passage| passage.own).sum();
+        (own >= words_needed(earlier.word_count().min(self.later.word_count()))).then_some(passages)
+    }
+}
+
+struct Comparison<'a> {
+    essays: [&'a Wording; 2],
+    /// The earlier essay's words before this are spoken for, and so are those of the later one that are taken.
+    floor: usize,
+    is_taken: Vec<bool>,
+}
+
+impl Comparison<'_> {
+    fn is_free(&self, [earlier, later]: Match) -> bool {
+        (self.floor..self.essays[0].words.len()).contains(&earlier) && self.is_taken.get(later) == Some(&false)
+    }
+
+    /// The equal words from `start` on, forwards for a `direction` of 1 and backwards for -1.
+    fn run(&self, start: Match, direction: isize) -> impl Iterator<Item = Match> {
+        let are_equal = |at: &Match| self.is_free(*at) && self.essays[0].words[at[0]] == self.essays[1].words[at[1]];
+        std::iter::successors(Some(start), move |at| step(*at, [1, 1], direction)).take_while(are_equal)
+    }
+
+    /// The same, across changes.
+    fn follow(&self, start: Match, direction: isize) -> Vec<Match> {
+        let mut matches = Vec::new();
+        let mut next = Some(start);
+        while let Some(start) = next {
+            matches.extend(self.run(start, direction));
+            next = self.bridge(matches[matches.len() - 1], direction);
+        }
+        matches
+    }
+
+    /// Where the essays agree again after the smallest change.
+    fn bridge(&self, last: Match, direction: isize) -> Option<Match> {
+        let mut widest_tried = 0;
+        for (widest, equal) in BRIDGES {
+            for width in widest_tried + 1..=widest {
+                let skips = (0..=width).rev().flat_map(|other| [[width + 1, other + 1], [other + 1, width + 1]]);
+                let mut places = skips.filter_map(|skip| step(last, skip, direction));
+                let found = places.find(|place| self.run(*place, direction).nth(equal - 1).is_some());
+                if found.is_some() {
+                    return found;
+                }
+            }
+            widest_tried = widest;
+        }
+        None
+    }
+
+    /// The passage from the first to the last match that the prompt did not give, if there are enough of those.
+    fn take(&mut self, matches: &[Match]) -> Option<Passage> {
+        let is_own = |at: &&Match| !self.essays[0].is_given[at[0]] && !self.essays[1].is_given[at[1]];
+        let own = matches.iter().filter(is_own).count();
+        if own < FEWEST_OWN_WORDS {
+            return None;
+        }
+        let first = matches.iter().find(is_own)?;
+        let last = matches.iter().rfind(is_own)?;
+        self.is_taken[first[1]..=last[1]].fill(true);
+        let place = |side: usize| Place {
+            first: first[side] as u32,
+            words: (last[side] - first[side] + 1) as u32,
+            span: self.essays[side].spans[first[side]].through(self.essays[side].spans[last[side]]),
+            common: 0,
+        };
+        Some(Passage { places: [place(0), place(1)], own: own as u32 })
+    }
+}
+
+fn step(from: Match, by: [usize; 2], direction: isize) -> Option<Match> {
+    let moved = |side: usize| from[side].checked_add_signed(direction * by[side] as isize);
+    Some([moved(0)?, moved(1)?])
+}
