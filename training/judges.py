@@ -16,6 +16,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 import labelled
+import misreports
+import rewordings
 from labelled import Answer, Record
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -23,6 +25,7 @@ BINARY = os.environ.get("ESSAYLENS_BINARY", str(ROOT / "target/release/essaylens
 # The mean of several small networks is steadier than one large one, and is stored as one.
 NETWORKS = 4
 UNITS = 8
+UNLABELLED_ESSAYS = 3000
 
 # The right answer to a question and what it counts for, or None to leave the question out.
 Truth = tuple[bool, float] | None
@@ -35,7 +38,7 @@ def is_cited(answer: Answer, at: int, question: Record, prompt: Record) -> bool:
 
 
 def draws_on(answer: Answer, question: Record, prompt: Record) -> Truth:
-    weight = {"essay": 1.0, "excerpt": 0.5, "written": 0.7, "altered": 0.2}[answer.kind]
+    weight = {"essay": 1.0, "excerpt": 0.5, "written": 0.7, "altered": 0.3}[answer.kind]
     return is_cited(answer, answer.sentence_at(question["essay"]), question, prompt), weight
 
 
@@ -46,7 +49,8 @@ def contradicts(answer: Answer, question: Record, prompt: Record) -> Truth:
     if answer.kind == "excerpt" or follows_one_against_another:
         return None
     is_misreport = sentence.label == "contradiction"
-    return is_misreport and is_cited(answer, at, question, prompt), 0.4 if answer.kind == "altered" else 1.0
+    weight = {"essay": 1.0, "written": 2.0, "altered": 0.2 if is_misreport else 0.5, "unlabelled": 0.2}[answer.kind]
+    return is_misreport and is_cited(answer, at, question, prompt), weight
 
 
 def mark_is_right(answer: Answer, question: Record, prompt: Record) -> Truth:
@@ -55,7 +59,7 @@ def mark_is_right(answer: Answer, question: Record, prompt: Record) -> Truth:
     # Misreports are rare in real essays, and the written ones would make every lone sentence look doubtful.
     if is_misreport and answer.kind in ("written", "altered"):
         return None
-    weight = {"essay": 1.0, "excerpt": 0.5, "written": 0.8}[answer.kind]
+    weight = {"essay": 1.0, "excerpt": 0.5, "written": 0.8, "altered": 0.4}[answer.kind]
     return not is_misreport and is_cited(answer, at, question, prompt), weight
 
 
@@ -84,7 +88,7 @@ class Judge:
 JUDGES = {
     "importance": Judge(is_drawn_on, 3.0, 6),
     "pair": Judge(draws_on, 0.05, 25),
-    "conflict": Judge(contradicts, 0.1, 80),
+    "conflict": Judge(contradicts, 0.03, 30),
     "mark": Judge(mark_is_right, 0.3, 30),
     "support": Judge(makes_point, 0.1, 15),
     "point": Judge(makes_point, 0.1, 25),
@@ -100,6 +104,9 @@ class Examples:
 
 
 def answers_for(judge: str, answers: list[Answer]) -> list[Answer]:
+    if judge == "conflict":
+        return answers
+    answers = [answer for answer in answers if answer.kind != "unlabelled"]
     if judge == "importance":
         return [answer for answer in answers if answer.kind == "essay"]
     if judge in ("support", "point"):
@@ -162,8 +169,14 @@ def training_data(data: Path, left_out: list[str]) -> tuple[list[Answer], dict[s
     prompts = labelled.read_prompts(data, "persuade") | labelled.written_prompts()
     essays = labelled.read_essays(data, "persuade") + labelled.read_written("answers", "essay")
     answers = essays + [part for essay in essays for part in labelled.excerpts(essay, chance)]
-    answers += labelled.read_written("sentences", "written")
-    answers += [copy for prompt in prompts.values() for copy in labelled.altered_copies(prompt, chance)]
+    written = labelled.read_written("sentences", "written")
+    answers += written
+    for prompt in prompts.values():
+        answers += [*misreports.from_sources(prompt, chance), *rewordings.from_sources(prompt, chance)]
+    for answer in essays + written:
+        answers += misreports.from_paraphrases(answer, prompts[answer.prompt], chance)
+    # Few real sentences misreport, so any essay shows the differences that mean nothing.
+    answers += labelled.read_unlabelled(data, "persuade", UNLABELLED_ESSAYS, chance)
     for name, prompt in list(prompts.items()):
         bare = name + labelled.WITHOUT_SOURCES
         prompts[bare] = prompt | {"id": bare, "sources": [], "contrast": None}

@@ -2,14 +2,12 @@
 
 import json
 import random
-import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 Record = dict[str, Any]
 LABELS = Path(__file__).parent / "labels"
-OPPOSITES = Path(__file__).parent.parent / "src/matching/sentences/opposites.txt"
 WITHOUT_SOURCES = "/without-sources"
 
 
@@ -26,7 +24,7 @@ class Answer:
     prompt: str
     text: str
     sentences: list[Sentence]
-    # Where it comes from: "essay", "excerpt", "written" or "altered".
+    # Where it comes from: "essay", "excerpt", "written", "altered" or "unlabelled".
     kind: str
     # Each key point that it makes, with the places of the sentences; None if its points are not labelled.
     made: dict[str, list[int]] | None = None
@@ -67,6 +65,18 @@ def read_essays(data: Path, corpus: str) -> list[Answer]:
     return [to_answer(record | {"text": texts[record["id"]]}, "essay") for record in labels]
 
 
+def read_unlabelled(data: Path, corpus: str, count: int, chance: random.Random) -> list[Answer]:
+    """Essays that are neither labelled here nor measured on, each taken as one faithful stretch."""
+    known = {
+        record["id"] for record in read_lines(LABELS / f"{corpus}.jsonl") + read_lines(data / "marks/essays.jsonl")
+    }
+    essays = [essay for essay in read_lines(data / "essays" / corpus / "essays.jsonl") if essay["id"] not in known]
+    return [
+        Answer(essay["prompt"], essay["text"], [Sentence(0, len(essay["text"]), "own", [])], "unlabelled")
+        for essay in chance.sample(essays, count)
+    ]
+
+
 def read_written(name: str, kind: str) -> list[Answer]:
     return [to_answer(record, kind) for record in read_lines(LABELS / f"written-{name}.jsonl")]
 
@@ -97,25 +107,3 @@ def excerpts(answer: Answer, chance: random.Random) -> list[Answer]:
 
 def without_sources(answer: Answer) -> Answer:
     return replace(answer, prompt=answer.prompt + WITHOUT_SOURCES)
-
-
-def altered_copies(prompt: Record, chance: random.Random) -> list[Answer]:
-    """Source sentences with one word changed so that they say something else. The written misreports reword more."""
-    scales = [[side.split() for side in line.split("|")] for line in OPPOSITES.read_text().splitlines()]
-    opposite = {word: scale[1 - side][0] for scale in scales for side in (0, 1) for word in scale[side][:2]}
-    answers = []
-    for source in prompt["sources"]:
-        names = sorted(set(re.findall(r"(?<=[a-z,] )[A-Z][a-z]{3,}(?= [a-z]|[,.])", source["text"])))
-        changes: list[tuple[str, Any]] = [
-            (r"\b(is|are|was|were|can|could|will)\b(?! not| no\b| never)", r"\1 not"),
-            (r" (not|never)\b(?! only| just)", ""),
-            (r"\b\d{2,4}\b(?![,.]\d)", lambda found: str(int(found[0]) + chance.choice([23, 41, 112]))),
-            (r"\b(" + "|".join(opposite) + r")\b", lambda found: opposite[found[0]]),
-            (r"(?<=[a-z,] )[A-Z][a-z]{3,}(?= [a-z]|[,.])", lambda _, names=names: chance.choice(names)),
-        ]
-        for found in re.finditer(r"(?<=[.!?]\s)[A-Z][^.!?\n]{30,220}\.(?=\s)", source["text"]):
-            variants = {re.sub(pattern, change, found[0], count=1) for pattern, change in changes} - {found[0]}
-            for text in chance.sample(sorted(variants), min(1, len(variants))):
-                sentence = Sentence(0, len(text), "contradiction", [[source["name"], *found.span()]])
-                answers.append(Answer(prompt["id"], text, [sentence], "altered"))
-    return answers

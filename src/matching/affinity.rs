@@ -35,6 +35,10 @@ impl Affinity {
         Self { concept, signed_closeness: if is_antonym { -closeness } else { closeness } }
     }
 
+    pub fn synonym(concept: u32) -> Self {
+        Self::new(concept, NEAR_SYNONYM, false)
+    }
+
     pub fn closeness(self) -> f32 {
         self.signed_closeness.abs()
     }

@@ -1,6 +1,6 @@
 //! How close one text's words are to another's words and sentences, as tables that fill when first needed.
 
-use super::affinity::Affinities;
+use super::affinity::{Affinities, Affinity};
 use super::content::{Content, Item};
 use super::roles;
 
@@ -13,6 +13,8 @@ pub struct Closeness<'a> {
     pub own: &'a Content,
     pub other: &'a Content,
     pub affinities: &'a Affinities,
+    /// Links beyond those, in the order of the own concepts.
+    further: Vec<(u32, Affinity)>,
     /// An own concept's greatest closeness in each of the other's sentences.
     reach: LazyRows<f32>,
     /// An own concept's closeness to each of the other's, as [`roles::steps`] has it.
@@ -22,7 +24,26 @@ pub struct Closeness<'a> {
 impl<'a> Closeness<'a> {
     pub fn new(own: &'a Content, other: &'a Content, affinities: &'a Affinities) -> Self {
         let reach = LazyRows::new(own.concepts.len(), other.sentences.len().max(1).next_multiple_of(LANES));
-        Self { own, other, affinities, reach, steps: LazyRows::new(own.concepts.len(), other.concepts.len()) }
+        let steps = LazyRows::new(own.concepts.len(), other.concepts.len());
+        Self { own, other, affinities, further: Vec::new(), reach, steps }
+    }
+
+    /// Adds those of these links that are closer than what is known. They come in the order of the own concepts.
+    pub fn widen(&mut self, mut links: Vec<(u32, Affinity)>) {
+        links.retain(|(concept, link)| {
+            let mut known = self.affinities.of(*concept as usize).iter().filter(|known| known.concept == link.concept);
+            known.all(|known| known.closeness() < link.closeness() && !known.is_antonym())
+        });
+        for (concept, _) in &links {
+            self.reach.starts[*concept as usize] = None;
+            self.steps.starts[*concept as usize] = None;
+        }
+        self.further = links;
+    }
+
+    /// Where two lead to the same concept, the later is the closer.
+    pub fn links(&self, concept: usize) -> impl Iterator<Item = Affinity> {
+        links(self.affinities, &self.further, concept)
     }
 
     /// The other's sentences, rounded up to whole vectors.
@@ -34,7 +55,9 @@ impl<'a> Closeness<'a> {
     #[inline(always)]
     pub fn add_reach(&mut self, concept: usize, weight: f32, by_sentence: &mut [f32]) {
         self.reach.stay_within_bound();
-        let start = self.reach.start(concept, |row| fill_reach(self.affinities, concept, self.other, row));
+        let start = self
+            .reach
+            .start(concept, |row| fill_reach(links(self.affinities, &self.further, concept), self.other, row));
         add_scaled(by_sentence, weight, &self.reach.values[start..]);
     }
 
@@ -44,8 +67,8 @@ impl<'a> Closeness<'a> {
         starts.clear();
         starts.extend(items.iter().map(|item| {
             self.steps.start(item.concept(), |row| {
-                for link in self.affinities.of(item.concept()) {
-                    row[link.concept as usize] = roles::steps(link);
+                for link in links(self.affinities, &self.further, item.concept()) {
+                    row[link.concept as usize] = roles::steps(&link);
                 }
             })
         }));
@@ -56,8 +79,18 @@ impl<'a> Closeness<'a> {
     }
 }
 
-fn fill_reach(affinities: &Affinities, concept: usize, other: &Content, by_sentence: &mut [f32]) {
-    for link in affinities.of(concept) {
+fn links<'a>(
+    affinities: &'a Affinities,
+    further: &'a [(u32, Affinity)],
+    concept: usize,
+) -> impl Iterator<Item = Affinity> + 'a {
+    let further = &further[further.partition_point(|(own, _)| (*own as usize) < concept)..];
+    let further = further.iter().take_while(move |(own, _)| *own as usize == concept).map(|(_, link)| link);
+    affinities.of(concept).iter().chain(further).copied()
+}
+
+fn fill_reach(links: impl Iterator<Item = Affinity>, other: &Content, by_sentence: &mut [f32]) {
+    for link in links {
         // Floats that are not negative sort as their bits do, and integers are compared without a branch.
         let closeness = link.closeness().to_bits() * u32::from(link.closeness() >= LEADS_TO_SENTENCE);
         for sentences in other.holders.of(link.concept as usize) {

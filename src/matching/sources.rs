@@ -24,8 +24,7 @@ pub struct Sources {
     /// Those sentences, the most important first.
     pub(super) by_importance: Vec<usize>,
     contrast: Option<[usize; 2]>,
-    /// Whether the prompt sets one source against another.
-    are_opposed: bool,
+    opposition: marks::Opposition,
     ngrams: SourceNgrams,
     tuples: TupleIndex,
     wordings: Vec<Wording>,
@@ -56,7 +55,7 @@ impl Sources {
             importances,
             by_importance,
             contrast: spec.contrast_positions().or((documents.len() > 1).then_some([0, 1])),
-            are_opposed: spec.contrast.is_some() || marks::asks_about_a_dispute(question_prose),
+            opposition: marks::Opposition::new(spec, question_prose),
             ngrams: SourceNgrams::new(&documents),
             tuples: TupleIndex::new(&syntaxes, &models.background),
             wordings: documents.iter().map(Wording::new).collect(),
@@ -71,7 +70,7 @@ impl Sources {
         let mut closeness = Closeness::new(&essay.content, &self.reference.prose.content, &affinities);
         let alignment = Alignment::new(&mut closeness);
         let shortlists =
-            marks::shortlists(&mut Comparer::new(essay, &self.reference, &mut closeness, panel), self.are_opposed);
+            marks::shortlists(&mut Comparer::new(essay, &self.reference, &mut closeness, panel), &self.opposition);
         let uses = marks::decide(essay, &self.reference, &shortlists, panel);
         let ngrams = self.ngrams.find_in(document);
         let copying = Copying::new(document, &ngrams.shared_lengths, &self.wordings, &self.question);
@@ -127,7 +126,7 @@ impl Sources {
     pub(super) fn shortlists(&self, text: &Prose, panel: &Panel) -> Vec<Shortlist> {
         let affinities = self.affinities(text);
         let mut closeness = Closeness::new(&text.content, &self.reference.prose.content, &affinities);
-        marks::shortlists(&mut Comparer::new(text, &self.reference, &mut closeness, panel), self.are_opposed)
+        marks::shortlists(&mut Comparer::new(text, &self.reference, &mut closeness, panel), &self.opposition)
     }
 
     /// Asks again what each sentence's importance is, for a panel that records.

@@ -2,28 +2,53 @@
 
 use std::ops::Range;
 
+use super::LEAST_FOR_CONTRADICTION;
 use super::extent::MOST_NEIGHBOURS;
 use crate::compute::Term;
-use crate::matching::sentences::{Candidate, Comparer, Conflict, Prose};
+use crate::essay::{Passage, PromptSpec};
+use crate::matching::sentences::{Candidate, Comparer, Conflict, Media, Prose};
 
 /// From this probability, another source's sentence is plainly what the essay follows.
 const PLAINLY_FOLLOWED: f32 = 0.6;
-/// The pull from which another source takes up the point: where the essay says that it rejects a claim, and where
-/// only the prompt says that the sources disagree.
-const LEAST_PULL_FOR_REBUTTAL: f32 = 1.0;
-const LEAST_PULL_FOR_DENIAL: f32 = 3.0;
+/// The pull from which another source takes up a claim that the essay rejects.
+const LEAST_PULL: f32 = 1.0;
 /// A sentence with less weight than this only announces its point, as in "now, what about the cost?".
 const ANNOUNCEMENT: f32 = 10.0;
+
+/// How a prompt's sources stand to each other.
+pub struct Opposition {
+    are_opposed: bool,
+    /// What each source's name says that it is.
+    media: Vec<Media>,
+}
+
+impl Opposition {
+    pub fn new(spec: &PromptSpec, question: &Prose) -> Self {
+        let medium = |source: &Passage| Media::named_by(source.name.to_lowercase().split(|c: char| !c.is_alphabetic()));
+        Self {
+            are_opposed: spec.contrast.is_some() || asks_about_a_dispute(question),
+            media: spec.sources.iter().map(medium).collect(),
+        }
+    }
+
+    /// Whether the sentence in hand, or else the one before it, names a source that may not be the disputed one.
+    fn credits_another(&self, comparer: &Comparer, disputed: usize) -> bool {
+        let at = comparer.sentence_in_hand();
+        let lines = &comparer.essay.lines[at.saturating_sub(1)..=at];
+        let cited = lines.iter().rev().map(|line| line.cites).find(|cited| cited.any());
+        self.are_opposed && cited.is_some_and(|cited| cited != self.media[disputed])
+    }
+}
 
 pub struct Dispute<'a> {
     /// The first is the sentence that the essay goes against.
     pub candidates: &'a [Candidate],
     pub conflict: Conflict,
-    pub are_opposed: bool,
+    pub opposition: &'a Opposition,
 }
 
 /// Whether the question asks how one source answers another.
-pub fn asks_about_a_dispute(question: &Prose) -> bool {
+fn asks_about_a_dispute(question: &Prose) -> bool {
     const DISPUTING: [&str; 9] =
         ["doubt", "challenge", "contradict", "oppose", "refute", "dispute", "counter", "rebut", "disagree"];
     question.content.concepts.iter().any(|concept| DISPUTING.map(Term::of).contains(&concept.term))
@@ -34,19 +59,18 @@ pub fn follows_another_source(comparer: &Comparer, dispute: &Dispute) -> Option<
     let sources = &comparer.reference.prose;
     let disputed = sources.sentence(dispute.candidates[0].sentence).text;
     let is_elsewhere = |sentence: usize| sources.sentence(sentence).text != disputed;
-    let agrees = |other: &Candidate| comparer.conflict(other).is_none_or(|conflict| conflict.probability < 0.5);
+    let agrees = |other: &Candidate| {
+        comparer.conflict(other).is_none_or(|conflict| conflict.probability < LEAST_FOR_CONTRADICTION)
+    };
     let mut likely = dispute.candidates.iter().filter(|other| other.probability >= PLAINLY_FOLLOWED);
     if let Some(followed) = likely.find(|other| is_elsewhere(other.sentence) && agrees(other)) {
         return Some(followed.sentence..followed.sentence + 1);
     }
-    let is_attributed = dispute.are_opposed && comparer.voice().names_a_text > 0.0;
-    let least_pull = match (dispute.conflict.is_rebuttal || is_attributed, dispute.are_opposed) {
-        (true, _) => LEAST_PULL_FOR_REBUTTAL,
-        (false, true) => LEAST_PULL_FOR_DENIAL,
-        (false, false) => return None,
-    };
+    if !dispute.conflict.is_rebuttal && !dispute.opposition.credits_another(comparer, disputed) {
+        return None;
+    }
     let [Some((start, pull))] = comparer.strongest::<1>(is_elsewhere) else { return None };
-    if pull < least_pull || !agrees(&comparer.measure(start, 0.0)) {
+    if pull < LEAST_PULL || !agrees(&comparer.measure(start, 0.0)) {
         return None;
     }
     let mut passage = start..start + 1;

@@ -5,7 +5,7 @@ mod extent;
 mod importance;
 mod shortlist;
 
-pub use dispute::asks_about_a_dispute;
+pub use dispute::Opposition;
 pub use importance::{Standing, importances};
 pub use shortlist::{Shortlist, shortlists};
 
@@ -18,9 +18,9 @@ use crate::learn::inputs;
 /// The least confidence of each kind of mark. `docs/accuracy.md` says how they were chosen.
 const LEAST_FOR_VERBATIM: f32 = 0.4;
 const LEAST_FOR_PARAPHRASE: f32 = 0.6;
-pub const LEAST_FOR_CONTRADICTION: f32 = 0.5;
+pub const LEAST_FOR_CONTRADICTION: f32 = 0.55;
 /// A sentence that may well be a misreport is not passed as faithful either.
-const SUSPECTED_CONTRADICTION: f32 = 0.4;
+const SUSPECTED_CONTRADICTION: f32 = 0.35;
 /// A sentence is verbatim with a run this long, or with this share of its words in the source's order.
 const VERBATIM_RUN: usize = 8;
 const VERBATIM_SHARE: f32 = 0.75;

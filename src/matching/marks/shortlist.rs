@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::dispute::{Dispute, follows_another_source};
+use super::dispute::{Dispute, Opposition, follows_another_source};
 use super::extent::{marked_span, passages};
 use super::{LEAST_FOR_CONTRADICTION, Use};
 use crate::language::Span;
@@ -30,17 +30,17 @@ pub struct Shortlist {
     pub followed: Option<Range<usize>>,
 }
 
-pub fn shortlists(comparer: &mut Comparer, are_opposed: bool) -> Vec<Shortlist> {
+pub fn shortlists(comparer: &mut Comparer, opposition: &Opposition) -> Vec<Shortlist> {
     let count = comparer.essay.len();
     let shortlist = |at: usize| {
         comparer.turn_to(at);
-        Shortlist::new(comparer, are_opposed)
+        Shortlist::new(comparer, opposition)
     };
     (0..count).map(shortlist).collect()
 }
 
 impl Shortlist {
-    fn new(comparer: &Comparer, are_opposed: bool) -> Self {
+    fn new(comparer: &Comparer, opposition: &Opposition) -> Self {
         let strongest = comparer.strongest::<CANDIDATES>(|_| true);
         let [first, second] = [0, 1].map(|rank| strongest[rank].map_or(0.0, |(_, pull)| pull));
         let mut candidates = Vec::new();
@@ -55,7 +55,7 @@ impl Shortlist {
         let conflict = (best.probability >= LEAST_TO_CONFLICT).then(|| comparer.conflict(best)).flatten();
         let followed =
             conflict.filter(|conflict| conflict.probability >= LEAST_FOR_CONTRADICTION).and_then(|conflict| {
-                follows_another_source(comparer, &Dispute { candidates: &candidates, conflict, are_opposed })
+                follows_another_source(comparer, &Dispute { candidates: &candidates, conflict, opposition })
             });
         let (main, also) = passages(comparer, &candidates);
         let span = marked_span(comparer, main.clone().chain(also.iter().copied()));

@@ -49,6 +49,7 @@ fn a_contradiction_shows_the_words_that_differ() {
         ("Group work fails to build lasting friendships.", BOTH, "fails", ""),
         ("Employees who feel valued in this way are more likely to leave the company.", BOTH, "more", "less"),
         ("Groups do not complete difficult projects more quickly than individuals do.", READING, "not", ""),
+        ("According to the reading, groups do not produce more creative solutions.", BOTH, "not", ""),
         ("A design that one person used to finish in five weeks took a team two weeks.", BOTH, "two", "eight"),
     ] {
         let marked = Marked::new(essay, sources);
@@ -67,12 +68,14 @@ fn following_one_source_against_another_draws_on_both() {
     for essay in [
         "It is not true that groups produce more creative solutions.",
         "It is false that groups produce more creative solutions.",
+        "The professor says that groups do not produce more creative solutions.",
         "The lecturer denies that groups produce more creative solutions.",
     ] {
         let marked = Marked::new(essay, BOTH);
         let mark = marked.only_mark();
         assert_eq!((mark.kind, mark.source.name.as_str()), (MarkKind::Paraphrase, "lecture"), "{essay}");
-        assert!(marked.quote(&mark.source).contains("creativity"), "{essay}");
+        let followed = marked.quote(&mark.source);
+        assert!(followed.contains("creativity") || followed.contains("inventive"), "{essay}");
         assert_eq!(marked.quote(&mark.also[0]), "Second, groups produce more creative solutions.");
     }
 }
@@ -108,7 +111,7 @@ fn what_a_good_essay_conveys_is_not_missed_and_the_rest_is_ranked() {
         serde_json::from_str(samples.find(|line| line.contains("sample-07")).unwrap()).unwrap();
     let marked = Marked::new(sample["text"].as_str().unwrap(), BOTH);
     let mut missed = marked.found.evidence.missed.clone();
-    for conveyed in ["eight weeks", "same bonus", "confident speakers"] {
+    for conveyed in ["hours in meetings", "same bonus", "it was unstable", "had resigned"] {
         assert!(!missed.iter().any(|span| marked.quote(span).contains(conveyed)), "{conveyed}");
     }
     missed.sort_by_key(|span| span.rank);

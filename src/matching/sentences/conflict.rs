@@ -3,16 +3,18 @@
 
 use super::numbers::agrees;
 use super::pair::{Pair, SAME_THING, SAME_WORD, Side};
-use super::polarity::Denial;
+use super::polarity::{Denial, denying_words};
+use super::reordering::{self, Reversal, Swap};
+use super::slots::{Substitution, best_place, clause_fit, fit, head_of, is_head, left_over_in_clause};
 use super::{Overlap, Voice, WordClass, share};
 use crate::language::Span;
 use crate::learn::inputs;
 
 /// Two words with less of their surroundings in common than this do not fill the same slot.
 const LOOSE_SLOT: f32 = 0.15;
-const FIRM_SLOT: f32 = 0.6;
+const FIRM_SLOT: f32 = 0.3;
 
-pub type ConflictInputs = (Differences, Overlap, Voice);
+pub type ConflictInputs = ((Differences, Swap, Reversal), Overlap, Voice);
 
 #[derive(Clone, Copy)]
 pub struct Conflict {
@@ -47,50 +49,76 @@ inputs! {
         name,
         name_fit,
         name_is_known,
-        swap,
-        swap_fit,
         replacement,
         replacement_fit,
         replacement_closeness,
         replacement_weight,
+        replacement_is_known,
+        replacement_of_noun,
+        replacement_of_verb,
+        /// Of the plainest difference: a word in a list may only add to the other's, and a misspelled one be the same.
+        is_listed,
+        is_listed_with_theirs,
+        is_misspelled,
+        /// The number of denying words in each sentence, wherever they stand.
+        denials_by_essay,
+        denials_by_reference,
+        denials_are_even,
     }
 }
 
-/// An own item and one of the other's that stands in its place.
-#[derive(Clone, Copy)]
-struct Substitution {
-    own: usize,
-    other: usize,
-    fit: f32,
-}
-
-pub fn find(pair: &Pair) -> Option<(Conflict, Differences)> {
-    let mut search = Search { pair, found: Differences::default(), best: None };
+pub fn find(pair: &Pair) -> Option<(Conflict, (Differences, Swap, Reversal))> {
+    let mut search = Search {
+        pair,
+        found: Differences::default(),
+        swap: Swap::default(),
+        reversal: Reversal::default(),
+        best: None,
+    };
     let opposites = search.opposites();
     search.denials(&opposites);
     search.numbers();
     search.names();
-    search.swaps();
+    search.reorderings();
     search.replacements();
-    search.best.map(|(_, conflict)| (conflict, search.found))
+    let (_, conflict) = search.best?;
+    let [ours, theirs] = [&pair.own, &pair.other].map(|side| denying_words(side.words).min(2));
+    search.found.denials_by_essay = ours as f32;
+    search.found.denials_by_reference = theirs as f32;
+    search.found.denials_are_even = f32::from(ours == theirs);
+    Some((conflict, (search.found, search.swap, search.reversal)))
 }
 
 struct Search<'a> {
     pair: &'a Pair<'a>,
     found: Differences,
+    swap: Swap,
+    reversal: Reversal,
     /// The difference to show, with how plain it is.
     best: Option<(f32, Conflict)>,
 }
 
 impl Search<'_> {
-    fn offer(&mut self, plainness: f32, essay: Span, reference: Span, is_rebuttal: bool) {
-        if self.best.is_none_or(|(best, _)| plainness > best) {
+    /// Whether this is the plainest difference so far.
+    fn offer(&mut self, plainness: f32, essay: Span, reference: Span, is_rebuttal: bool) -> bool {
+        let is_plainest = self.best.is_none_or(|(best, _)| plainness > best);
+        if is_plainest {
             self.best = Some((plainness, Conflict { essay, reference, is_rebuttal, probability: 0.0 }));
+            self.found = Differences { is_listed: 0.0, is_listed_with_theirs: 0.0, is_misspelled: 0.0, ..self.found };
         }
+        is_plainest
     }
 
     fn offer_words(&mut self, plainness: f32, Substitution { own, other, .. }: Substitution) {
-        self.offer(plainness, self.pair.own.facts[own].span, self.pair.other.facts[other].span, false);
+        let pair = self.pair;
+        let [ours, theirs] = [&pair.own.facts[own], &pair.other.facts[other]];
+        if self.offer(plainness, ours.span, theirs.span, false) {
+            let twin = pair.partners_back[other];
+            self.found.is_listed = f32::from(ours.is_listed);
+            self.found.is_listed_with_theirs =
+                twin.closeness * f32::from(ours.is_listed && pair.own.facts[twin.item].is_listed);
+            self.found.is_misspelled = f32::from(ours.is_misspelled || may_be_misspelled(pair, own, other));
+        }
     }
 
     /// The opposites that fill the same slot, whether or not a denial undoes them.
@@ -196,8 +224,10 @@ impl Search<'_> {
         let pair = self.pair;
         let is_new_name =
             |own: usize| pair.own.facts[own].class == WordClass::Name && pair.partners[own].closeness < SAME_WORD;
-        let is_dropped_name = |_, other: usize| {
-            pair.other.facts[other].class == WordClass::Name && pair.partners_back[other].closeness < SAME_WORD
+        let is_dropped_name = |own: usize, other: usize| {
+            pair.other.facts[other].class == WordClass::Name
+                && pair.partners_back[other].closeness < SAME_WORD
+                && !may_be_misspelled(pair, own, other)
         };
         // A name that neither the lexicon nor the reference has is most likely misspelled.
         let is_real = |own: usize| {
@@ -212,29 +242,14 @@ impl Search<'_> {
         self.offer_words(0.5 + found.fit, found);
     }
 
-    /// Two words that both have, each of which fits the other's slot better than its own.
-    fn swaps(&mut self) {
-        let pair = self.pair;
-        let is_shared_thing = |own: &usize| {
-            pair.partners[*own].closeness >= SAME_WORD
-                && matches!(pair.own.facts[*own].class, WordClass::Noun | WordClass::Name | WordClass::Number(_))
-        };
-        let placed = |own: usize| {
-            let other = best_place(pair, own, SAME_WORD);
-            Substitution { own, other, fit: fit(pair, own, other) }
-        };
-        let things: Vec<_> =
-            (0..pair.own.items.len()).filter(is_shared_thing).map(placed).filter(|own| own.fit < FIRM_SLOT).collect();
-        for (at, first) in things.iter().enumerate() {
-            for second in &things[at + 1..] {
-                let crossed = Substitution { other: second.other, fit: fit(pair, first.own, second.other), ..*first };
-                let gain = (crossed.fit - first.fit).min(fit(pair, second.own, first.other) - second.fit);
-                if gain > self.found.swap_fit.max(LOOSE_SLOT) {
-                    self.found.swap = 1.0;
-                    self.found.swap_fit = gain;
-                    self.offer_words(0.5 + gain, crossed);
-                }
-            }
+    fn reorderings(&mut self) {
+        if let Some((found, swap)) = reordering::swap(self.pair) {
+            self.swap = swap;
+            self.offer_words(0.2 + swap.swap_fit + swap.swap_of_roles, found);
+        }
+        if let Some((found, reversal)) = reordering::reversal(self.pair) {
+            self.reversal = reversal;
+            self.offer_words(0.2 + reversal.reversal_tightness, found);
         }
     }
 
@@ -247,14 +262,20 @@ impl Search<'_> {
                 && pair.own.prose.content.concepts[pair.own.items[own].concept()].entry.is_some()
         };
         let is_dropped = |own: usize, other: usize| {
-            pair.other.facts[other].class == pair.own.facts[own].class
+            (pair.other.facts[other].class == WordClass::Verb) == (pair.own.facts[own].class == WordClass::Verb)
+                && pair.other.facts[other].class != WordClass::Other
                 && pair.partners_back[other].closeness < SAME_WORD
+                && !may_be_misspelled(pair, own, other)
         };
         let Some(found) = best_substitution(pair, is_new, is_dropped).filter(|found| found.fit >= FIRM_SLOT) else {
             return;
         };
         self.found.replacement = 1.0;
         self.found.replacement_fit = found.fit;
+        let [ours, theirs] = [pair.own.facts[found.own].class, pair.other.facts[found.other].class];
+        self.found.replacement_of_noun = f32::from(ours == WordClass::Noun && theirs == WordClass::Noun);
+        self.found.replacement_of_verb = f32::from(ours == WordClass::Verb);
+        self.found.replacement_is_known = f32::from(pair.is_known(found.own));
         self.found.replacement_closeness = pair.closeness(found.own, found.other);
         self.found.replacement_weight = pair.own.facts[found.own].weight.min(pair.other.facts[found.other].weight);
         self.offer_words(found.fit * (1.0 - self.found.replacement_closeness), found);
@@ -278,39 +299,6 @@ fn best_substitution(
     best
 }
 
-/// From 0 to 1, how alike two items' surroundings are: the words on either side, the governor and the dependents.
-fn fit(pair: &Pair, own: usize, other: usize) -> f32 {
-    const NEXT_WORD: f32 = 0.2;
-    const WORD_AFTER_NEXT: f32 = 0.1;
-    const GOVERNOR: f32 = 0.15;
-    const ROLE: f32 = 0.15;
-    const DEPENDENT: f32 = 0.1;
-    let word = |side: &Side, item: usize, offset: isize| {
-        usize::from(side.facts[item].place).checked_add_signed(offset).and_then(|at| side.words.get(at)).copied()
-    };
-    let same = |offset: isize| f32::from(word(&pair.own, own, offset) == word(&pair.other, other, offset));
-    let share_governor = pair.share_governor(own, other);
-    let share_role = share_governor && pair.own.items[own].role == pair.other.items[other].role;
-    let hangs_from = |side: &Side, item: usize, governor: usize| side.items[item].governor == Some(governor as u16);
-    let share_dependent = pair.partners.iter().enumerate().any(|(item, partner)| {
-        partner.closeness >= SAME_THING
-            && hangs_from(&pair.own, item, own)
-            && hangs_from(&pair.other, partner.item, other)
-    });
-    NEXT_WORD * (same(-1) + same(1))
-        + WORD_AFTER_NEXT * (same(-1) * same(-2) + same(1) * same(2))
-        + GOVERNOR * f32::from(share_governor)
-        + ROLE * f32::from(share_role)
-        + DEPENDENT * f32::from(share_dependent)
-}
-
-/// Of the other's items that are this close, the one in the likest slot.
-fn best_place(pair: &Pair, own: usize, closeness: f32) -> usize {
-    let first = pair.partners[own].item;
-    let equals = (first + 1..pair.other.items.len()).filter(|&other| pair.closeness(own, other) >= closeness);
-    equals.fold(first, |best, next| if fit(pair, own, next) > fit(pair, own, best) { next } else { best })
-}
-
 /// Whether either word of an opposed pair stands as well or better beside its own twin, as when both name both ends.
 fn is_answered(pair: &Pair, found: Substitution) -> bool {
     let ours = pair.partners[found.own];
@@ -330,30 +318,6 @@ fn is_only_supposed(pair: &Pair, found: Substitution) -> bool {
     is_hedged(&pair.own, found.own) != is_hedged(&pair.other, found.other)
 }
 
-/// The predicate of an item's clause, or the item itself where that is no content word.
-fn head_of(side: &Side, item: usize) -> usize {
-    let head = side.prose.content.units[side.items[item].unit as usize].head;
-    head.map_or(item, |head| head - side.prose.sentence(side.sentence).items.start)
-}
-
-fn is_head(side: &Side, item: usize) -> bool {
-    head_of(side, item) == item
-}
-
-fn clause_of<'a>(side: &'a Side, item: usize) -> impl Iterator<Item = usize> + Clone + 'a {
-    (0..side.items.len()).filter(move |&other| side.items[other].unit == side.items[item].unit)
-}
-
-/// The geometric mean of the shares of two items' clauses that the other sentence has.
-fn clause_fit(pair: &Pair, own: usize, other: usize) -> f32 {
-    let matched = |side: &Side, partners: &[super::pair::Partner], item: usize| {
-        let items = clause_of(side, item);
-        let weight = items.clone().map(|item| side.facts[item].weight).sum();
-        share(items.map(|item| side.facts[item].weight * partners[item].closeness).sum(), weight)
-    };
-    (matched(&pair.own, &pair.partners, own) * matched(&pair.other, &pair.partners_back, other)).sqrt()
-}
-
-fn left_over_in_clause(pair: &Pair, own: usize) -> f32 {
-    clause_of(&pair.own, own).map(|item| pair.own.facts[item].weight * (1.0 - pair.partners[item].closeness)).sum()
+fn may_be_misspelled(pair: &Pair, own: usize, other: usize) -> bool {
+    pair.own.facts[own].spelling.resembles(pair.other.facts[other].spelling)
 }

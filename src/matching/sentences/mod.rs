@@ -8,6 +8,10 @@ mod pair;
 mod polarity;
 mod prose;
 mod reference;
+mod reordering;
+mod slots;
+mod spelling;
+mod synonyms;
 mod voice;
 
 pub use conflict::{Conflict, ConflictInputs};
@@ -15,7 +19,7 @@ pub use overlap::Overlap;
 pub use pair::{Candidate, Comparer, PairInputs, SAME_THING};
 pub use prose::{Prose, WordClass};
 pub use reference::Reference;
-pub use voice::Voice;
+pub use voice::{Media, Voice};
 
 /// `part / whole`, and 0 for nothing.
 pub fn share(part: f32, whole: f32) -> f32 {

@@ -14,7 +14,7 @@ pub fn value_at(syntax: &Syntax, at: usize) -> Option<f32> {
     let value = if form.starts_with(|c: char| c.is_ascii_digit()) {
         form.trim_end_matches(char::is_alphabetic).replace(',', "").parse().ok()
     } else if word.tag.upos == Upos::Numeral && form != "one" {
-        place_in(SMALL, form).or_else(|| place_in(TENS, form).map(|place| 10.0 * (place + 3.0)))
+        spelled_value(syntax, at)
     } else if word.tag.upos == Upos::Adjective && form.ends_with(['d', 'h']) {
         place_in(ORDINALS, form).map(|place| place + 2.0)
     } else {
@@ -22,6 +22,18 @@ pub fn value_at(syntax: &Syntax, at: usize) -> Option<f32> {
     };
     let multipliers = syntax.words[at + 1..].iter().map_while(|next| multiplier(next.form.as_str()));
     value.map(|value: f32| value * multipliers.product::<f32>()).filter(|value| value.is_finite())
+}
+
+/// "Twenty-nine" is 29, and its "nine" no number.
+fn spelled_value(syntax: &Syntax, at: usize) -> Option<f32> {
+    let form = |at: usize| syntax.words.get(at).map_or("", |word| word.form.as_str());
+    let alone = |word| place_in(SMALL, word).or_else(|| place_in(TENS, word).map(|place| 10.0 * (place + 3.0)));
+    if at > 0 && (form(at - 1) == "-" || form(at - 1).ends_with("ty") && alone(form(at - 1)).is_some()) {
+        return None;
+    }
+    let value = alone(form(at))?;
+    let next = form(if form(at + 1) == "-" { at + 2 } else { at + 1 });
+    Some(value + alone(next).filter(|units| value >= 20.0 && *units < 10.0).unwrap_or_default())
 }
 
 fn place_in(list: &str, word: &str) -> Option<f32> {

@@ -46,13 +46,14 @@ impl Opposites {
     }
 }
 
-/// Each word of a line, with the words on the other side of its bar.
+/// Each word of a line, with the words that a bar parts it from.
 static SCALES: LazyLock<HashMap<Entry, Vec<Entry>>> = LazyLock::new(|| {
     let mut opposed = HashMap::<Entry, Vec<Entry>>::default();
-    for (left, right) in include_str!("opposites.txt").lines().filter_map(|line| line.split_once('|')) {
-        for (own, other) in [(left, right), (right, left)] {
+    for line in include_str!("opposites.txt").lines() {
+        for own in line.split('|') {
+            let others = line.split('|').filter(|other| *other != own).flat_map(str::split_whitespace);
             for word in own.split_whitespace().filter_map(Entry::find) {
-                opposed.entry(word).or_default().extend(other.split_whitespace().filter_map(Entry::find));
+                opposed.entry(word).or_default().extend(others.clone().filter_map(Entry::find));
             }
         }
     }

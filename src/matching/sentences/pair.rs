@@ -63,9 +63,11 @@ pub struct Comparer<'a, 'b> {
 }
 
 impl<'a, 'b> Comparer<'a, 'b> {
+    /// This widens `closeness` with the listed synonyms, so the measures that go without them come first.
     pub fn new(essay: &'a Prose, reference: &'a Reference, closeness: &'b mut Closeness<'a>, panel: &'b Panel) -> Self {
+        closeness.widen(reference.synonyms.links(&essay.senses));
         let nearest = |concept: usize| {
-            let links = closeness.affinities.of(concept).iter();
+            let links = closeness.links(concept);
             let link = links.reduce(|best, next| if next.closeness() > best.closeness() { next } else { best });
             link.map_or((0.0, 0.0), |link| (reference.rarity[link.concept as usize], link.closeness()))
         };

@@ -1,6 +1,9 @@
 //! Whether a clause is asserted, denied or only supposed, and by which word.
 
+use std::sync::LazyLock;
+
 use super::voice::names_a_text;
+use crate::compute::Term;
 use crate::language::Relation::*;
 use crate::language::{Span, Syntax};
 
@@ -65,12 +68,14 @@ fn denial_shared_by_or(syntax: &Syntax, head: usize, depth: usize) -> Option<Den
 fn negation(syntax: &Syntax, head: usize) -> Option<usize> {
     let lemma = |word: usize| syntax.words[word].lemma.as_str();
     let below = |word: usize, lemmas: &[&str]| syntax.children(word).find(|&child| lemmas.contains(&lemma(child)));
+    let sets_a_time = |child: usize| below(child, &["until", "till"]).is_some();
     syntax.children(head).find_map(|child| match (syntax.words[child].relation, lemma(child)) {
-        (_, "not") if is_not_only(syntax, child) => None,
+        // "Did not end until May" says that it ended.
+        (_, "not") if is_not_only(syntax, child) || syntax.children(head).any(sets_a_time) => None,
         (_, "not" | "never" | "hardly" | "scarcely" | "barely" | "rarely" | "seldom" | "neither" | "nor") => {
             Some(child)
         }
-        (Det | Advmod, "no") | (Mark, "without") => Some(child),
+        (Det | Advmod, "no") | (Mark, "without" | "against" | "instead" | "rather") => Some(child),
         (Nsubj | NsubjPass | Obj, "nobody" | "nothing" | "none" | "noone") => Some(child),
         (Nsubj | NsubjPass | Obj | Advmod, _) => {
             let few = below(child, &["few"]).filter(|_| syntax.child(child, Det).is_none());
@@ -86,12 +91,12 @@ fn is_not_only(syntax: &Syntax, not: usize) -> bool {
     syntax.words.get(not + 1).is_some_and(|next| matches!(next.form.as_str(), "only" | "just"))
 }
 
-/// The "without" of "without wires", or the "no" of "with no wires".
+/// The "without" of "without wires", the "no" of "with no wires", or the "instead" of "instead of wires".
 pub fn denial_of_noun(syntax: &Syntax, noun: usize) -> Option<Span> {
     let is_in_phrase = matches!(syntax.words[noun].relation, Obl | Nmod | Conj | Appos);
     let mut children = syntax.children(noun).map(|child| &syntax.words[child]);
     children
-        .find(|child| is_in_phrase && matches!(child.lemma.as_str(), "without" | "no" | "not"))
+        .find(|child| is_in_phrase && matches!(child.lemma.as_str(), "without" | "no" | "not" | "instead" | "rather"))
         .map(|child| child.span)
 }
 
@@ -108,6 +113,16 @@ pub fn is_hedged(syntax: &Syntax, head: usize) -> bool {
         matches!(syntax.words[word].relation, Xcomp | Ccomp | Conj).then_some(syntax.words[word].head)
     });
     above.take(DEEPEST).any(|word| syntax.children(word).any(supposes) || (word != head && holds_a_view(word)))
+}
+
+/// Counted without the parse, which may attach the same denial differently in two sentences.
+pub fn denying_words(words: &[Term]) -> usize {
+    static DENYING: LazyLock<Vec<Term>> = LazyLock::new(|| {
+        let words = "not n't no never none nothing nobody neither without against instead rather hardly false fail \
+            fails failed unable cannot";
+        words.split(' ').map(Term::of).collect()
+    });
+    words.iter().filter(|word| DENYING.contains(word)).count()
 }
 
 /// The whole of "don't", for its "n't".

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::numbers::value_at;
 use super::polarity::{Denial, denial_of_clause, denial_of_noun, is_hedged};
-use super::voice::{Voice, is_framing};
+use super::spelling::Spelling;
+use super::synonyms::Senses;
+use super::voice::{Media, Voice, is_framing};
 use crate::compute::Term;
-use crate::language::{DIMENSIONS, Shape, Span, Syntax, Thesaurus, Upos};
+use crate::language::{DIMENSIONS, Relation, Shape, Span, Syntax, Thesaurus, Upos};
 use crate::matching::content::{Content, Item, Sentence};
 
 /// An idf starts at 1, which would leave the commonest words too much say.
@@ -27,6 +29,7 @@ pub struct Prose {
     pub claims: Vec<Claim>,
     /// For each of its sentences.
     pub lines: Vec<Line>,
+    pub senses: Senses,
 }
 
 pub struct Fact {
@@ -35,6 +38,10 @@ pub struct Fact {
     pub place: u8,
     pub class: WordClass,
     pub weight: f32,
+    pub spelling: Spelling,
+    pub is_misspelled: bool,
+    /// Whether it is one of several that are joined by "and" or "or".
+    pub is_listed: bool,
     /// The "without" or "no" that denies this word alone.
     pub denial: Option<Span>,
 }
@@ -59,6 +66,8 @@ pub struct Claim {
 pub struct Line {
     pub words: Range<usize>,
     pub voice: Voice,
+    /// The kinds of source that it names.
+    pub cites: Media,
     pub weight: f32,
     /// The direction of its words' meanings, of length 1 or 0.
     meaning: [f32; DIMENSIONS],
@@ -93,11 +102,12 @@ impl Prose {
             lines.push(Line {
                 words: first_word..words.len(),
                 voice: Voice::new(syntax, sentence.words.clone()),
+                cites: Media::named_by(syntax.words[sentence.words.clone()].iter().map(|word| word.lemma.as_str())),
                 weight: facts.iter().map(|fact| fact.weight).sum(),
                 meaning: meaning(&content, items, facts, thesaurus),
             });
         }
-        Self { content, words, facts, claims, lines }
+        Self { senses: Senses::new(&content, texts), content, words, facts, claims, lines }
     }
 
     pub fn len(&self) -> usize {
@@ -136,7 +146,16 @@ impl Fact {
         };
         let weight = (item.weight - WEIGHTLESS) * if frames { FRAMING } else { 1.0 };
         let denial = word.tag.is_noun().then(|| denial_of_noun(syntax, item.word())).flatten();
-        Self { span: word.span, place, class, weight, denial }
+        Self {
+            span: word.span,
+            place,
+            class,
+            weight,
+            spelling: Spelling::of(word.form.as_str()),
+            is_misspelled: word.misspelled,
+            is_listed: word.relation == Relation::Conj || syntax.child(item.word(), Relation::Conj).is_some(),
+            denial,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::Prose;
 use super::opposites::Opposites;
+use super::synonyms::Synonyms;
 use crate::compute::Term;
 use crate::language::{Syntax, Thesaurus};
 use crate::matching::affinity::Vocabulary;
@@ -15,6 +16,7 @@ pub struct Reference {
     pub prose: Prose,
     pub vocabulary: Vocabulary,
     pub(super) opposites: Opposites,
+    pub(super) synonyms: Synonyms,
     /// For each concept, how surely it points to one sentence: 1 for a word of a single sentence, and less for a topic word.
     pub rarity: Vec<f32>,
     /// The lemmas of the question.
@@ -41,6 +43,7 @@ impl Reference {
         Self {
             vocabulary: Vocabulary::new(concepts, thesaurus),
             opposites: Opposites::new(concepts, &thesaurus),
+            synonyms: Synonyms::new(&prose.senses),
             distinction: (0..prose.len()).map(distinction).collect(),
             rarity,
             question,

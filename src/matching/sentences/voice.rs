@@ -71,31 +71,48 @@ pub fn is_framing(syntax: &Syntax, at: usize) -> bool {
             let after = syntax.words.get(at + 1).map_or("", |word| word.lemma.as_str());
             names_a_text(before) || (lemma.len() <= 2 && after == ")")
         }
+        _ if weighs_a_claim(lemma) => {
+            syntax.children(at).any(|child| matches!(syntax.words[child].relation, Relation::Ccomp | Relation::Csubj))
+        }
         Upos::Verb => reports_speech(lemma),
         _ => names_a_text(lemma),
     }
 }
 
 pub fn names_a_text(lemma: &str) -> bool {
-    matches!(
-        lemma,
-        "article"
-            | "author"
-            | "writer"
-            | "text"
-            | "passage"
-            | "paragraph"
-            | "source"
-            | "story"
-            | "excerpt"
-            | "essay"
-            | "reading"
-            | "lecture"
-            | "lecturer"
-            | "professor"
-            | "quote"
-            | "page"
-    )
+    is_written(lemma) || is_spoken(lemma) || matches!(lemma, "paragraph" | "source" | "essay" | "quote" | "page")
+}
+
+fn is_written(lemma: &str) -> bool {
+    matches!(lemma, "article" | "author" | "writer" | "text" | "passage" | "story" | "excerpt" | "reading")
+}
+
+fn is_spoken(lemma: &str) -> bool {
+    matches!(lemma, "lecture" | "lecturer" | "professor")
+}
+
+/// The kinds of source that some words name.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Media {
+    written: bool,
+    spoken: bool,
+}
+
+impl Media {
+    pub fn named_by<'a>(lemmas: impl Iterator<Item = &'a str>) -> Self {
+        lemmas.fold(Self::default(), |named, lemma| Self {
+            written: named.written || is_written(lemma),
+            spoken: named.spoken || is_spoken(lemma) || matches!(lemma, "speaker" | "listening"),
+        })
+    }
+
+    pub fn any(self) -> bool {
+        self.written || self.spoken
+    }
+}
+
+fn weighs_a_claim(lemma: &str) -> bool {
+    matches!(lemma, "true" | "false" | "untrue" | "wrong" | "deny" | "doubt" | "dispute" | "refute" | "disagree")
 }
 
 fn reports_speech(lemma: &str) -> bool {
