@@ -61,7 +61,7 @@ pub use api::{Analysis, Evidence, ModelError, PromptSpec, Task};
 pub use cli::main;
 pub use engine::ENGINE_VERSION;
 pub use essay::{Invalid, KeyPoint, Limits, Passage, Score};
-pub use language::{Format, Span};
+pub use language::{Encoder, EncoderError, Format, Span};
 pub use learn::{FeatureName, OpenError};
 pub use matching::{
     ClauseMatch, CopiedSpan, CopyKind, Differs, Mark, MarkKind, MatchKind, Measures, PointEvidence, PointResult,

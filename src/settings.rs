@@ -19,6 +19,7 @@ pub struct Settings {
     pub listen: String,
     pub data_dir: PathBuf,
     pub models_dir: PathBuf,
+    pub encoder_dir: PathBuf,
     pub log: String,
     pub log_format: LogFormat,
     pub database: DatabaseSettings,
@@ -87,7 +88,7 @@ impl Settings {
         }
         let is_ours = |key: &str| {
             (["database_", "server_", "limits_"].iter().any(|table| key.starts_with(table)) && !is_service_link(key))
-                || ["listen", "data_dir", "models_dir", "log", "log_format"].contains(&key)
+                || ["listen", "data_dir", "models_dir", "encoder_dir", "log", "log_format"].contains(&key)
         };
         layers = layers
             .merge(Env::prefixed("ESSAYLENS_").filter(move |key| is_ours(&key.as_str().to_lowercase())).split("__"));
@@ -104,6 +105,9 @@ impl Settings {
         } else if self.data_dir.as_os_str().is_empty() {
             self.data_dir =
                 dirs::data_local_dir().map_or_else(|| "essaylens-data".into(), |folder| folder.join("essaylens"));
+        }
+        if self.encoder_dir.as_os_str().is_empty() {
+            self.encoder_dir = self.data_dir.join("encoder");
         }
         if self.server.workers == 0 {
             self.server.workers = std::thread::available_parallelism().map_or(1, usize::from);

@@ -3,6 +3,8 @@
 #[cfg(feature = "server")]
 mod admin;
 mod corpora;
+#[cfg(feature = "server")]
+mod encoder;
 mod input;
 mod key_points;
 mod nli;
@@ -61,6 +63,10 @@ enum Command {
     /// Fit score models
     #[command(subcommand)]
     Scorer(scorer::ScorerCommand),
+    /// Fetch what the scorer recipe `deep` needs
+    #[command(subcommand)]
+    #[cfg(feature = "server")]
+    Encoder(encoder::EncoderCommand),
     /// Report whether the similarity measures track the human scores
     Study(study::StudyCommand),
     /// Find the essays of a corpus that need a person
@@ -123,10 +129,12 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::Serve(command) => block_on(settings.server.workers, command.run(settings)),
         #[cfg(feature = "server")]
         Command::Admin(command) => block_on(1, command.run(settings)),
-        Command::Score(command) => command.run(limits),
+        #[cfg(feature = "server")]
+        Command::Encoder(command) => block_on(1, command.run(&settings.encoder_dir)),
+        Command::Score(command) => command.run(limits, &settings.encoder_dir),
         Command::Parse(command) => command.run(limits),
         Command::Nli(command) => command.run(limits),
-        Command::Scorer(command) => command.run(limits),
+        Command::Scorer(command) => command.run(limits, &settings.encoder_dir),
         Command::Study(command) => command.run(limits),
         Command::Review(command) => command.run(limits),
         Command::Overlap(command) => command.run(limits),

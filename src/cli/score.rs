@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::anyhow;
 use serde_json::json;
@@ -14,7 +15,7 @@ use crate::analyses::{ExportNames, Task};
 use crate::engine::EssayResult;
 use crate::essay::{Essay, Limits};
 use crate::formats::report::CsvLayout;
-use crate::language::{Clause, Document, Syntax, to_conllu};
+use crate::language::{Clause, Document, Encoder, Syntax, to_conllu};
 use crate::matching::{Judges, Models};
 
 #[derive(clap::Args)]
@@ -50,11 +51,9 @@ pub struct Score {
 }
 
 impl Score {
-    pub fn run(mut self, limits: &Limits) -> anyhow::Result<()> {
+    pub fn run(mut self, limits: &Limits, encoder_dir: &Path) -> anyhow::Result<()> {
         let prompts = self.prompts.as_deref().map(|path| Prompts::read(path, limits)).transpose()?;
-        let open_scorers =
-            |path: &PathBuf| ScorerFile::read(&read_file(path)?).map_err(|error| anyhow!("{} {error}", path.display()));
-        let scorers = self.scorer.as_ref().map(open_scorers).transpose()?.unwrap_or_default();
+        let scorers = self.scorer.as_ref().map(|path| open_scorers(path, encoder_dir)).transpose()?.unwrap_or_default();
         let model = (!self.no_native_language).then(|| open_model(self.model.as_deref())).transpose()?;
         let is_csv = self.csv
             || self
@@ -110,6 +109,15 @@ impl Score {
         self.input.each(&self.corpus, limits, score, |line| output.write(&line))?;
         output.finish()
     }
+}
+
+fn open_scorers(path: &Path, encoder_dir: &Path) -> anyhow::Result<ScorerFile> {
+    let mut scorers = ScorerFile::read(&read_file(path)?).map_err(|error| anyhow!("{} {error}", path.display()))?;
+    if scorers.0.values().any(Scorer::lacks_encoder) {
+        let encoder = Arc::new(Encoder::open(encoder_dir)?);
+        scorers.0.values_mut().try_for_each(|scorer| scorer.use_encoder(encoder.clone()))?;
+    }
+    Ok(scorers)
 }
 
 pub fn models_with_judges(path: Option<&Path>) -> anyhow::Result<Models> {

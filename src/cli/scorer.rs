@@ -1,16 +1,17 @@
 //! `scorer train` and `scorer report`.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
 
 use super::input::{CorpusOptions, Prompts, read_file};
 use super::output::{Bar, Output, write_all};
 use super::scorer_inputs::Inputs;
-use crate::analyses::score::ScorerFile;
+use crate::analyses::score::{ScorerFile, ScorerRecipe};
 use crate::cohort::scorer::ScorerTraining;
 use crate::essay::{Essay, Limits};
+use crate::language::Encoder;
 
 /// As the service's default: a smaller group's figures are chance, and could point at a student.
 const SMALLEST_GROUP: usize = 5;
@@ -35,6 +36,8 @@ pub struct Train {
     prompts: PathBuf,
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
+    #[arg(long, value_enum, default_value_t)]
+    recipe: ScorerRecipe,
     /// Leave out the similarity measures, to see what they add
     #[arg(long)]
     without_similarity: bool,
@@ -46,9 +49,9 @@ pub struct Train {
 }
 
 impl ScorerCommand {
-    pub fn run(self, limits: &Limits) -> anyhow::Result<()> {
+    pub fn run(self, limits: &Limits, encoder_dir: &Path) -> anyhow::Result<()> {
         let scorers = match self {
-            Self::Train(command) => command.run(limits)?,
+            Self::Train(command) => command.run(limits, encoder_dir)?,
             Self::Inputs(command) => return command.run(limits),
             Self::Report { model } => {
                 ScorerFile::read(&read_file(&model)?).map_err(|error| anyhow!("{} {error}", model.display()))?
@@ -62,7 +65,8 @@ impl ScorerCommand {
 }
 
 impl Train {
-    fn run(mut self, limits: &Limits) -> anyhow::Result<ScorerFile> {
+    fn run(mut self, limits: &Limits, encoder_dir: &Path) -> anyhow::Result<ScorerFile> {
+        let encoder = (self.recipe == ScorerRecipe::Deep).then(|| Encoder::open(encoder_dir)).transpose()?;
         let prompts = Prompts::read(&self.prompts, limits)?;
         self.input.expect_traits_of(&prompts);
         let mut output = Output::new(Some(&self.out))?;
@@ -88,8 +92,8 @@ impl Train {
                 seed: self.seed,
                 ..prompt.scorer_training()
             };
-            match training.train(&rated, &|stage, total| bar.step(stage, total)) {
-                Ok(scorer) => drop(scorers.0.insert(id, scorer)),
+            match training.fit_with(encoder.as_ref(), &rated, &|stage, total| bar.step(stage, total)) {
+                Ok((scorer, _)) => drop(scorers.0.insert(id, scorer)),
                 Err(shortfall) => eprintln!("{id}: no scorer, because {shortfall}"),
             }
         }

@@ -59,14 +59,15 @@ impl Task<'_> {
         }
         let was_scored = stored.is_some_and(|stored| stored.has(ScorePrediction::NAME));
         if self.evidence && (self.similarity || self.scorer.is_some()) && !was_scored {
-            let advice = advice::advise(&subject, self.scored(&evidence).as_ref());
+            let advice = advice::advise(&subject, self.scored(&findings, &evidence).as_ref());
             evidence.set(advice::NAME, to_raw_value(&advice).expect("advice is plain data"));
         }
         (findings, evidence)
     }
 
-    fn scored(&self, evidence: &Evidence) -> Option<advice::Scored> {
+    fn scored(&self, findings: &Findings, evidence: &Evidence) -> Option<advice::Scored> {
         Some(advice::Scored {
+            score: findings.get::<ScorePrediction>()?,
             contributions: evidence.get::<ScorePrediction>()?,
             scale: self.prompt.and_then(|prompt| prompt.scale).unwrap_or(self.scorer?.scale()),
         })

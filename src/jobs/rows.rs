@@ -47,7 +47,7 @@ impl Jobs {
         let batch = batch.id.clone();
         let essay = context.with_own_traits(essay);
         context.check_scores(&essay)?;
-        Ok(Box::pin(self.service.workers.run(Priority::Background, move || {
+        Ok(Box::pin(self.service.workers_for(&context).run(Priority::Background, move || {
             let (mut result, evidence) = context.result(&essay);
             result.batch = Some(batch);
             result.row = Some(row);
@@ -87,7 +87,7 @@ impl Jobs {
             context => context?,
         };
         context.model.take_if(|_| !before.findings.has(FirstLanguage::NAME));
-        Ok(Box::pin(self.service.workers.run(Priority::Background, move || {
+        Ok(Box::pin(self.service.workers_for(&context).run(Priority::Background, move || {
             let (findings, evidence) = context.analyse(&text, before.format);
             RowOutcome::Rescored(key, Figures::new(wanted.prompt_version, &findings, &evidence))
         })))

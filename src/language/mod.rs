@@ -1,10 +1,12 @@
 //! What a text says: its tokens, its words' meanings and its grammar.
 
+pub mod encoder;
 pub mod lexicon;
 mod names;
 mod syntax;
 mod text;
 
+pub use encoder::{Encoder, EncoderError};
 pub use lexicon::{DIMENSIONS, Entry, Fluency, Link, Part, Sections, Thesaurus, idf};
 pub use names::{is_origin_name, language_code};
 pub use syntax::{Clause, Lexeme, Parser, Relation, Syntax, Upos, Word, to_conllu};

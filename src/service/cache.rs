@@ -116,6 +116,7 @@ impl Service {
             let mut scorer =
                 file.0.into_values().next().ok_or_else(|| Error::Internal("a stored scorer is empty".to_owned()))?;
             scorer.version = version;
+            self.equip(&mut scorer).await?;
             Ok::<_, Error>((Arc::new(scorer), bytes))
         };
         Ok(self.caches.scorers.get_or_insert_async(&(prompt, version), load).await?.0)

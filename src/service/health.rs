@@ -17,6 +17,7 @@ impl Service {
     pub async fn record_gauges(&self) {
         let (open, idle) = self.store.connections();
         gauge!("essaylens_analysis_queue_depth").set(self.workers.waiting() as f64);
+        gauge!("essaylens_encoder_queue_depth").set(self.encoder.workers.waiting() as f64);
         gauge!("essaylens_analyses_running").set(self.workers.running() as f64);
         gauge!("essaylens_fits_running").set(self.trainings.in_use() as f64);
         gauge!("essaylens_pool_connections").set(open);

@@ -7,6 +7,7 @@ mod batch_preview;
 mod batches;
 mod cache;
 mod context;
+mod encoder;
 mod error;
 mod essays;
 mod fits;
@@ -88,6 +89,7 @@ const AGGREGATES_AT_ONCE: usize = 4;
 pub struct Service {
     pub settings: Settings,
     pub workers: workers::Workers,
+    encoder: encoder::SharedEncoder,
     store: Store,
     writer: Writer,
     shared_models: BTreeMap<String, shared_models::SharedModel>,
@@ -114,6 +116,7 @@ impl Service {
         let backlog = workers.clone();
         Ok(Arc::new(Self {
             workers,
+            encoder: encoder::SharedEncoder::new(threads),
             writer: Writer::start(&store, move || backlog.waiting_requests() > 2 * threads),
             shared_models: shared_models::load(&settings)?,
             caches: cache::Caches::new(&settings.server),

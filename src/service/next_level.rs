@@ -20,6 +20,8 @@ const WITH_TEXT: Parts = Parts { text: true, evidence: false };
 pub struct NextLevel {
     /// The raters' score, or else the predicted one.
     pub from: Score,
+    /// Whether that is a provisional score.
+    pub provisional: bool,
     /// The next level above it that has a rated essay; null if there is none.
     pub score: Option<Score>,
     /// The nearest first.
@@ -40,8 +42,9 @@ impl Service {
         let (essay, _) = self.essay(tenant, id, WITH_TEXT).await?;
         let lacks = |what: &str| Error::Conflict(format!("the essay `{id}` has no {what}"));
         let prompt_id = essay.prompt.clone().ok_or_else(|| lacks("prompt"))?;
-        let predicted = || essay.findings.get::<ScorePrediction>().map(|score| Score(score.value));
-        let from = essay.details.score.or_else(predicted).ok_or_else(|| lacks("score, by a rater or predicted"))?;
+        let predicted = essay.findings.get::<ScorePrediction>().map(|score| (Score(score.value), score.provisional));
+        let rated = essay.details.score.map(|score| (score, false));
+        let (from, provisional) = rated.or(predicted).ok_or_else(|| lacks("score, by a rater or predicted"))?;
         if essay.text.is_none() {
             return Err(lacks("text any more"));
         }
@@ -57,7 +60,7 @@ impl Service {
         let bands = Bands::new(scale, given.iter().copied(), None);
         let Some(level) = given.iter().map(|score| bands.level(*score)).find(|level| *level > bands.level(from.0))
         else {
-            return Ok(NextLevel { from, score: None, items: Vec::new() });
+            return Ok(NextLevel { from, provisional, score: None, items: Vec::new() });
         };
         let of_level =
             Filter { scores: Some(given.into_iter().filter(|own| bands.level(*own) == level).collect()), ..rated };
@@ -70,7 +73,7 @@ impl Service {
         let mut items = self.collect(tenant, (&of_level, WITH_TEXT), SEARCHED, compare).await?;
         items.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
         items.truncate(limit);
-        Ok(NextLevel { from, score: Some(Score(level)), items })
+        Ok(NextLevel { from, provisional, score: Some(Score(level)), items })
     }
 }
 

@@ -1,4 +1,5 @@
 //! Which of a prompt's scorers an essay gets: the last activated one of the essay's own scale, or else the live one.
+//! While none is live, a prompt may ask for the provisional one.
 
 use std::sync::Arc;
 
@@ -22,7 +23,9 @@ impl Default for ScaleMatches {
 
 impl Service {
     pub(super) async fn scorer_for(&self, choice: &Choice, prompt: &Prompt) -> Result<Option<Arc<Scorer>>> {
-        let Some((key, live)) = choice.prompt.zip(choice.scorer) else { return Ok(None) };
+        let Some((key, live)) = choice.prompt.zip(choice.scorer) else {
+            return Ok(choice.provisional_scores.then(|| Scorer::provisional(prompt)).flatten().map(Arc::new));
+        };
         let question = (key, prompt.version, choice.activated.clone());
         let look_up = self.store.first_on_scale(key, prompt.version, &choice.activated);
         let on_scale = self.scale_matches.0.get_or_insert_async(&question, look_up).await?;

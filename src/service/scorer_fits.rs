@@ -15,6 +15,7 @@ use crate::cohort::comparison::{Paired, ScorerComparison};
 use crate::cohort::scorer::FEWEST_ESSAYS;
 use crate::compute::checkpoint;
 use crate::essay::Essay;
+use crate::language::Encoder;
 use crate::matching::Prompt;
 use crate::store::{Filter, FitProgress, FittedScorer, StoredPrompt, Tenant};
 
@@ -52,6 +53,7 @@ impl Service {
     /// Refuses at once if the prompt plainly has too few rated essays.
     pub async fn queue_scorer(&self, tenant: Tenant, id: &str, recipe: ScorerRecipe) -> Result<ScorerReport> {
         let prompt = self.find_prompt(tenant, id, None).await?;
+        self.encoder_for(recipe).await?;
         let of_prompt = Filter { prompt: Some(id.to_owned()), rated: true, ..Filter::default() };
         let rated: i64 = self.store.count_versions(tenant, &of_prompt).await?.iter().map(|count| count.essays).sum();
         if rated < FEWEST_ESSAYS as i64 {
@@ -80,18 +82,25 @@ impl Service {
     ) -> Result<FittedScorer> {
         let prompt = self.prompt((stored.key, stored.version), Priority::Request).await?;
         let load = async { Ok((self.rated_essays(tenant, stored).await?, self.rival(stored).await?)) };
-        let fit = Fit { id: stored.id.clone(), prompt, recipe, meter };
+        let fit = Fit { id: stored.id.clone(), prompt, encoder: self.encoder_for(recipe).await?, meter };
         self.train(load, move |(rated, rival)| fit.run(rated, rival)).await
     }
 
     /// On essays that are not stored.
     pub(super) async fn fit_first_scorer(&self, stored: &StoredPrompt, essays: Vec<Essay>) -> Result<()> {
         let prompt = self.prompt((stored.key, stored.version), Priority::Request).await?;
-        let fit = Fit { id: stored.id.clone(), prompt, recipe: ScorerRecipe::Fast, meter: FitMeter::default() };
+        let fit = Fit { id: stored.id.clone(), prompt, encoder: None, meter: FitMeter::default() };
         let rated = RatedEssays { essays, left_out: Vec::new() };
         let fitted = self.train(async { Ok(rated) }, move |rated| fit.run(rated, None)).await?;
         self.store.add_live_scorer(stored.key, &FittedScorer { held_out: None, ..fitted }).await?;
         Ok(())
+    }
+
+    async fn encoder_for(&self, recipe: ScorerRecipe) -> Result<Option<Arc<Encoder>>> {
+        match recipe {
+            ScorerRecipe::Fast => Ok(None),
+            ScorerRecipe::Deep => self.encoder(Error::Conflict).await.map(Some),
+        }
     }
 
     async fn rival(&self, stored: &StoredPrompt) -> Result<Option<Rival>> {
@@ -113,14 +122,15 @@ impl Service {
 struct Fit {
     id: String,
     prompt: Arc<Prompt>,
-    recipe: ScorerRecipe,
+    encoder: Option<Arc<Encoder>>,
     meter: FitMeter,
 }
 
 impl Fit {
     fn run(self, RatedEssays { essays, left_out }: RatedEssays, rival: Option<Rival>) -> Result<FittedScorer> {
         let rated: Vec<_> = essays.iter().cloned().filter_map(Essay::into_rated).collect();
-        let fitted = self.prompt.scorer_training().fit(&rated, &|stage, total| self.meter.step(stage, total));
+        let progress = |stage, total| self.meter.step(stage, total);
+        let fitted = self.prompt.scorer_training().fit_with(self.encoder.as_deref(), &rated, &progress);
         let (scorer, held_out) = fitted.map_err(|shortfall| {
             let notes = left_out.iter().map(|unused| format!("; {} more are {}", unused.n, unused.reason));
             Error::TooLittleData(shortfall.to_string() + &notes.collect::<String>())
@@ -129,7 +139,7 @@ impl Fit {
         let ids = essays.into_iter().map(|essay| essay.id.unwrap_or_default());
         Ok(FittedScorer {
             prompt_version: self.prompt.version,
-            recipe: self.recipe.name(),
+            recipe: scorer.recipe(),
             report: json!(scorer.validation()).to_string(),
             notes: json!(FitNotes { comparison, left_out }).to_string(),
             held_out: Some(ids.zip(held_out).collect()),

@@ -14,6 +14,8 @@ pub struct ScorerList {
     pub items: Vec<ListedScorer>,
     /// The version that a roll back would make live.
     pub rollback_to: Option<i32>,
+    /// Whether this replica has the encoder that the recipe `deep` needs.
+    pub deep_installed: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -62,7 +64,7 @@ impl Service {
         let next = items.get(limit).map(|item| item.entry.version);
         items.truncate(limit);
         let rollback_to = self.store.previous_scorer(prompt.key).await?;
-        Ok((ScorerList { items, rollback_to }, next))
+        Ok((ScorerList { items, rollback_to, deep_installed: self.has_encoder() }, next))
     }
 
     /// Of the live one, unless a version is given.
@@ -106,6 +108,8 @@ impl Service {
     pub async fn roll_back_scorer(&self, tenant: Tenant, id: &str) -> Result<ScorerReport> {
         let prompt = self.find_prompt(tenant, id, None).await?;
         let none_earlier = || Error::Conflict(format!("the prompt `{id}` has no earlier scorer that was live"));
+        // As for any that is made live, it must open here.
+        self.scorer((prompt.key, self.store.previous_scorer(prompt.key).await?.ok_or_else(none_earlier)?)).await?;
         let version = self.store.roll_back_scorer(prompt.key).await?.ok_or_else(none_earlier)?;
         self.scorer_report(tenant, id, Some(version)).await
     }

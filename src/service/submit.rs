@@ -50,7 +50,8 @@ impl Service {
         check_sources(&essay, analyses)?;
         if essay.store == Some(false) {
             let context = self.fitting_context(tenant, &essay, analyses).await?;
-            let (result, evidence) = self.workers.run(Priority::Request, move || context.result(&essay)).await?;
+            let (result, evidence) =
+                self.workers_for(&context).run(Priority::Request, move || context.result(&essay)).await?;
             return Ok((EssayResult { evidence: Some(evidence), ..result }, false));
         }
         let (result, is_new) = self.store_once(tenant, essay, analyses).await?;
@@ -110,13 +111,14 @@ impl Service {
         context: Context,
         assumed: Option<Arc<Choice>>,
     ) -> Result<std::result::Result<EssayResult, Essay>> {
+        let workers = self.workers_for(&context);
         let analyse = move || {
             let (result, evidence) = context.result(&essay);
             let mut record = Record::new(tenant, essay, &result, &evidence);
             record.assumed = assumed;
             (EssayResult { evidence: Some(evidence), ..result }, Arc::new(record))
         };
-        let (result, record) = self.workers.run(Priority::Request, analyse).await?;
+        let (result, record) = workers.run(Priority::Request, analyse).await?;
         Ok(if self.writer.insert(record.clone()).await? { Ok(result) } else { Err(record.essay().clone()) })
     }
 
@@ -148,8 +150,9 @@ impl Service {
         }
         let known = before.findings.clone();
         let format = as_stored.format.unwrap_or_default();
+        let workers = self.workers_for(&context);
         let analyse = move || context.task().analyse_lacking(&as_stored.text, format, &known);
-        let added = self.workers.run(Priority::Request, analyse).await?;
+        let added = workers.run(Priority::Request, analyse).await?;
         // Another essay may have taken the id meanwhile.
         let locked = self.store.lock_essay(tenant, id, WITH_EVIDENCE).await?;
         let Some((stored, lock)) = locked.filter(|(stored, _)| stored.key() == key) else { return Ok(None) };

@@ -61,7 +61,7 @@ pub struct Summary {
     pub by_day: Vec<Cell>,
     /// For each combined measure, the essays in each tenth from 0 to 1.
     pub histograms: IndexMap<String, [usize; BINS]>,
-    /// For each scorer's version, the essays given each score. Bands wider than a point apply here too.
+    /// For each scorer's version, or `provisional`, the essays given each score. Bands wider than a point apply too.
     pub predicted_scores: BTreeMap<String, BTreeMap<String, usize>>,
     /// For each model, as name@version, the essays of each predicted language. An abstention is `unknown`,
     /// and languages with too few essays are `other`.
@@ -81,6 +81,8 @@ pub struct TraitMeans {
     /// Those that raters have scored on it.
     pub essays: usize,
     pub mean: Option<f64>,
+    /// Of all the essays that a fitted scorer has scored on it.
+    pub predicted_mean: Option<f64>,
 }
 
 /// The shares of the essays that were checked for a key point.
@@ -170,7 +172,8 @@ impl Summary {
         let bands = Bands::new(prompt.spec.scale(), essays.iter().filter_map(|essay| essay.figures[0]), band);
         let predicted = |score: &PredictedScore| {
             let level = if bands.width > 1.0 { bands.level(score.value) } else { score.value };
-            (score.scorer.to_string(), level.to_string())
+            let scorer = if score.provisional { "provisional".to_owned() } else { score.scorer.to_string() };
+            (scorer, level.to_string())
         };
         let by_model = nested(essays.iter().filter_map(|essay| essay.language.clone()));
         Self {
@@ -202,7 +205,9 @@ impl Summary {
 fn trait_means(name: &str, essays: &[Essentials], smallest: usize) -> TraitMeans {
     let rated: Vec<_> = essays.iter().filter_map(|essay| Some(essay.traits.get(name)?.0)).collect();
     let mean = |values: &[f64]| (values.len() >= smallest.max(1)).then(|| stats::mean(values));
-    TraitMeans { name: name.to_owned(), essays: rated.len(), mean: mean(&rated) }
+    let fitted = essays.iter().filter_map(|essay| essay.predicted.as_ref()).filter(|score| !score.provisional);
+    let predicted: Vec<_> = fitted.filter_map(|score| Some(score.traits.get(name)?.value)).collect();
+    TraitMeans { name: name.to_owned(), essays: rated.len(), mean: mean(&rated), predicted_mean: mean(&predicted) }
 }
 
 fn point_shares(name: &str, essays: &[Essentials], smallest: usize) -> Option<PointShares> {

@@ -36,3 +36,24 @@ fn advice_names_the_weightiest_faults_and_points_at_their_sentences() {
 
     assert_eq!(advice(&server, "The desk was unstable, so the customers sent it back."), [] as [Value; 0]);
 }
+
+#[test]
+fn a_scorer_adds_advice_on_what_it_set_aside_and_on_a_weak_trait() {
+    let (server, _database) = Server::with_prompt();
+    let prompt = with(sample_prompt(), json!({"traits": [{"name": "ideas"}, {"name": "grammar"}]}));
+    server.send("PUT", &format!("/v1/prompts/{PROMPT}"), &prompt).is(200);
+    let rated = |essay: &Value| {
+        let score = essay["score"].as_f64().unwrap();
+        with(essay.clone(), json!({"traits": {"ideas": score, "grammar": (score - 2.0).max(1.0)}}))
+    };
+    server.load("", to_lines(sample_essays()[..16].iter().map(rated)));
+    server.call("POST", &format!("/v1/prompts/{PROMPT}/scorer")).is(201);
+
+    let best = sample_essays().into_iter().find(|essay| essay["score"] == 5).unwrap();
+    let text = best["text"].as_str().unwrap();
+    let weak = advice(&server, text).into_iter().find(|piece| piece["code"] == "weak_trait").unwrap();
+    assert!(weak["detail"].as_str().unwrap().contains("“grammar”"));
+    let twice = format!("{text}\n\n{text}");
+    let repeated = passage(&twice, &advice(&server, &twice), "repeated");
+    assert!(repeated.len() > text.len() / 2 && text.contains(&repeated), "{repeated}");
+}

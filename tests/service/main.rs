@@ -8,6 +8,7 @@ mod command_line;
 mod compatibility;
 mod deployment;
 mod embedded;
+mod encoder;
 mod erasure;
 mod essays;
 mod fairness;

@@ -68,6 +68,9 @@ fn an_essay_gets_the_scorer_of_its_own_scale() {
     server.call("POST", &of_prompt("scorer")).is(201);
     let percent = with(sample_prompt(), json!({"score_min": 0, "score_max": 100}));
     server.send("PUT", &format!("/v1/prompts/{PROMPT}"), &percent).is(200);
+    let mapped = scored(&server, json!({"text": sample_essays()[47]["text"]}));
+    assert!((6.0..=100.0).contains(&mapped["predicted_score"]["value"].as_f64().unwrap()), "{mapped}");
+    assert!(mapped["advisories"].to_string().contains("scorer_outdated"));
     let in_percent = |essay: &Value| json!({"text": essay["text"], "score": 20.0 * essay["score"].as_f64().unwrap()});
     server.load(&format!("?prompt={PROMPT}"), to_lines(sample_essays()[20..40].iter().map(in_percent)));
     let left_out = json!([{"reason": "rated on another scale", "n": 20}]);
@@ -77,6 +80,23 @@ fn an_essay_gets_the_scorer_of_its_own_scale() {
     let old = scored(&server, json!({"prompt_version": 1}));
     assert_eq!(old["predicted_score"]["scorer"], 1);
     assert!(!old["advisories"].to_string().contains("scorer_outdated"));
+}
+
+#[test]
+fn a_prompt_without_a_scorer_may_ask_for_provisional_scores() {
+    let (server, _database) = Server::with_prompt();
+    assert_eq!(scored(&server, json!({}))["predicted_score"], Value::Null);
+    let switched_on = with(sample_prompt(), json!({"provisional_scores": true}));
+    assert_eq!(server.send("PUT", &format!("/v1/prompts/{PROMPT}"), &switched_on).is(200)["version"], 1);
+    let provisional = json!({"provisional": true, "scorer": 0});
+    assert_holds(&scored(&server, json!({"id": "early"}))["predicted_score"], &provisional, "");
+    assert_eq!(server.get("/v1/essays/early/next-level").is(200)["provisional"], true);
+
+    load_samples(&server, 0..12);
+    let by_scorer = server.get(&of_prompt("summary")).is(200)["predicted_scores"].take();
+    assert_eq!(by_scorer.as_object().unwrap().keys().collect::<Vec<_>>(), ["provisional"]);
+    server.call("POST", &of_prompt("scorer")).is(201);
+    assert_holds(&scored(&server, json!({}))["predicted_score"], &json!({"provisional": false, "scorer": 1}), "");
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod writing;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::score::{Contribution, Factor};
+use super::score::{Contribution, Factor, PredictedScore};
 use crate::features::Subject;
 use crate::language::Span;
 use crate::matching::SourceSpan;
@@ -37,16 +37,21 @@ pub struct Advice {
 #[non_exhaustive]
 pub enum AdviceCode {
     Copied,
+    OffTask,
+    Repeated,
+    RestatesQuestion,
     KeyPointContradicted,
     KeyPointMissed,
     SourceMisreported,
     SourceUnused,
     Spelling,
     LongSentence,
+    WeakTrait,
 }
 
 /// What a scorer made of the essay.
 pub struct Scored {
+    pub score: PredictedScore,
     pub contributions: Vec<Contribution>,
     pub scale: [f64; 2],
 }
@@ -70,7 +75,7 @@ impl Fault {
 /// The weightiest first.
 pub fn advise(subject: &Subject, scored: Option<&Scored>) -> Vec<Advice> {
     let mut faults = sources::faults(subject);
-    faults.extend(writing::faults(subject));
+    faults.extend(writing::faults(subject, scored));
     for fault in &mut faults {
         fault.weight += scored.map_or(0.0, |scored| WEIGHT_OF_LOST_POINTS * scored.share_lost(fault.advice.code));
     }
@@ -84,6 +89,7 @@ impl Scored {
         let factor = match code {
             AdviceCode::Spelling => Factor::Mechanics,
             AdviceCode::LongSentence => Factor::Sentences,
+            AdviceCode::KeyPointMissed | AdviceCode::KeyPointContradicted => Factor::KeyPoints,
             AdviceCode::SourceUnused => Factor::SourceUse,
             _ => return 0.0,
         };

@@ -49,6 +49,10 @@ impl Analysis for ScorePrediction {
 
     fn run(task: &Task, subject: &Subject, output: &mut Output<Self>) {
         let Some(scorer) = task.scorer else { return };
+        if scorer.lacks_encoder() {
+            let detail = "There is no score, since this scorer was not given its encoder.";
+            return output.advisories.add(AdvisoryCode::NeedsReview, detail);
+        }
         let (score, contributions) = scorer.predict(subject);
         if score.needs_review {
             let reasons: Vec<_> = score.concerns.iter().map(|concern| concern.describe()).collect();

@@ -10,16 +10,19 @@ pub enum ScorerRecipe {
     /// Needs nothing else
     #[default]
     Fast,
+    /// Adds a pretrained encoder, which `essaylens encoder install` fetches
+    Deep,
 }
 
 impl ScorerRecipe {
     pub fn name(self) -> &'static str {
         match self {
             Self::Fast => "fast",
+            Self::Deep => "deep",
         }
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Fast].into_iter().find(|recipe| recipe.name() == name)
+        [Self::Fast, Self::Deep].into_iter().find(|recipe| recipe.name() == name)
     }
 }

@@ -1,11 +1,12 @@
 //! A prompt's score model, whichever release or recipe fitted it.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Blend, Contribution, Encoding, PredictedScore, Prior, Validation, format_1, scorer_features};
 use crate::features::{self, Features, Subject};
+use crate::language::{Encoder, EncoderError};
 use crate::matching::Prompt;
 
 #[derive(Serialize, Deserialize)]
@@ -19,6 +20,8 @@ pub struct Scorer {
     /// From the file's manifest. Format 1 had none.
     #[serde(skip)]
     provenance: OnceLock<Provenance>,
+    #[serde(skip)]
+    given_encoder: Option<Arc<Encoder>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,7 +39,14 @@ impl Scorer {
     pub(crate) fn new(prompt: &str, blend: Blend, validation: &Validation) -> Self {
         let validation = serde_json::to_string(validation).expect("a report is plain data");
         let fitted = Fitted::Blend(Box::new(blend));
-        Self { version: 1, prompt: prompt.to_owned(), validation, fitted, provenance: OnceLock::new() }
+        Self {
+            version: 1,
+            prompt: prompt.to_owned(),
+            validation,
+            fitted,
+            provenance: OnceLock::new(),
+            given_encoder: None,
+        }
     }
 
     /// The general prior on the prompt's scale, if it has one.
@@ -48,6 +58,7 @@ impl Scorer {
             validation: String::new(),
             fitted: Fitted::Blend(Box::new(blend)),
             provenance: OnceLock::new(),
+            given_encoder: None,
         })
     }
 
@@ -81,6 +92,19 @@ impl Scorer {
         }
     }
 
+    /// Whether it is of the recipe `deep`, and gives no score until [`Self::use_encoder`].
+    pub fn lacks_encoder(&self) -> bool {
+        self.encoder().is_some() && self.given_encoder.is_none()
+    }
+
+    pub fn use_encoder(&mut self, encoder: Arc<Encoder>) -> Result<(), EncoderError> {
+        if self.encoder().is_some_and(|name| name != Encoder::NAME) {
+            return Err(EncoderError::Unknown);
+        }
+        self.given_encoder = Some(encoder);
+        Ok(())
+    }
+
     /// The lowest and the highest score that it was fitted to give.
     pub fn scale(&self) -> [f64; 2] {
         match &self.fitted {
@@ -95,7 +119,8 @@ impl Scorer {
     }
 
     pub fn predict(&self, subject: &Subject) -> (PredictedScore, Vec<Contribution>) {
-        self.predict_with(subject, None)
+        let Some(encoder) = &self.given_encoder else { return self.predict_with(subject, None) };
+        self.predict_with(subject, Some(Encoding { name: Encoder::NAME, encode: &|text| encoder.encode(text) }))
     }
 
     /// On the scale of the essay's own prompt. A scorer with an [`Self::encoder`] must be given it.
@@ -128,6 +153,13 @@ impl Scorer {
 
 impl From<format_1::Stored> for Scorer {
     fn from(format_1::Stored { version, prompt, validation, model }: format_1::Stored) -> Self {
-        Self { version, prompt, validation, fitted: Fitted::Format1(Box::new(model)), provenance: OnceLock::new() }
+        Self {
+            version,
+            prompt,
+            validation,
+            fitted: Fitted::Format1(Box::new(model)),
+            provenance: OnceLock::new(),
+            given_encoder: None,
+        }
     }
 }

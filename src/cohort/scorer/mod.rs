@@ -2,6 +2,7 @@
 
 mod calibrate;
 mod curves;
+mod deep;
 mod fit;
 mod folds;
 mod train;
