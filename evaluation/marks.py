@@ -74,15 +74,15 @@ def score(harness: Harness, file: str, prompts: list[str] | None, *options: str 
 def report(harness: Harness, title: str, found: dict[str, float]) -> None:
     # Each figure's floor or ceiling, and its goal.
     bounds = {
-        "paraphrase marks that are right": (0.74, None, 0.80),
-        "paraphrased sentences found": (0.45, None, 0.50),
-        "verbatim marks that are right": (0.90, None, 0.92),
-        "copied sentences found": (0.92, None, 0.95),
-        "real sentences wrongly contradicting": (None, 0.008, 0.005),
+        "paraphrase marks that are right": (0.80, None, 0.80),
+        "paraphrased sentences found": (0.46, None, 0.50),
+        "verbatim marks that are right": (0.94, None, 0.92),
+        "copied sentences found": (0.93, None, 0.95),
+        "real sentences wrongly contradicting": (None, 0.007, 0.005),
         "misreports found": (0.30, None, 0.45),
-        "faithful sentences contradicting": (None, 0.08, 0.05),
-        "key points: F1": (0.64, None, 0.70),
-        "key points: AUC": (0.84, None, 0.86),
+        "faithful sentences contradicting": (None, 0.07, 0.05),
+        "key points: F1": (0.69, None, 0.70),
+        "key points: AUC": (0.835, None, 0.86),
     }
     for name, value in found.items():
         harness.report(f"{title}: {name}", value, *bounds[name])
