@@ -1,89 +1,83 @@
 // The frame of every page, and the choice of view for the address.
-/** @import { Scope, Tenant, View } from './lib/types.js' */
-import { can, currentTenant, hasStatus, signOut } from './lib/api.js';
-import { fill, h, landmark } from './lib/dom.js';
-import { currentRoute, href, refresh } from './lib/navigation.js';
-import { badge, heading, linkButton } from './ui/blocks.js';
-import { actionButton, problem } from './ui/feedback.js';
-import { batchView } from './views/batch.js';
-import { essayView } from './views/essay.js';
-import { essaysView } from './views/essays.js';
-import { modelView } from './views/model.js';
-import { modelsView } from './views/models.js';
-import { newPromptView } from './views/new-prompt.js';
-import { overviewView } from './views/overview.js';
-import { promptView } from './views/prompt.js';
-import { promptsView } from './views/prompts.js';
-import { scoreView } from './views/score.js';
+/** @import { Visit } from './lib/navigation.js' */
+/** @import { Tenant } from './lib/types.js' */
+import { hasStatus, onConnection } from './lib/api.js';
+import { fill, h, keepingFocus, landmark } from './lib/dom.js';
+import { href, restart, startRouting } from './lib/navigation.js';
+import { can, currentTenant, forgetKey, signOut } from './lib/session.js';
+import { applyTheme } from './lib/theme.js';
+import { SECTIONS } from './sections.js';
+import { emptyState, linkButton } from './ui/blocks.js';
+import { actionButton, closeDialogs, explain } from './ui/feedback.js';
 import { signInView } from './views/sign-in.js';
-import { uploadsView } from './views/uploads.js';
-
-/** Those with a name are in the menu. @type {{key: string, name?: string, scope: Scope, index: View, item?: View}[]} */
-const SECTIONS = [
-  { key: '', name: 'Overview', scope: 'stats', index: overviewView },
-  { key: 'score', name: 'Score', scope: 'write', index: scoreView },
-  { key: 'essays', name: 'Essays', scope: 'read', index: essaysView, item: essayView },
-  { key: 'uploads', name: 'Uploads', scope: 'read', index: uploadsView, item: batchView },
-  { key: 'prompts', name: 'Prompts', scope: 'stats', index: promptsView, item: promptView },
-  { key: 'models', name: 'Models', scope: 'stats', index: modelsView, item: modelView },
-  { key: 'new-prompt', scope: 'write', index: newPromptView },
-];
 
 const page = landmark('page');
-let visit = new AbortController();
 
+/** Asks nothing of the server, so that a shared screen is cleared whatever state that is in. */
 function leave() {
   signOut();
-  refresh();
+  fill(landmark('toast'));
+  drawMasthead(null);
+  fill(page, signInView());
+  restart(href(''));
 }
 
 /** @param {Tenant | null} tenant @param {string} [current] */
 function drawMasthead(tenant, current) {
-  fill(landmark('navigation'), SECTIONS.filter(({ name, scope }) => name && can(scope))
-    .map(({ key, name }) => h('a', { href: href(key), 'aria-current': key === current && 'page' }, name)));
-  fill(landmark('account'), tenant && (tenant.open
-    ? badge('Open: no key needed')
-    : [h('span', {}, tenant.name), badge(tenant.scope), actionButton('Sign out', leave)]));
+  /** @param {string} key @param {string} name */
+  const item = (key, name) => h('a', { href: href(key), 'aria-current': key === current && 'page' }, name);
+  const offered = SECTIONS.filter(({ scope }) => can(scope));
+  fill(landmark('navigation'), offered.map(({ key, name }) => name && item(key, name)));
+  fill(landmark('account'), tenant && [
+    item('settings', 'Settings'),
+    !tenant.open && actionButton('Sign out', leave, { tone: 'quiet' }),
+  ]);
 }
 
-/** @param {AbortSignal} signal */
-async function content(signal) {
+/** @param {string} title @param {string} reason @param {HTMLElement | false} [action] */
+const deadEnd = (title, reason, action) => emptyState({ title, level: 'h1' }, reason, action, linkButton(href(''), 'Go to the home page'));
+
+/** @param {Visit} visit */
+async function content(visit) {
   try {
     const tenant = await currentTenant();
-    const { section: key, id, query } = currentRoute();
-    if (!signal.aborted) drawMasthead(tenant, key);
-    const section = SECTIONS.find((one) => one.key === key);
-    const view = id ? section?.item : section?.index;
-    if (!section || !view) throw new Error('There is no such page.');
-    if (!can(section.scope)) throw new Error(`This page needs a key with the ${section.scope} scope.`);
-    return await view({ id, query, signal });
+    const section = SECTIONS.find(({ key }) => key === visit.section);
+    if (!visit.signal.aborted) drawMasthead(tenant, section?.under ?? visit.section);
+    const view = visit.id ? section?.item : section?.index;
+    if (!section || !view) return deadEnd('There is no such page', 'The address may be mistyped.');
+    if (!can(section.scope)) return deadEnd('Your key does not open this page', 'Ask your administrator for a key that allows more.');
+    return await view(visit);
   } catch (error) {
-    if (signal.aborted) return null;
-    if (!hasStatus(error, 401)) {
-      return [heading('This page could not be shown', null, actionButton('Try again', refresh), linkButton(href(''), 'Overview')), problem(error)];
-    }
-    signOut();
+    if (visit.signal.aborted) return null;
+    if (hasStatus(error, 404)) return deadEnd('This is not here', 'It may have been deleted, or the address may be mistyped.');
+    if (!hasStatus(error, 401)) return deadEnd('This page could not be shown', explain(error), actionButton('Try again', visit.redraw));
+    forgetKey();
     drawMasthead(null);
     return signInView();
   }
 }
 
-/** @param {Event} [change] */
-async function render(change) {
-  visit.abort();
-  visit = new AbortController();
-  const { signal } = visit;
+/** @param {Visit} visit @param {boolean} isNewPage */
+async function draw(visit, isNewPage) {
+  if (isNewPage) closeDialogs();
+  // What is left of the last page must not be acted on under the new address.
+  page.inert = isNewPage;
   page.setAttribute('aria-busy', 'true');
-  const children = await content(signal);
-  if (signal.aborted) return;
-  fill(page, children);
+  const children = await content(visit);
+  if (visit.signal.aborted) return;
+  page.inert = false;
   page.removeAttribute('aria-busy');
+  if (isNewPage) {
+    fill(page, children);
+    const start = /** @type {HTMLElement | null} */ (page.querySelector('[data-start]'));
+    (start ?? page).focus({ preventScroll: true });
+  } else {
+    keepingFocus(page, () => fill(page, children));
+  }
   document.title = `${page.querySelector('h1')?.textContent} · essaylens`;
-  // The control that had the focus is gone, so the keyboard starts again from the content.
-  if (change) page.focus({ preventScroll: true });
-  if (change instanceof HashChangeEvent) window.scrollTo(0, 0);
 }
 
+applyTheme();
 landmark('skip').addEventListener('click', () => page.focus());
-window.addEventListener('hashchange', render);
-render();
+onConnection((isWaiting) => fill(landmark('connection'), isWaiting && h('p', {}, 'Waiting for the server. This will carry on by itself.')));
+startRouting(draw);

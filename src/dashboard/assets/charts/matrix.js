@@ -15,5 +15,5 @@ export function matrix(label, corner, keys, countOf, rowName = String) {
       return cell;
     })];
   });
-  return h('div', { class: 'matrix' }, table(label, [corner, ...keys], rows));
+  return h('div', { class: 'matrix' }, table(label, [corner, ...keys], rows, { stacks: false }));
 }

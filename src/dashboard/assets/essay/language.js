@@ -1,6 +1,6 @@
 /** @import { Essay, NativeLanguage } from '../lib/types.js' */
 import { barChart } from '../charts/bars.js';
-import { language, percent, words } from '../lib/format.js';
+import { language, percent } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
 import { card, facts, link, note, notice } from '../ui/blocks.js';
 
@@ -8,19 +8,17 @@ import { card, facts, link, note, notice } from '../ui/blocks.js';
 const ABSTENTIONS = {
   too_short: 'the essay is too short',
   not_english: 'the essay does not read as English',
-  unlike_training_text: 'the essay is unlike the text that the model learned from',
+  unlike_training_text: 'the essay is unlike those that the model learned from',
+  other_language: 'it seems to be none of the languages that the model knows',
   unsure: 'no language stands out',
 };
 
 export const languageCaution = () =>
-  notice('For research only', 'A predicted first language never feeds a score, and must not be used for decisions about a person.');
+  notice('warning', 'For research only.', 'An estimated first language never affects a score, and must not be used for decisions about a person.');
 
-/** @param {NativeLanguage | null} prediction */
-function verdict(prediction) {
-  if (!prediction) return 'No prediction was made.';
-  if (prediction.language) return language(prediction.language);
-  const reason = prediction.abstained ?? 'unsure';
-  return `The model abstained: ${ABSTENTIONS[reason] ?? words(reason)}.`;
+/** @param {NativeLanguage} prediction */
+function verdict({ language: label, abstained }) {
+  return label ? language(label) : `No answer: ${ABSTENTIONS[abstained ?? ''] ?? ABSTENTIONS.unsure}.`;
 }
 
 /** @param {NativeLanguage} prediction */
@@ -29,11 +27,10 @@ function likeliest({ probabilities }) {
   return barChart('Likeliest first languages', ranked.map(([label, chance]) => [language(label), chance]), percent, 1);
 }
 
-/** @param {Essay} essay @param {string} [advice] The advisory that came with an abstention. */
-export function languageCard({ l1, native_language: prediction }, advice) {
-  return card('First language',
-    facts(['Declared', l1 ? language(l1) : 'Not declared'], ['Predicted', verdict(prediction)]),
-    prediction?.language ? likeliest(prediction) : advice && note(advice),
-    languageCaution(),
-    prediction && note(link(href('models', prediction.model), `Read the card of the model “${prediction.model}”`)));
+/** @param {Essay} essay */
+export function languageCard({ l1, native_language: prediction }) {
+  return (l1 || prediction) && card('First language',
+    facts(['Declared', l1 ? language(l1) : 'Not declared'], ['Estimated', prediction && verdict(prediction)]),
+    prediction?.language && [likeliest(prediction), languageCaution()],
+    prediction && note(link(href('models', `${prediction.model}@${prediction.version}`), 'About the model that was used')));
 }

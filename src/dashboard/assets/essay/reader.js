@@ -1,87 +1,122 @@
-// An essay beside its sources. Choosing a highlight jumps to its other end, and choosing that jumps back.
-/** @import { Passage, SimilarityEvidence } from '../lib/types.js' */
-/** @import { Finding, Run } from './highlights.js' */
-/** @typedef {'essay' | 'source'} Side */
-import { fill, h } from '../lib/dom.js';
-import { capitalised } from '../lib/format.js';
-import { card } from '../ui/blocks.js';
-import { KINDS, findingsOf, runsOf } from './highlights.js';
+// An essay beside its sources. A mark is a thin line until it is opened: then it says what it rests on.
+/** @import { Essay, Mark, Passage, SourceSpan, Span } from '../lib/types.js' */
+/** @import { Shown } from './text.js' */
+/** @typedef {ReturnType<typeof reader>} Reader */
+import { h } from '../lib/dom.js';
+import { capitalised, quoted } from '../lib/format.js';
+import { note } from '../ui/blocks.js';
+import { KINDS, marksOf, passagesOf } from './marks.js';
+import { prose, quotation, scrollPaneTo } from './prose.js';
+import { excerpt, shownText } from './text.js';
 
-const HINT = 'Select a highlight, or Tab to it and press Enter, to jump between the essay and its source.';
-
-/** @param {Finding} finding */
-function describe({ kind, essay, source }) {
-  if (!essay) return `Missed: the essay does not convey this part of “${source?.name}”.`;
-  if (!source) return `${KINDS[kind].name}: this has no passage in the sources.`;
-  return `${KINDS[kind].name}: linked to “${source.name}”. Select it again to jump across; Escape clears it.`;
+/** @param {Mark[]} marks */
+function legend(marks) {
+  const items = Object.entries(KINDS).flatMap(([kind, { name }]) => {
+    const found = marks.filter((mark) => mark.kind === kind).length;
+    return found ? [h('li', {}, h('mark', { class: kind }, name), ` ${found}`)] : [];
+  });
+  return items.length ? h('ul', { class: 'legend', 'aria-label': 'Marks' }, items) : note('Nothing is marked as taken from a source.');
 }
 
-/** @param {Finding[]} findings */
-function legend(findings) {
-  const kinds = Object.keys(KINDS).filter((kind) =>
-    ['copied', 'paraphrase', 'missed'].includes(kind) || findings.some((finding) => finding.kind === kind));
-  return h('ul', { class: 'legend', 'aria-label': 'Kinds of highlight' }, kinds.map((kind) =>
-    h('li', {}, h('span', { class: `highlight ${kind}`, 'data-tag': KINDS[kind].tag }, KINDS[kind].name))));
+/** So that an opened note does not part a sentence from its full stop. @param {Shown} shown @param {Span} span */
+function withPunctuation(shown, { start, end }) {
+  while (/^[.,;:!?"”’)]\s*$/.test(shown[end] ?? '')) end += 1;
+  return { start, end };
 }
 
-/** @param {string} text @param {Passage[]} sources @param {SimilarityEvidence | null | undefined} evidence */
-export function reader(text, sources, evidence) {
-  const findings = evidence ? findingsOf(evidence) : [];
-  const status = h('p', { class: 'note', role: 'status' }, HINT);
-  /** @type {{element: HTMLElement, mark: HTMLElement, side: Side, findings: Finding[]}[]} */
-  const pieces = [];
-  /** @type {Finding | null} */
-  let selected = null;
+/** @param {string} inEssay @param {string} inSource */
+function difference(inEssay, inSource) {
+  if (!inSource) return `The essay adds ${quoted(inEssay)}.`;
+  if (!inEssay) return `The essay leaves out ${quoted(inSource)}.`;
+  return `The essay has ${quoted(inEssay)} where the source has ${quoted(inSource)}.`;
+}
 
-  /** @param {Finding | null} finding */
-  function select(finding) {
-    selected = finding;
-    for (const piece of pieces) piece.element.classList.toggle('linked', finding !== null && piece.findings.includes(finding));
-    fill(status, finding ? describe(finding) : HINT);
+/** @param {Mark} mark @param {Shown} essay @param {Map<string, Shown>} sources */
+function explanation({ kind, source, also = [], differs, confidence }, essay, sources) {
+  /** @param {SourceSpan} span */
+  const textOf = ({ name }) => sources.get(name) ?? [];
+  const doubt = confidence != null && ` About ${Math.min(9, Math.round(confidence * 10))} in 10 such marks are right.`;
+  return h('div', { class: `mark-note ${kind}`, role: 'status' },
+    h('p', {}, h('strong', {}, `${KINDS[kind].sentence} ${quoted(capitalised(source.name))}:`)),
+    h('blockquote', {}, quotation(textOf(source), source, differs?.source)),
+    differs && h('p', {}, difference(excerpt(essay, differs.essay).trim(), excerpt(textOf(source), differs.source).trim())),
+    also.map((other) => [note(`It also draws on ${quoted(capitalised(other.name))}:`), h('blockquote', {}, excerpt(textOf(other), other))]),
+    doubt && note(doubt));
+}
+
+/**
+ * @param {Essay} essay @param {Passage[]} sources
+ * @param {Record<string, Span[]>} styles The stretches of the essay that get each class.
+ */
+export function reader(essay, sources, styles) {
+  const marks = marksOf(essay);
+  const shown = shownText(essay.text ?? '', essay.format);
+  const sourceTexts = new Map(sources.map(({ name, text }) => [name, shownText(text)]));
+  /** @type {{element: HTMLElement, explained: HTMLElement} | null} */
+  let opened = null;
+
+  function close() {
+    opened?.element.setAttribute('aria-expanded', 'false');
+    opened?.explained.remove();
+    opened = null;
+    essayProse.light([]);
+    lightSources([]);
   }
 
-  /** @param {Run} run @param {Finding} shown @param {Side} side */
-  function follow(run, shown, side) {
-    // Several clauses may share a source passage: go back to the one that the reader came from.
-    const finding = run.pieces.flatMap((piece) => piece.findings).find((one) => one === selected) ?? shown;
-    select(finding);
-    const ends = pieces.filter((piece) => piece.side !== side && piece.findings.includes(finding));
-    const target = ends.find((piece) => piece.findings[0] === finding) ?? ends[0];
-    target?.mark.focus({ preventScroll: true });
-    target?.mark.scrollIntoView({ block: 'nearest' });
+  /** @param {Mark} mark @param {HTMLElement} element */
+  function toggle(mark, element) {
+    const wasOpen = opened?.element === element;
+    close();
+    if (wasOpen) return;
+    opened = { element, explained: explanation(mark, shown, sourceTexts) };
+    element.setAttribute('aria-expanded', 'true');
+    element.after(opened.explained);
+    opened.explained.scrollIntoView({ block: 'nearest' });
+    scrollPaneTo(sourcePane, lightSources(passagesOf(mark)));
   }
 
-  /** @param {Run} run @param {Side} side */
-  function draw(run, side) {
-    const { shown } = run;
-    if (!shown) return run.pieces.map((piece) => piece.text);
-    const { name, tag } = KINDS[shown.kind];
-    const mark = h('mark', { class: `highlight ${shown.kind}`, role: 'button', tabindex: 0, title: name, 'data-tag': tag });
-    mark.addEventListener('click', () => follow(run, shown, side));
-    mark.addEventListener('keydown', (event) => {
-      if (event.key === 'Escape') select(null);
-      if (event.key !== 'Enter' && event.key !== ' ') return;
-      event.preventDefault();
-      follow(run, shown, side);
-    });
-    for (const piece of run.pieces) {
-      const element = h('span', {}, piece.text);
-      pieces.push({ element, mark, side, findings: piece.findings });
-      mark.append(element);
-    }
-    return mark;
+  /** Returns where the first of them starts. @param {SourceSpan[]} passages */
+  function lightSources(passages) {
+    const lit = sourceProse.map(({ name, text }) => ({ name, node: text.light(passages.filter((span) => span.name === name)) }));
+    return lit.find(({ name }) => name === passages[0]?.name)?.node;
   }
 
-  /** @param {Run[]} runs @param {Side} side */
-  const prose = (runs, side) => h('div', { class: `prose ${side}-text` }, runs.map((run) => draw(run, side)));
-  const essay = card('Essay', prose(runsOf(text, findings, (finding) => finding.essay), 'essay'));
-  if (!sources.length) return essay;
+  const essayProse = prose(shown, {
+    openers: marks.map((mark) => ({
+      span: withPunctuation(shown, mark.essay), kind: mark.kind, name: KINDS[mark.kind].name, open: (element) => toggle(mark, element),
+    })),
+    styles: { differs: marks.flatMap(({ differs }) => (differs ? [differs.essay] : [])), ...styles },
+  });
+  const sourceProse = [...sourceTexts].map(([name, text]) => {
+    const used = marks.flatMap(passagesOf).filter((span) => span.name === name);
+    const differs = marks.flatMap((mark) => (mark.differs && mark.source.name === name ? [mark.differs.source] : []));
+    return { name, text: prose(text, { styles: { used, differs } }) };
+  });
 
-  const passages = sources.map(({ name, text: passage }, index) => [
-    h('h2', {}, `Source${sources.length > 1 ? ` ${index + 1} of ${sources.length}` : ''}: ${capitalised(name)}`),
-    prose(runsOf(passage, findings, ({ source }) => (source?.name === name ? source : null)), 'source'),
-  ]);
-  return h('div', { class: 'reader' },
-    h('div', { class: 'reader-key' }, legend(findings), status),
-    h('div', { class: 'panes' }, essay, h('section', { class: 'card', tabindex: 0, 'aria-label': 'Sources' }, passages)));
+  const essayPane = h('section', { class: 'card essay-text', 'aria-label': 'Essay' },
+    h('div', { class: 'spread' }, h('h2', {}, 'Essay'), essay.evidence?.similarity && essay.text != null && legend(marks)),
+    essay.text == null ? note('The text is no longer kept. Only its figures remain.') : essayProse.element,
+    marks.length > 0 && h('p', { class: 'note on-screen' }, 'Select an underlined sentence to see what it draws on.'));
+  const sourcePane = h('section', { class: 'card sources', tabindex: 0, 'aria-label': 'Sources' },
+    sourceProse.map(({ name, text }) => [h('h2', {}, `Source: ${capitalised(name)}`), text.element]));
+  essayPane.addEventListener('keydown', (event) => event.key === 'Escape' && close());
+
+  return {
+    essayPane,
+    sourcePane: sources.length > 0 && sourcePane,
+    /** @param {Span[]} spans */
+    showInEssay(spans) {
+      close();
+      essayProse.light(spans)?.scrollIntoView({ block: 'center' });
+    },
+    /** @param {SourceSpan} span */
+    showInSource(span) {
+      close();
+      const node = lightSources([span]);
+      scrollPaneTo(sourcePane, node);
+      node?.scrollIntoView({ block: 'nearest' });
+    },
+    /** @param {SourceSpan} span */
+    sourceWords: (span) => excerpt(sourceTexts.get(span.name) ?? [], span),
+  };
 }

@@ -9,7 +9,7 @@
 export function fill(element, ...children) {
   const fragment = document.createDocumentFragment();
   for (const child of /** @type {unknown[]} */ (children).flat(Infinity)) {
-    if (child != null && child !== false) fragment.append(child instanceof Node ? child : String(child));
+    if (child != null && child !== false && child !== '') fragment.append(child instanceof Node ? child : String(child));
   }
   element.replaceChildren(fragment);
 }
@@ -46,3 +46,25 @@ export const landmark = (id) => /** @type {HTMLElement} */ (document.getElementB
 
 let lastId = 0;
 export const uniqueId = () => `id-${++lastId}`;
+
+/** For ids that the server keeps. `crypto.randomUUID` is missing on plain HTTP. @param {number} bytes */
+export const randomToken = (bytes) =>
+  Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, '0')).join('');
+
+/** Replaces what is inside `root`, and puts the focus and the caret back on the control that had them. @param {HTMLElement} root @param {() => void} replace */
+export function keepingFocus(root, replace) {
+  /** @param {Element} control */
+  const identity = (control) => `${control.tagName} ${control.getAttribute('name') ?? control.textContent}`;
+  const controls = () => /** @type {HTMLInputElement[]} */ ([...root.querySelectorAll('input, textarea, select, button, a, summary')]);
+  const summaries = () => [...root.querySelectorAll('summary')];
+  const before = controls().find((control) => control === document.activeElement);
+  const opened = summaries().filter((summary) => summary.closest('details')?.open).map(identity);
+  replace();
+  for (const summary of summaries()) {
+    if (opened.includes(identity(summary))) summary.closest('details')?.setAttribute('open', '');
+  }
+  if (!before) return;
+  const after = controls().find((control) => identity(control) === identity(before));
+  (after ?? root).focus({ preventScroll: true });
+  if (after && before.selectionStart != null) after.setSelectionRange(before.selectionStart, before.selectionEnd);
+}

@@ -1,50 +1,90 @@
-/** @import { BatchReport, View } from '../lib/types.js' */
-import { can, get, isPending, path, poll, send } from '../lib/api.js';
+// One upload, followed to its end.
+/** @import { Visit } from '../lib/navigation.js' */
+/** @import { BatchReport, Prompt } from '../lib/types.js' */
+import { find, follow, get, isPending, path, remove } from '../lib/api.js';
 import { fill, h } from '../lib/dom.js';
-import { count, words } from '../lib/format.js';
+import { counted, listed, moment, quoted } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
-import { card, heading, linkButton, table } from '../ui/blocks.js';
-import { actionButton, problem } from '../ui/feedback.js';
+import { can } from '../lib/session.js';
+import { promptName } from '../lib/wording.js';
+import { actions, backLink, card, heading, link, linkButton, note } from '../ui/blocks.js';
+import { actionButton, showFailure, toast } from '../ui/feedback.js';
+import { batchBadge, batchName, batchOutcome } from '../upload/batches.js';
+import { failedRows, filesLeftOut } from '../upload/failures.js';
 
-/** @param {string} route @param {BatchReport} report */
-function failedRows(route, { errors, next_cursor: cursor }) {
-  const more = h('div');
-  if (cursor) {
-    fill(more, actionButton('Show more failed rows', async () => more.replaceWith(...failedRows(route, await get(route, { cursor })))));
+const PAGE_SIZE = 50;
+
+/** @param {Visit} visit @param {BatchReport} batch */
+function undoButton(visit, batch) {
+  const route = path`/batches/${batch.id}`;
+  async function ask() {
+    const { essays } = await get(route, { limit: 1 });
+    return {
+      title: `Undo ${quoted(batchName(batch))}?`,
+      body: `This deletes the ${counted(essays, 'essay')} that it added, with any scores given since. Other essays stay.`,
+      action: `Delete ${counted(essays, 'essay')}`,
+      tone: 'danger',
+    };
   }
-  return [table('Failed rows', ['Failed row', 'Why'], errors.map(({ row, detail }) => [row, detail])), more];
+  async function undo() {
+    await remove(route, { essays: true });
+    toast('The upload is undone.');
+    await visit.redraw();
+  }
+  return actionButton('Undo this upload', undo, { tone: 'danger', ask });
 }
 
-/** A card that follows a batch to its end. @param {string} title @param {string} id @param {AbortSignal} signal */
-export function batchProgress(title, id, signal) {
-  const route = path`/batches/${id}`;
-  const bar = h('progress', { 'aria-label': `Progress of ${title}` });
-  const status = h('p', { role: 'status' }, 'Queued');
-  const failures = h('div');
-  const cancel = actionButton('Cancel the rest', () => send('DELETE', route));
-  const actions = h('div', { class: 'actions' }, can('write') && cancel);
-  let shownErrors = 0;
-
-  /** @param {BatchReport} batch */
-  function show(batch) {
-    bar.max = batch.total || 1;
-    bar.value = batch.succeeded + batch.failed;
-    fill(status, `${words(batch.status)}: ${count(batch.succeeded)} of ${count(batch.total)} succeeded, ${count(batch.failed)} failed.`);
-    if (batch.failed !== shownErrors) fill(failures, failedRows(route, batch));
-    shownErrors = batch.failed;
-    if (isPending(batch)) return;
-    // Updates and rescoring touch essays that belong to other batches.
-    fill(actions, linkButton(href('essays', null, { batch: batch.kind === 'score' ? id : null }), 'See the essays'));
+/** @param {Visit} visit @param {BatchReport} batch */
+function progressCard({ signal, redraw }, batch) {
+  const route = path`/batches/${batch.id}`;
+  const bar = h('progress', { 'aria-label': 'Progress' });
+  const status = h('p', { class: 'lead', role: 'status' });
+  /** @param {BatchReport} now */
+  function show(now) {
+    Object.assign(bar, { max: now.total || 1, value: now.succeeded + now.failed });
+    fill(status, batchOutcome(now));
   }
-  async function follow() {
-    for await (const batch of poll(route, signal)) show(batch);
-  }
-
-  follow().catch((error) => fill(actions, problem(error)));
-  return card(title, bar, status, failures, actions);
+  show(batch);
+  follow(() => get(route, { limit: 1 }), signal, show).then((ended) => ended && redraw(), showFailure);
+  return h('section', { class: 'card' }, status, bar, note('This goes on if you leave.'),
+    can('write') && actions(actionButton('Stop the rest', () => remove(route))));
 }
 
-/** @type {View} */
-export async function batchView({ id, signal }) {
-  return [heading('Batch', 'The work goes on if you leave this page.'), batchProgress(id, id, signal)];
+/** @param {Visit} visit @param {BatchReport} batch */
+function outcomeCard(visit, batch) {
+  const { prompt, columns, undone } = batch;
+  const hasOwnEssays = batch.kind === 'score' && batch.essays > 0;
+  return h('section', { class: 'card' },
+    h('p', { class: 'lead' }, undone ? 'This upload was undone, and its essays are deleted.' : batchOutcome(batch)),
+    columns?.ignored.length ? note(`Columns that were not read: ${listed(columns.ignored.map(quoted))}.`) : null,
+    filesLeftOut(batch),
+    actions(
+      can('write') && (undone
+        ? linkButton(href('upload'), 'Upload again', 'primary')
+        : batch.succeeded > 0 && linkButton(href('grade', null, { prompt }), 'Go to grading', 'primary')),
+      !undone && linkButton(href('essays', null, hasOwnEssays ? { batch: batch.id } : { prompt }), 'See the essays'),
+      can('write') && hasOwnEssays && undoButton(visit, batch)));
+}
+
+/** @param {Visit} visit */
+export async function batchView(visit) {
+  const cursor = visit.query.get('cursor');
+  /** @type {BatchReport} */
+  const batch = await get(path`/batches/${visit.id}`, { cursor, limit: PAGE_SIZE });
+  /** @type {Prompt | null} */
+  const prompt = batch.prompt ? await find(path`/prompts/${batch.prompt}`) : null;
+  return [
+    heading({
+      title: batchName(batch),
+      back: backLink(href('uploads'), 'Uploads'),
+      subtitle: [prompt && link(href('prompts', prompt.id), promptName(prompt)), h('span', {}, moment(batch.created_at)), batchBadge(batch)],
+    }),
+    isPending(batch) ? progressCard(visit, batch) : outcomeCard(visit, batch),
+    batch.errors.length > 0 && card('Rows that failed',
+      batch.kind === 'score' && note('Put these right in your file, and upload it again. The essays that are here already are skipped.'),
+      failedRows(batch.errors),
+      actions(
+        cursor && linkButton(href('uploads', batch.id), 'First rows'),
+        batch.next_cursor && linkButton(href('uploads', batch.id, { cursor: batch.next_cursor }), 'More rows'))),
+  ];
 }

@@ -1,52 +1,72 @@
-/** @import { Essay, View } from '../lib/types.js' */
-import { essayReport, promptOf } from '../essay/report.js';
-import { can, get, path, send } from '../lib/api.js';
-import { h } from '../lib/dom.js';
-import { day } from '../lib/format.js';
-import { go, href, refresh } from '../lib/navigation.js';
-import { card, columns, facts, heading, link, sampleBadge } from '../ui/blocks.js';
+// One stored essay.
+/** @import { Visit } from '../lib/navigation.js' */
+/** @import { Essay, Ratings, Review } from '../lib/types.js' */
+/** @import { Values } from '../ui/forms.js' */
+import { essayFigures } from '../essay/figures.js';
+import { byline, reasonBadges } from '../essay/heading.js';
+import { ratingsCard } from '../essay/ratings.js';
+import { scoreBar } from '../essay/score-bar.js';
+import { promptOf, workspace } from '../essay/workspace.js';
+import { get, path, remove, send } from '../lib/api.js';
+import { counted, language } from '../lib/format.js';
+import { href } from '../lib/navigation.js';
+import { can } from '../lib/session.js';
+import { essayName } from '../lib/wording.js';
+import { backLink, heading, linkButton } from '../ui/blocks.js';
 import { actionButton, toast } from '../ui/feedback.js';
-import { field, form, input, numberOrNull } from '../ui/forms.js';
+import { field, formDialog, input } from '../ui/forms.js';
 
-/** @param {Essay} essay */
-function detailsCard({ author, group, prompt_version: version, metadata = {} }) {
-  /** @type {[string, string][]} */
-  const extras = Object.entries(metadata).map(([key, value]) => [key, typeof value === 'string' ? value : JSON.stringify(value)]);
-  return card('Details', facts(
-    ['Author', author ? link(href('essays', null, { author }), author) : 'Not given'],
-    ['Group', group ?? 'Not given'], ['Prompt version', version ?? 'None'], ...extras));
+/** @param {Visit} visit @param {Essay} essay */
+function detailsButton(visit, essay) {
+  /** @type {Values} */
+  const shown = { group: essay.group ?? '', l1: essay.l1 ? language(essay.l1) : '' };
+  /** Sends only what was changed, so that another person's change to the rest stays. @param {Values} values */
+  function submit(values) {
+    const changed = Object.entries(values).filter(([name, value]) => value !== shown[name]);
+    const json = Object.fromEntries(changed.map(([name, value]) => [name, value.trim() || null]));
+    return send('PATCH', path`/essays/${essay.id}`, { json, repeatable: true });
+  }
+  const open = () => formDialog({ title: `Details of ${essayName(essay)}`, action: 'Save details', submit, then: visit.redraw },
+    field('Class', input('group', { value: shown.group })),
+    field('First language', input('l1', { value: shown.l1 }), 'As the student declares it.'));
+  return actionButton('Edit details', open);
 }
 
-/** @type {View} */
-export async function essayView({ id }) {
+/** @param {Visit} visit @param {Essay} essay @param {Ratings} ratings @param {string} list */
+function deleteButton(visit, essay, { items }, list) {
+  const name = essayName(essay);
+  async function deleteEssay() {
+    await remove(path`/essays/${essay.id}`);
+    toast(`${name} is deleted.`);
+    visit.go(list, { replace: true, toPlace: true });
+  }
+  const scores = items.length ? ` and ${counted(items.length, 'rater’s score', 'raters’ scores')}` : '';
+  const body = `This deletes 1 essay of ${counted(essay.words ?? 0, 'word')}, with its marks${scores}. It cannot be undone.`;
+  return actionButton('Delete', deleteEssay, { tone: 'danger', ask: () => ({ title: `Delete ${name}?`, body, action: 'Delete essay', tone: 'danger' }) });
+}
+
+/** @param {Visit} visit */
+export async function essayView(visit) {
+  const { id } = visit;
   const route = path`/essays/${id}`;
-  /** @type {Essay} */
-  const essay = await get(route, { evidence: true, include: 'text' });
+  /** @type {[Essay, Ratings, Review]} */
+  const [essay, ratings, review] = await Promise.all([
+    get(route, { include: 'text', evidence: true }), get(`${route}/ratings`), get(`${route}/review`, { blind: true }),
+  ]);
   const prompt = await promptOf(essay);
-
-  /** @param {Record<string, string>} values */
-  async function saveScore({ score }) {
-    await send('PATCH', route, { json: { score: numberOrNull(score) } });
-    toast('The human score is saved.');
-    refresh();
-  }
-  async function remove() {
-    await send('DELETE', route);
-    toast('The essay is deleted.');
-    go(href('essays'));
-  }
-
-  const scoreInput = input('score', { type: 'number', step: 'any', min: prompt?.score_min, max: prompt?.score_max, value: essay.score });
-  const subtitle = h('span', { class: 'byline' },
-    prompt && link(href('prompts', prompt.id), prompt.title || prompt.id),
-    essay.submitted_at && h('span', {}, day(essay.submitted_at)),
-    essay.metadata?.sample === true && sampleBadge());
+  const name = essayName(essay);
+  const list = href('essays', null, Object.fromEntries(new URLSearchParams(visit.query.get('list') ?? '')));
+  const back = backLink(list, 'Essays');
+  back.addEventListener('click', (event) => {
+    event.preventDefault();
+    visit.go(list, { toPlace: true });
+  });
   return [
-    heading(essay.id, subtitle,
-      can('write') && actionButton('Delete essay', remove, { tone: 'danger', confirm: 'Its text and results are erased for good.' })),
-    essayReport(essay, prompt),
-    columns(
-      can('write') && card('Your score', form('Save score', saveScore, field('Human score', scoreInput, 'Leave it blank to remove the score.'))),
-      detailsCard(essay)),
+    heading({ title: name, back, subtitle: [byline(essay, prompt), reasonBadges(review.reasons)] },
+      linkButton(href('feedback', id), 'Feedback to print'),
+      can('write') && [detailsButton(visit, essay), deleteButton(visit, essay, ratings, list)]),
+    workspace({ essay, prompt, watched: review.watched, scores: ratingsCard({ visit, id, name, prompt }, ratings, essay.traits) }),
+    essayFigures(essay),
+    can('write') && scoreBar({ id, name, prompt, ratings: ratings.items, action: 'Save score', then: visit.redraw }),
   ];
 }

@@ -1,70 +1,111 @@
-/** @import { Essay, Page, PromptEntry, View } from '../lib/types.js' */
-import { warningsOf } from '../essay/report.js';
-import { allPrompts, download, get } from '../lib/api.js';
+/** @import { Query, Visit } from '../lib/navigation.js' */
+/** @import { Essay, Page, PromptEntry } from '../lib/types.js' */
+/** @import { Values } from '../ui/forms.js' */
+import { download, get, getAll } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { counted, day, percent, words } from '../lib/format.js';
-import { go, href } from '../lib/navigation.js';
-import { badge, disclosure, empty, heading, link, linkButton, note, sampleBadge, table } from '../ui/blocks.js';
+import { NONE, counted, moment, percent, points } from '../lib/format.js';
+import { href, queryString } from '../lib/navigation.js';
+import { can } from '../lib/session.js';
+import { FLAGS, essayName, flagName, isChosenId, isFlag, promptName } from '../lib/wording.js';
+import { actions, badge, disclosure, emptyState, heading, link, linkButton, note, table } from '../ui/blocks.js';
 import { actionButton } from '../ui/feedback.js';
-import { field, fieldRow, form, input, promptOptions, select } from '../ui/forms.js';
+import { field, fieldRow, form, input, numberIn, numberInput, promptOptions, select, valuesOf } from '../ui/forms.js';
 
 const PAGE_SIZE = 25;
-const RARER_FILTERS = ['author', 'batch', 'from', 'to'];
-const FILTERS = ['prompt', 'group', 'score', 'advisory', ...RARER_FILTERS];
-const ADVISORIES = [
-  'needs_review', 'copied', 'off_topic', 'too_short', 'restates_question', 'repetitive', 'scrambled', 'not_english',
-  'no_clauses', 'source_has_no_clauses', 'scorer_outdated', 'language_abstained',
-];
+const RARER_FILTERS = ['group', 'score', 'from', 'to'];
+/** These come by a link from another page, and have no control. */
+const LINKED_FILTERS = ['batch', 'prompt_version', 'author'];
+const FILTERS = ['search', 'prompt', 'scored', 'advisory', ...RARER_FILTERS, ...LINKED_FILTERS];
 
-/** @param {Record<string, string | null>} filters @param {PromptEntry[]} prompts */
-function filterForm(filters, prompts) {
-  /** @param {string} label @param {string} name */
-  const box = (label, name, type = 'text') => field(label, input(name, { type, value: filters[name], step: type === 'number' && 'any' }));
-  const more = disclosure('More filters',
-    fieldRow(box('Author', 'author'), box('Batch', 'batch'), box('From (UTC)', 'from', 'date'), box('Before (UTC)', 'to', 'date')));
+/** The start of a day in the reader's time zone. @param {string} day @param {number} [daysLater] */
+function startOf(day, daysLater = 0) {
+  const date = new Date(`${day}T00:00`);
+  date.setDate(date.getDate() + daysLater);
+  return Number.isNaN(date.getTime()) ? null : date.toISOString();
+}
+
+/** The last day counts whole. @param {Values} filters @returns {Query} */
+const queryFor = (filters) =>
+  ({ ...filters, search: filters.search.trim(), score: numberIn(filters.score, 'The score'), from: startOf(filters.from), to: startOf(filters.to, 1) });
+
+/** @param {Visit} visit @param {Values} filters @param {PromptEntry[]} prompts */
+function filterForm(visit, filters, prompts) {
+  /** @param {Values} values */
+  function submit(values) {
+    queryFor({ ...filters, ...values });
+    return visit.choose({ ...values, cursor: null });
+  }
+  const zone = `In your time zone, ${Intl.DateTimeFormat().resolvedOptions().timeZone.replaceAll('_', ' ')}`;
+  const more = disclosure('More filters', fieldRow(
+    field('Class', input('group')),
+    field('Final score', numberInput('score')),
+    field('First day', input('from', { type: 'date' }), zone),
+    field('Last day', input('to', { type: 'date' }))));
   more.open = RARER_FILTERS.some((name) => filters[name]);
-  const element = form('Apply filters', (values) => go(href('essays', null, values)),
+  const clear = Object.values(filters).some(Boolean) && linkButton(href('essays'), 'Clear filters', 'quiet');
+  const element = form({ action: 'Search', submit, values: filters, beside: clear },
     fieldRow(
-      field('Prompt', select('prompt', [['', 'Any'], ...promptOptions(prompts)], filters.prompt)),
-      box('Group', 'group'), box('Human score', 'score', 'number'),
-      field('Advisory', select('advisory', [['', 'Any'], ...ADVISORIES.map((code) => [code, words(code)])], filters.advisory))),
+      field('Student or essay ID', input('search', { type: 'search' })),
+      field('Prompt', select('prompt', [['', 'Any'], ...promptOptions(prompts)])),
+      field('Graded', select('scored', [['', 'Either way'], ['true', 'Graded'], ['false', 'Not yet graded']])),
+      field('Flag', select('advisory', [['', 'With or without'], ['any', 'Any flag'], ...Object.entries(FLAGS)]))),
     more);
-  if (Object.values(filters).some(Boolean)) element.lastElementChild?.append(linkButton(href('essays'), 'Clear'));
+  element.addEventListener('change', (event) => event.target instanceof HTMLSelectElement && element.requestSubmit());
   return element;
 }
 
-/** @param {Essay[]} essays @param {PromptEntry[]} prompts */
-function essayTable(essays, prompts) {
-  const titles = new Map(prompts.map(({ id, title }) => [id, title || id]));
+/** @param {Essay} essay */
+const suggested = ({ predicted_score: predicted }) => [points(predicted?.value), predicted?.provisional && h('small', {}, 'provisional')];
+
+/** @param {Visit} visit @param {Essay[]} essays @param {PromptEntry[]} prompts */
+function essayTable({ query }, essays, prompts) {
+  const names = new Map(prompts.map((prompt) => [prompt.id, promptName(prompt)]));
+  const list = queryString(Object.fromEntries(query)).slice(1);
   const rows = essays.map((essay) => [
-    [link(href('essays', essay.id), essay.id), ' ', essay.metadata?.sample === true && sampleBadge()],
-    essay.prompt ? titles.get(essay.prompt) : 'none',
-    essay.group ?? 'none',
-    essay.score ?? 'none',
-    essay.predicted_score?.value ?? 'none',
-    percent(essay.similarity?.combined.coverage),
+    [link(href('essays', essay.id, { list }), essayName(essay)), essay.author && isChosenId(essay.id) && h('small', {}, essayName({ id: essay.id }))],
+    [names.get(essay.prompt ?? '') ?? NONE, essay.group && h('small', {}, essay.group)],
+    points(essay.score),
+    suggested(essay),
     percent(essay.similarity?.combined.copied),
-    essay.submitted_at && day(essay.submitted_at),
-    warningsOf(essay).map(({ code }) => badge(words(code), 'warning')),
+    essay.advisories.filter(({ code }) => isFlag(code)).map(({ code }) => badge(flagName(code), 'warning')),
+    essay.submitted_at && h('small', {}, moment(essay.submitted_at)),
   ]);
-  return table('Essays', ['Essay', 'Prompt', 'Group', 'Human', 'Predicted', 'Coverage', 'Copied', 'Submitted', 'Advisories'], rows, true);
+  return table('Essays', ['Essay', 'Prompt and class', 'Final score', 'Suggested', 'Copied', 'Flags', 'Handed in'], rows);
 }
 
-/** @type {View} */
-export async function essaysView({ query }) {
-  const filters = Object.fromEntries(FILTERS.map((name) => [name, query.get(name)]));
-  const cursor = query.get('cursor');
+/** @param {Values} filters */
+const linkedFilters = ({ batch, prompt_version: version, author }) =>
+  [batch && ' from one upload', version && ` to version ${version} of the prompt`, author && ` by ${author}`];
+
+/** @param {Visit} visit */
+export async function essaysView(visit) {
+  const filters = Object.fromEntries(FILTERS.map((name) => [name, visit.query.get(name) ?? '']));
+  const cursor = visit.query.get('cursor');
   /** @type {[Page<Essay>, PromptEntry[]]} */
-  const [page, prompts] = await Promise.all([get('/essays', { ...filters, cursor, limit: PAGE_SIZE }), allPrompts()]);
+  const [page, prompts] = await Promise.all([get('/essays', { ...queryFor(filters), cursor, limit: PAGE_SIZE }), getAll('/prompts')]);
+  const isFiltered = Object.values(filters).some(Boolean);
+  if (!page.items.length && !isFiltered && !cursor) {
+    return [heading({ title: 'Essays' }), emptyState({ title: 'No essays yet' }, 'Essays that are uploaded or kept appear here, with their scores.',
+      can('write') && [linkButton(href('upload'), 'Upload essays', 'primary'), linkButton(href('score'), 'Paste one essay')])];
+  }
+  const search = filterForm(visit, filters, prompts);
+
+  /** What is typed counts, whether or not it was searched for. */
+  async function exportEssays() {
+    const typed = { ...filters, ...valuesOf(search) };
+    await download('/essays', { ...queryFor(typed), format: 'csv' }, 'essays.csv');
+    if (FILTERS.some((name) => typed[name] !== filters[name])) await visit.choose({ ...typed, cursor: null });
+  }
+
   return [
-    heading('Essays', 'Open one to read it beside its sources.',
-      actionButton('Export CSV', () => download('/essays', { ...filters, format: 'csv' }, 'essays.csv'))),
-    h('div', { class: 'card', role: 'search' }, filterForm(filters, prompts)),
-    h('div', { class: 'card' },
-      page.items.length ? essayTable(page.items, prompts) : empty('No stored essay matches.'),
-      h('div', { class: 'actions' },
-        note(`${counted(page.items.length, 'essay')} on this page, newest first.`),
-        cursor && linkButton(href('essays', null, filters), 'Newest'),
-        page.next_cursor && linkButton(href('essays', null, { ...filters, cursor: page.next_cursor }), 'Older essays'))),
+    heading({ title: 'Essays' }, actionButton('Export as a spreadsheet', exportEssays), can('write') && linkButton(href('score'), 'Paste one essay')),
+    h('div', { class: 'card', role: 'search' }, search),
+    page.items.length ? h('div', { class: 'card' },
+      note(page.total == null ? 'Essays' : counted(page.total, 'essay'), linkedFilters(filters), ', newest first.'),
+      essayTable(visit, page.items, prompts),
+      actions(
+        cursor && linkButton(href('essays', null, filters), 'Newest essays'),
+        page.next_cursor && linkButton(href('essays', null, { ...filters, cursor: page.next_cursor }), 'Older essays')))
+      : emptyState({ title: 'No essay matches' }, 'Try fewer filters.', linkButton(href('essays'), 'Show all essays')),
   ];
 }

@@ -1,68 +1,97 @@
-/** @import { Card, Model, View } from '../lib/types.js' */
+// One version of a first-language model: how often it is right, and what it learned from.
+/** @import { Visit } from '../lib/navigation.js' */
+/** @import { Card, Model, Page } from '../lib/types.js' */
 import { barChart } from '../charts/bars.js';
 import { matrix } from '../charts/matrix.js';
 import { languageCaution } from '../essay/language.js';
-import { can, get, path, send } from '../lib/api.js';
-import { count, counted, decimal, language, percent } from '../lib/format.js';
-import { refresh } from '../lib/navigation.js';
-import { badge, card, columns, facts, heading, note, table, tiles } from '../ui/blocks.js';
+import { get, path, remove, send } from '../lib/api.js';
+import { capitalised, count, counted, language, listed, moment, percent, quoted, sum } from '../lib/format.js';
+import { href } from '../lib/navigation.js';
+import { can } from '../lib/session.js';
+import { plainly } from '../lib/wording.js';
+import { modelName, reference } from '../models/common.js';
+import { backLink, badge, card, columns, facts, heading, lead, note, stack, table } from '../ui/blocks.js';
 import { actionButton, toast } from '../ui/feedback.js';
 
+const FEATURES_SHOWN = 6;
+
 /** @param {Card} about */
-function trainingFacts(about) {
-  const leftOut = Object.entries(about.left_out).map(([label, texts]) => `${language(label)} (${texts})`);
+function trainingCard({ data, licence, learned_from: learned, left_out: leftOut, keeps_names: keepsNames }) {
   return card('What it learned from', facts(
-    ['Data', about.data ?? 'Not stated'],
-    ['Licence', about.licence ?? 'Not stated'],
-    ['Predicts', about.label === 'l1' ? 'First language' : about.label],
-    ['Recipe', `${about.recipe}, with ${counted(about.features, 'feature')}`],
-    ['Adaptation', about.adaptation ?? 'None'],
-    ['Proper names', about.keeps_names ? 'Kept' : 'Left out'],
-    ['Too few texts', leftOut.join(', ') || 'None']));
+    ['Writing', data ?? (learned?.selection && plainly(learned.selection)) ?? 'Not stated'],
+    ['Essays used', learned && `${count(learned.essays)}, by ${counted(learned.authors, 'writer')}`],
+    ['Sample essays', learned?.samples && 'Included. A language model wrote them'],
+    ['Trained', learned?.trained_at && moment(learned.trained_at)],
+    ['Licence', licence],
+    ['Names of languages, countries and cities', keepsNames ? 'Used as clues' : 'Not used as clues'],
+    ['Too few essays for', listed(Object.keys(leftOut).map(language)) || null]));
 }
+
+/** @param {Card} about */
+const answersCard = ({ answers }) => answers?.length ? card('Surer answers are fewer',
+  note('The model can be asked to answer only when it is sure enough.'),
+  table('Answers', ['Asked to be right', 'Answers', 'Is right'], answers.map((row) =>
+    [row.precision, row.answered, row.right].map(percent)), { stacks: false })) : null;
 
 /** @param {Card} about */
 function languagesCard({ languages, top_features: features, cross_validation: { confusions } }) {
   const rows = Object.entries(languages).map(([label, texts]) => {
-    const predictions = confusions[label] ?? {};
-    const total = Object.values(predictions).reduce((sum, n) => sum + n, 0);
-    const strongest = (features[label] ?? []).slice(0, 6).map((one) => `“${one.feature}”${one.looks_like_topic ? '†' : ''}`);
-    return [language(label), count(texts), percent(total ? (predictions[label] ?? 0) / total : null), strongest.join(' ')];
+    const clues = (features[label] ?? []).filter((one) => !one.looks_like_topic).slice(0, FEATURES_SHOWN).map(({ feature }) => quoted(feature));
+    const total = sum(Object.values(confusions[label] ?? {}));
+    return [language(label), count(texts), percent(total ? (confusions[label][label] ?? 0) / texts : null), clues.join(' ')];
   });
-  return card('Languages', table('Languages', ['Language', 'Texts', 'Recall', 'Strongest features'], rows, true),
-    note("† Looks like a topic, not a habit of the writer's language."));
+  return card('Languages', note('How many of each language’s essays it recognises, and its strongest clues other than topics.'),
+    table('Languages', ['Language', 'Essays', 'Recognised', 'Clues'], rows));
 }
 
-/** @type {View} */
-export async function modelView({ id }) {
-  /** @type {Model & {card: Card}} */
-  const model = await get(path`/models/${id}`);
-  const about = model.card;
-  const { accuracy, interval, mean_recall: recall, essays, confusions } = about.cross_validation;
+/** @param {Model} model @param {Model | undefined} inUse */
+const comparisonCard = (model, inUse) => inUse && !model.is_default && card('Beside the model in use',
+  note('Each is measured on its own essays, so this is only a rough guide.'),
+  table('Comparison', ['Figure', 'In use', 'This one'], [
+    ['Right answers', percent(inUse.accuracy), percent(model.accuracy)],
+    ['Languages', count(inUse.languages.length), count(model.languages.length)],
+  ], { stacks: false }));
 
-  async function makeDefault() {
-    await send('PUT', '/default-model', { json: { name: model.name } });
-    toast(`The default model is now “${model.name}”.`);
-    refresh();
+/** @param {Visit} visit @param {Model} model */
+function buttons(visit, model) {
+  const name = modelName(model);
+  async function use() {
+    await send('PUT', '/default-model', { json: { name: reference(model) } });
+    toast(`${capitalised(name)} is in use.`);
+    await visit.redraw();
   }
+  async function deleteModel() {
+    await remove(path`/models/${reference(model)}`);
+    visit.go(href('models'), { replace: true });
+  }
+  const askToUse = () => ({ title: 'Use this model?', body: `New essays will use ${name}.`, action: 'Use this model' });
+  const askToDelete = () => ({ title: `Delete ${name}?`, body: 'This deletes 1 version of the model. Its estimates stay with their essays.', action: 'Delete model', tone: 'danger' });
+  return can('admin') && !model.is_default && [
+    model.created_at && actionButton('Delete', deleteModel, { tone: 'danger', ask: askToDelete }),
+    actionButton('Use this model', use, { tone: 'primary', ask: askToUse }),
+  ];
+}
 
+/** @param {Visit} visit */
+export async function modelView(visit) {
+  /** @type {[Model & {card: Card}, Page<Model>]} */
+  const [model, models] = await Promise.all([get(path`/models/${visit.id}`), get('/models')]);
+  const about = model.card;
+  const { accuracy, interval, essays, confusions } = about.cross_validation;
   return [
-    heading(`Model card: ${model.name}`, [`Version ${model.version} `, model.is_default && badge('In use', 'good')],
-      can('admin') && !model.is_default && actionButton('Make default', makeDefault, { confirm: 'New essays will use this model.' })),
+    heading({ title: capitalised(modelName(model)), back: backLink(href('models'), 'Models'), subtitle: model.is_default && badge('In use', 'good') }, buttons(visit, model)),
+    lead(`Made to choose among its ${counted(model.languages.length, 'language')}, it is right for ${percent(accuracy)} of ${counted(essays, 'text')} that it had not seen `,
+      `(likely ${interval.map(percent).join(' to ')}). `,
+      about.held_out_prompts && `On topics that it had not seen, it is right for ${percent(about.held_out_prompts.accuracy)}. `,
+      'Expect less on writing of another kind.'),
     languageCaution(),
-    tiles(
-      ['Accuracy', percent(accuracy), `95% interval ${interval.map(percent).join(' to ')}`],
-      ['Mean recall', percent(recall), `over ${counted(model.languages.length, 'language')}`],
-      ['On unseen prompts', about.held_out_prompts ? percent(about.held_out_prompts.accuracy) : 'Not measured'],
-      ['Calibration error', decimal(about.calibration_error), 'Lower is better']),
     columns(
-      trainingFacts(about),
-      card('Accuracy by length',
-        note(`Cross-validated on ${counted(essays, 'text')}, without abstaining. Expect less on writing of another kind.`),
-        barChart('Accuracy by length', about.by_length.map((cut) => [counted(cut.words, 'word'), cut.accuracy]), percent, 1))),
+      stack(comparisonCard(model, models.items.find((one) => one.is_default)), trainingCard(about)),
+      stack(answersCard(about), about.by_length.length > 0 && card('Longer texts are easier', note('The share of right answers, by the words read.'),
+        barChart('Right answers by length', about.by_length.map((cut) => [counted(cut.words, 'word'), cut.accuracy]), percent, 1)))),
     languagesCard(about),
-    card('Confusions', note('Rows are true languages and columns predicted ones. Boxed cells are right.'),
-      matrix('Confusions', 'True', Object.keys(confusions), (truth, guess) => confusions[truth][guess] ?? 0,
+    Object.keys(confusions).length > 0 && card('Which it confuses', note('Rows are the true languages, and columns its answers. The boxed cells are right.'),
+      matrix('Confusions', 'True language', model.languages, (truth, guess) => confusions[truth]?.[guess] ?? 0,
         (label) => (language(label) === label ? label : `${language(label)} (${label})`))),
   ];
 }

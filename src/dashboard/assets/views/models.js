@@ -1,60 +1,80 @@
-/** @import { Model, Page, PromptEntry, Training, View } from '../lib/types.js' */
+// The models that estimate a first language: which is in use, the others, and training.
+/** @import { Visit } from '../lib/navigation.js' */
+/** @import { Model, Page, PromptEntry, Tenant, Training } from '../lib/types.js' */
+/** @import { Values } from '../ui/forms.js' */
 import { languageCaution } from '../essay/language.js';
-import { allPrompts, can, get, path, poll, send } from '../lib/api.js';
-import { fill, h } from '../lib/dom.js';
-import { percent, words } from '../lib/format.js';
-import { go, href, refresh } from '../lib/navigation.js';
-import { badge, card, heading, link, note, table } from '../ui/blocks.js';
-import { actionButton, toast } from '../ui/feedback.js';
+import { follow, get, getAll, isPending, path, send } from '../lib/api.js';
+import { h } from '../lib/dom.js';
+import { capitalised, count, moment, percent, quoted } from '../lib/format.js';
+import { href } from '../lib/navigation.js';
+import { can, currentTenant } from '../lib/session.js';
+import { plainly } from '../lib/wording.js';
+import { languagesHeading, modelName, reference } from '../models/common.js';
+import { actions, badge, card, lead, link, note, notice, paragraph, table } from '../ui/blocks.js';
+import { actionButton, showFailure, toast } from '../ui/feedback.js';
 import { field, fieldRow, form, input, promptOptions, select } from '../ui/forms.js';
 
-/** @param {PromptEntry[]} prompts @param {AbortSignal} signal */
-function trainingCard(prompts, signal) {
-  const status = h('p', { role: 'status' });
-  const bar = h('progress', { 'aria-label': 'Training', hidden: true });
+const RECENT_TRAININGS = 5;
 
-  /** @param {Record<string, string>} values */
-  async function train({ name, prompt, group }) {
-    /** @type {Training} */
-    let job = await send('POST', '/models', { json: { name, target: { prompt: prompt || null, group: group || null } } });
-    bar.hidden = false;
-    try {
-      for await (job of poll(path`/trainings/${job.id}`, signal)) fill(status, `${words(job.status)}. Training goes on if you leave.`);
-    } finally {
-      bar.hidden = true;
-      fill(status);
-    }
-    if (job.status === 'failed') throw new Error(job.error ?? 'The training failed.');
-    if (!signal.aborted) go(href('models', job.name));
+/** @param {Visit} visit @param {Model[]} models */
+function rollBack(visit, models) {
+  const previous = models.find((model) => model.is_previous_default);
+  if (!previous) return note('No model was in use before this one, so there is none to roll back to.');
+  const name = modelName(previous);
+  async function act() {
+    await send('DELETE', '/default-model');
+    toast(`${capitalised(name)} is in use.`);
+    await visit.redraw();
   }
-
-  return card('Train a model', note('It learns from stored essays that declare a first language.'),
-    form('Train', train,
-      fieldRow(
-        field('Model name', input('name', { required: true }), 'A name in use gets a new version.'),
-        field('Prompt', select('prompt', [['', 'All prompts'], ...promptOptions(prompts)])),
-        field('Group', input('group'), 'All, if blank.')),
-      bar, status));
+  return actions(actionButton(`Roll back to ${name}`, act, { ask: () => ({ title: 'Roll back?', body: `New essays will use ${name}.`, action: 'Roll back' }) }));
 }
 
-async function rollBack() {
-  toast(`The default model is now “${(await send('DELETE', '/default-model')).name}”.`);
-  refresh();
+/** @param {Visit} visit @param {Training} job */
+function trainingRow({ signal, redraw }, job) {
+  if (isPending(job)) follow(() => get(path`/trainings/${job.id}`), signal).then((ended) => ended && redraw(), showFailure);
+  return h('li', { class: 'point' },
+    h('h3', {}, `${quoted(job.name)}, started ${moment(job.created_at)}`),
+    isPending(job) && [h('progress', { 'aria-label': 'Training' }), note('Training goes on if you leave.')],
+    job.status === 'failed' && paragraph(badge('Failed', 'bad'), ' ', plainly(job.error ?? 'No reason is known')),
+    job.version && paragraph(badge('Done', 'good'), ' ', link(href('models', reference({ name: job.name, version: job.version })), 'See how well it does')));
 }
 
-/** @type {View} */
-export async function modelsView({ signal }) {
-  /** @type {[Page<Model>, PromptEntry[]]} */
-  const [models, prompts] = await Promise.all([get('/models'), allPrompts()]);
-  const rows = models.items.map((model) => [
-    [link(href('models', model.name), model.name), ' ', model.is_default && badge('In use', 'good')],
-    model.version, model.languages.length, percent(model.accuracy), model.data ?? 'not stated',
+/** @param {Visit} visit @param {PromptEntry[]} prompts */
+function trainingForm(visit, prompts) {
+  const submit = (/** @type {Values} */ { name, prompt, group }) =>
+    send('POST', '/models', { json: { name: name.trim().replace(/\s+/g, '-'), target: { prompt: prompt || null, group: group.trim() || null } } });
+  return [
+    note('It learns from stored essays that declare a first language, and needs at least ten for each language. It is not used until you say so.'),
+    form({ action: 'Train', submit, then: visit.redraw, draft: 'training' }, fieldRow(
+      field('Model name', input('name', { required: true }), 'A name that is taken gets a new version.'),
+      field('Essays to the prompt', select('prompt', [['', 'All prompts'], ...promptOptions(prompts)])),
+      field('Of the class', input('group'), 'All, if blank.'))),
+  ];
+}
+
+/** @param {Visit} visit */
+export async function modelsView(visit) {
+  /** @type {[Page<Model>, PromptEntry[], Tenant, Page<Training> | null]} */
+  const [{ items: models }, prompts, tenant, trainings] = await Promise.all([
+    get('/models'), getAll('/prompts'), currentTenant({ fresh: true }), can('read') ? get('/trainings') : null,
+  ]);
+  const isOn = tenant.settings.native_language;
+  const inUse = models.find((model) => model.is_default);
+  const jobs = trainings?.items.filter((job, index) => index < RECENT_TRAININGS || isPending(job)) ?? [];
+  const rows = models.map((model) => [
+    [link(href('models', reference(model)), capitalised(modelName(model))), ' ', model.is_default && badge('In use', 'good')],
+    count(model.languages.length), percent(model.accuracy),
   ]);
   return [
-    heading('Models', 'What each first-language model learned from, and how often it is right.',
-      can('admin') && actionButton('Roll back the default', rollBack, { confirm: 'New essays will use the model that was the default before.' })),
-    languageCaution(),
-    card('Model cards', table('Models', ['Model', 'Version', 'Languages', 'Accuracy', 'Training data'], rows, true)),
-    can('write') && trainingCard(prompts, signal),
+    languagesHeading('models'),
+    isOn ? languageCaution() : notice('plain', 'First languages are switched off.', 'None is estimated, and no model can be trained. ',
+      can('admin') && link(href('settings'), 'Switch them on in the settings')),
+    h('section', { class: 'card' },
+      isOn && inUse && lead(`New essays are read by ${modelName(inUse)}.`),
+      note('A model’s share of right answers is measured on writing like that which it learned from.'),
+      table('Models', ['Model', 'Languages', 'Right answers'], rows),
+      can('admin') && rollBack(visit, models)),
+    jobs.length > 0 && card('Recent training', h('ul', { class: 'rows' }, jobs.map((job) => trainingRow(visit, job)))),
+    isOn && can('write') && card('Train a model', trainingForm(visit, prompts)),
   ];
 }

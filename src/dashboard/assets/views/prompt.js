@@ -1,43 +1,55 @@
-/** @import { Prompt, PromptEntry, View } from '../lib/types.js' */
-import { allPrompts, can, get, path } from '../lib/api.js';
+/** @import { Visit } from '../lib/navigation.js' */
+/** @import { Scope } from '../lib/types.js' */
+/** @import { Tab } from '../prompt/context.js' */
+import { ApiError } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { capitalised } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
-import { plotsTab } from '../prompt/plots.js';
+import { can } from '../lib/session.js';
+import { SAMPLE_PROMPT, promptName } from '../lib/wording.js';
+import { classTab } from '../prompt/class.js';
+import { detailsTab } from '../prompt/details.js';
+import { overlapTab } from '../prompt/overlap.js';
+import { ratersTab } from '../prompt/raters.js';
 import { scorerTab } from '../prompt/scorer.js';
+import { scoresTab } from '../prompt/scores.js';
 import { trendsTab } from '../prompt/trends.js';
-import { card, columns, heading, linkButton, sampleBadge } from '../ui/blocks.js';
-import { problem } from '../ui/feedback.js';
-import { SAMPLE_PROMPT } from './prompts.js';
+import { backLink, heading, link, linkButton, sampleBadge, tabs } from '../ui/blocks.js';
+import { progressInWords, promptsWithCounts } from './prompts.js';
 
-/** @param {PromptEntry} entry */
-async function sourcesTab({ id }) {
-  /** @type {Prompt} */
-  const { instructions, sources } = await get(path`/prompts/${id}`);
-  return [
-    instructions && card('Question', h('p', { class: 'prose' }, instructions)),
-    columns(sources.map(({ name, text }) => card(capitalised(name), h('div', { class: 'prose' }, text)))),
-  ];
-}
+/** @type {{key: string, name: string, draw: Tab, scope: Scope}[]} */
+const TABS = [
+  { key: 'class', name: 'Class', draw: classTab, scope: 'stats' },
+  { key: 'overlap', name: 'Overlap', draw: overlapTab, scope: 'read' },
+  { key: 'scores', name: 'Scores', draw: scoresTab, scope: 'stats' },
+  { key: 'trends', name: 'Trends', draw: trendsTab, scope: 'stats' },
+  { key: 'scorer', name: 'Scorer', draw: scorerTab, scope: 'stats' },
+  { key: 'raters', name: 'Raters and drift', draw: ratersTab, scope: 'read' },
+  { key: 'details', name: 'Prompt and versions', draw: detailsTab, scope: 'read' },
+];
 
-/** @type {View} */
-export async function promptView({ id, query }) {
+/** @param {Visit} visit */
+export async function promptView(visit) {
   // From the list, because a key for statistics may not read the prompt itself.
-  const prompt = (await allPrompts()).find((entry) => entry.id === id);
-  if (!prompt) throw new Error('There is no such prompt.');
-  const tabs = [
-    { key: 'plots', name: 'Plots', draw: plotsTab },
-    { key: 'trends', name: 'Trends', draw: trendsTab },
-    { key: 'scorer', name: 'Scorer report', draw: scorerTab },
-    ...(can('read') ? [{ key: 'sources', name: 'Sources', draw: sourcesTab }] : []),
-  ];
-  const current = tabs.find(({ key }) => key === query.get('tab')) ?? tabs[0];
+  const found = (await promptsWithCounts()).find(({ prompt }) => prompt.id === visit.id);
+  if (!found) throw new ApiError(404, { detail: 'There is no such prompt.' });
+  const { prompt, counts } = found;
+  const offered = TABS.filter(({ scope }) => can(scope));
+  const current = offered.find(({ key }) => key === visit.query.get('tab')) ?? offered[0];
+  const filter = { prompt: prompt.id };
+  const progress = progressInWords(counts);
   return [
-    heading(prompt.title || id, [`${id}, version ${prompt.version} `, id === SAMPLE_PROMPT && sampleBadge()],
-      can('read') && linkButton(href('essays', null, { prompt: id }), 'See its essays'),
-      can('write') && linkButton(href('uploads', null, { prompt: id }), 'Upload essays')),
-    h('nav', { class: 'tabs', 'aria-label': 'Prompt' }, tabs.map((tab) =>
-      h('a', { href: href('prompts', id, { tab: tab.key }), 'aria-current': tab === current && 'page' }, tab.name))),
-    await current.draw(prompt).catch(problem),
+    heading({
+      title: promptName(prompt),
+      back: backLink(href('prompts'), 'Prompts'),
+      subtitle: [can('read') && counts.length ? link(href('essays', null, filter), progress) : h('span', {}, progress), prompt.id === SAMPLE_PROMPT && sampleBadge()],
+    }, can('write') && [
+      linkButton(href('edit-prompt', prompt.id), 'Edit'),
+      linkButton(href('upload', null, filter), 'Upload essays'),
+      counts.length > 0 && linkButton(href('grade', null, filter), 'Grade', 'primary'),
+    ]),
+    tabs('About this prompt', offered.map((tab) => ({
+      target: href('prompts', prompt.id, { tab: tab.key, version: visit.query.get('version') }), name: tab.name, current: tab === current,
+    }))),
+    await current.draw({ visit, prompt, counts }),
   ];
 }

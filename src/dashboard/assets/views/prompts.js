@@ -1,29 +1,47 @@
-/** @import { Overview, PromptEntry, View } from '../lib/types.js' */
-import { allPrompts, can, get } from '../lib/api.js';
-import { count } from '../lib/format.js';
+/** @import { PromptEntry, VersionCount } from '../lib/types.js' */
+/** @typedef {{prompt: PromptEntry, counts: VersionCount[]}} Counted */
+import { getAll } from '../lib/api.js';
+import { h } from '../lib/dom.js';
+import { count, counted } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
-import { badge, card, empty, heading, link, linkButton, sampleBadge, table } from '../ui/blocks.js';
+import { can } from '../lib/session.js';
+import { SAMPLE_PROMPT, promptName } from '../lib/wording.js';
+import { countsOf, essaysIn, scoredIn } from '../prompt/context.js';
+import { actions, emptyState, heading, link, linkButton, note, sampleBadge } from '../ui/blocks.js';
 
-export const SAMPLE_PROMPT = 'sample-group-work';
-
-/** @returns {Promise<[PromptEntry[], Overview]>} */
-export const promptsAndCounts = () => Promise.all([allPrompts(), get('/summary')]);
-
-/** @param {PromptEntry[]} prompts @param {Overview} overview */
-export function promptTable(prompts, { versions }) {
-  if (!prompts.length) return empty('There are no prompts yet.');
-  return table('Prompts', ['Prompt', 'Sources', 'Essays', 'Scorer'], prompts.map(({ id, title, source_names: names, scorer }) => [
-    [link(href('prompts', id), title || id), ' ', id === SAMPLE_PROMPT && sampleBadge()],
-    names.join(', ') || 'none',
-    count(versions.reduce((sum, version) => sum + (version.prompt === id ? version.essays : 0), 0)),
-    scorer == null ? badge('Not fitted') : badge('Fitted', 'good'),
-  ]), true);
+/** @returns {Promise<Counted[]>} */
+export async function promptsWithCounts() {
+  /** @type {[PromptEntry[], VersionCount[]]} */
+  const [prompts, counts] = await Promise.all([getAll('/prompts'), countsOf(null)]);
+  const byPrompt = Map.groupBy(counts, ({ prompt }) => prompt);
+  return prompts.map((prompt) => ({ prompt, counts: byPrompt.get(prompt.id) ?? [] }));
 }
 
-/** @type {View} */
+/** @param {VersionCount[]} counts */
+export const progressInWords = (counts) =>
+  (counts.length ? `${count(scoredIn(counts))} of ${counted(essaysIn(counts), 'essay')} graded` : 'No essays yet');
+
+/** @param {Counted} counted */
+function nextStep({ prompt: { id }, counts }) {
+  if (!can('write')) return null;
+  if (!counts.length) return linkButton(href('upload', null, { prompt: id }), 'Upload essays');
+  if (scoredIn(counts) < essaysIn(counts)) return linkButton(href('grade', null, { prompt: id }), 'Grade');
+  return linkButton(href('essays', null, { prompt: id }), 'See the grades');
+}
+
+/** @param {Counted[]} prompts */
+export const promptCards = (prompts) => h('div', { class: 'prompt-cards' }, prompts.map(({ prompt, counts }) =>
+  h('section', { class: 'card' },
+    h('h2', {}, link(href('prompts', prompt.id), promptName(prompt))),
+    counts.length > 0 && h('progress', { max: essaysIn(counts), value: scoredIn(counts), 'aria-label': 'Graded' }),
+    note(progressInWords(counts), prompt.scorer != null && ' · scorer in use'),
+    actions(nextStep({ prompt, counts }), prompt.id === SAMPLE_PROMPT && sampleBadge()))));
+
 export async function promptsView() {
+  const prompts = await promptsWithCounts();
+  const add = () => can('write') && linkButton(href('new-prompt'), 'New prompt', 'primary');
   return [
-    heading('Prompts', 'Each has its own plots, trends and scorer.', can('write') && linkButton(href('new-prompt'), 'Add a prompt', 'primary')),
-    card('All prompts', promptTable(...(await promptsAndCounts()))),
+    heading({ title: 'Prompts', subtitle: 'A prompt is a writing task: its question, sources, key points and scale.' }, prompts.length > 0 && add()),
+    prompts.length ? promptCards(prompts) : emptyState({ title: 'No prompts yet' }, 'Essays are marked against a prompt, so that comes first.', add()),
   ];
 }

@@ -1,41 +1,60 @@
-/** @import { Essay, View } from '../lib/types.js' */
-import { essayReport, promptOf } from '../essay/report.js';
-import { allPrompts, send } from '../lib/api.js';
+// One pasted essay, marked at once.
+/** @import { Visit } from '../lib/navigation.js' */
+/** @import { Essay, PromptEntry } from '../lib/types.js' */
+/** @import { Values } from '../ui/forms.js' */
+import { essayFigures } from '../essay/figures.js';
+import { promptOf, workspace } from '../essay/workspace.js';
+import { getAll, send } from '../lib/api.js';
 import { fill, h } from '../lib/dom.js';
 import { href } from '../lib/navigation.js';
-import { heading, link, note } from '../ui/blocks.js';
-import { checkbox, field, fieldRow, form, input, promptOptions, select } from '../ui/forms.js';
+import { draft, tokenFor } from '../lib/session.js';
+import { emptyState, heading, link, linkButton, note, stack } from '../ui/blocks.js';
+import { checkbox, field, fieldRow, form, input, promptOptions, select, textArea } from '../ui/forms.js';
 
-/** @type {View} */
-export async function scoreView({ query }) {
-  const prompts = [...promptOptions(await allPrompts()), ['', 'No prompt: first language only']];
-  const result = h('div', { id: 'result', class: 'stack' });
-  const details = fieldRow(field('Essay id', input('id'), 'Made up for you if blank.'), field('Author', input('author')), field('Group', input('group')));
-  details.hidden = true;
-  const keep = checkbox('keep', 'Keep it with the stored essays');
-  keep.addEventListener('change', () => details.toggleAttribute('hidden'));
+/** @param {Values} values @returns {Promise<Essay>} */
+function post({ text, prompt, keep, author, group }) {
+  const details = { author: author.trim() || null, group: group.trim() || null };
+  // The same essay gets the same id, so that a second press or a lost reply stores nothing twice.
+  const kept = keep ? { id: `pasted-${tokenFor([text, prompt, details])}`, ...details } : { store: false };
+  return send('POST', '/essays', { query: { evidence: true }, json: { text, prompt, ...kept }, repeatable: true });
+}
 
-  /** @param {Record<string, string>} values */
-  async function score({ text, prompt, keep: kept, id, author, group }) {
-    fill(result);
-    const extras = kept ? { id: id || null, author: author || null, group: group || null } : {};
-    const json = { text, prompt: prompt || null, store: Boolean(kept), ...extras };
-    /** @type {Essay} */
-    const essay = await send('POST', '/essays', { query: { evidence: true }, json });
-    const title = h('h2', { tabindex: -1 }, 'Result');
+/** @param {Visit} visit */
+export async function scoreView(visit) {
+  /** @type {PromptEntry[]} */
+  const prompts = await getAll('/prompts');
+  const title = heading({ title: 'Try an essay', subtitle: 'Paste one essay to see it marked. It is stored only if you ask.' });
+  if (!prompts.length) {
+    return [title, emptyState({ title: 'First, a prompt' }, 'An essay is marked against its question and sources.', linkButton(href('new-prompt'), 'Write a prompt', 'primary'))];
+  }
+  const result = stack();
+
+  /** @param {Values} values */
+  async function submit(values) {
+    const essay = { ...await post(values), text: values.text };
+    const head = h('h2', { tabindex: -1 }, 'Result');
     fill(result,
-      h('div', {}, title, note(kept ? ['Kept as ', link(href('essays', essay.id), essay.id), '.'] : 'This essay was not stored.')),
-      essayReport({ ...essay, text }, await promptOf(essay)));
-    title.focus({ preventScroll: true });
-    title.scrollIntoView();
+      h('div', {}, head, note(values.keep ? ['This essay is kept. ', link(href('essays', essay.id), 'Open it to give a score')] : 'This essay was not stored.')),
+      workspace({ essay, prompt: await promptOf(essay), isStored: Boolean(values.keep) }),
+      essayFigures(essay));
+    // Someone who has typed on in the meantime keeps her place.
+    if (document.activeElement?.matches('textarea, input')) return;
+    head.focus({ preventScroll: true });
+    head.scrollIntoView();
   }
 
+  const asked = visit.query.get('prompt');
+  const chooser = select('prompt', [['', 'Choose a prompt'], ...promptOptions(prompts)], asked);
+  chooser.required = true;
+  chooser.addEventListener('change', () => visit.note({ prompt: chooser.value }));
+  if (asked) draft('pasted').write({ ...draft('pasted').read(), prompt: asked });
   return [
-    heading('Score an essay', 'See how it uses its sources. Nothing is stored unless you ask.'),
-    h('div', { class: 'card' }, form('Score essay', score,
-      field('Prompt', select('prompt', prompts, query.get('prompt'))),
-      field('Essay text', h('textarea', { name: 'text', rows: 11, required: true, class: 'prose', placeholder: 'Paste the essay here' })),
-      keep, details)),
+    title,
+    h('div', { class: 'card on-screen' }, form({ action: 'Score essay', submit, draft: 'pasted', keepsDraft: true },
+      field('Prompt', chooser),
+      field('Essay text', textArea('text', '', { rows: 10, required: true, class: 'prose' })),
+      checkbox('keep', 'Keep it with the stored essays'),
+      h('div', { class: 'if-ticked' }, fieldRow(field('Student', input('author')), field('Class', input('group')))))),
     result,
   ];
 }

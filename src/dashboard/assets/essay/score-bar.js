@@ -1,0 +1,112 @@
+// The score, the traits and a comment, which stay in reach while the essay scrolls.
+/** @import { Child } from '../lib/dom.js' */
+/** @import { Prompt, Rating, Ratings } from '../lib/types.js' */
+/** @import { Values } from '../ui/forms.js' */
+import { get, hasStatus, path, send } from '../lib/api.js';
+import { h } from '../lib/dom.js';
+import { points, scale, words } from '../lib/format.js';
+import { raterName, setRaterName } from '../lib/session.js';
+import { toast } from '../ui/feedback.js';
+import { field, form, input, numberIn, numberInput, textArea } from '../ui/forms.js';
+import { addScoreKeys, isTouchScreen } from './score-keys.js';
+
+/** @typedef {{name: string, min?: number | null, max?: number | null}} Scaled */
+
+/** @param {Prompt | null} prompt @returns {Scaled} */
+export const wholeScore = (prompt) => ({ name: 'Score', min: prompt?.score_min, max: prompt?.score_max });
+
+/** @param {Prompt | null} prompt @returns {Scaled[]} */
+const traitsOf = (prompt) => prompt?.traits?.map(({ name, min, max }) => ({ name, min: min ?? prompt.score_min, max: max ?? prompt.score_max })) ?? [];
+
+/** Null for a blank. @param {string} typed @param {Scaled} scaled */
+export function scoreIn(typed, { name, min, max }) {
+  const score = numberIn(typed, words(name));
+  if (score != null && min != null && max != null && (score < min || score > max)) {
+    throw new Error(`${words(name)} must lie from ${scale(min, max)}, and ${points(score)} does not.`);
+  }
+  return score;
+}
+
+/** @param {Scaled} scaled @param {HTMLElement} control */
+function scoreField({ name, min, max }, control) {
+  if (min != null && max != null) control.setAttribute('placeholder', `${points(min)}–${points(max)}`);
+  return field(words(name), control);
+}
+
+/** @param {Values} values @param {Prompt | null} prompt */
+function ratingIn(values, prompt) {
+  const score = scoreIn(values.score, wholeScore(prompt));
+  if (score == null) throw new Error('Type a score first.');
+  const traits = traitsOf(prompt).map((trait) => [trait.name, scoreIn(values[`trait:${trait.name}`], trait)]).filter(([, given]) => given != null);
+  return { score, traits: Object.fromEntries(traits), comment: values.comment.trim() || null };
+}
+
+/** @param {Rating | undefined} rating @returns {Values} */
+const valuesFor = (rating) => ({
+  score: String(rating?.score ?? ''),
+  comment: rating?.comment ?? '',
+  ...Object.fromEntries(Object.entries(rating?.traits ?? {}).map(([name, score]) => [`trait:${name}`, String(score)])),
+});
+
+/** @param {Rating} stored @param {ReturnType<typeof ratingIn>} typed */
+const isSame = (stored, typed) => JSON.stringify([stored.score, stored.traits ?? {}, stored.comment]) === JSON.stringify([typed.score, typed.traits, typed.comment]);
+
+/** @param {Rating & {final_score: number | null}} saved @param {string} name @param {boolean} isBlind */
+function outcome({ score, final_score: final }, name, isBlind) {
+  const saved = `Saved ${points(score)} for ${name}.`;
+  if (isBlind || final === score) return saved;
+  return `${saved} ${final == null ? 'It needs another rater.' : `The final score is ${points(final)}.`}`;
+}
+
+/**
+ * @param {object} options
+ * @param {string} options.id
+ * @param {string} options.name
+ * @param {Prompt | null} options.prompt
+ * @param {Rating[]} options.ratings
+ * @param {string} options.action
+ * @param {() => unknown} options.then
+ * @param {boolean} [options.isBlind]
+ * @param {boolean} [options.takesFocus]
+ * @param {Child} [options.beside]
+ */
+export function scoreBar({ id, name, prompt, ratings, action, then, isBlind = false, takesFocus = false, beside }) {
+  const own = ratings.find(({ rater }) => rater === raterName());
+  let etag = own?.etag;
+
+  /** @param {Values} values */
+  async function submit(values) {
+    const json = ratingIn(values, prompt);
+    const rater = raterName() ?? values.rater.trim();
+    if (!rater) throw new Error('Type your name, so that your score is kept apart from other raters’.');
+    const route = path`/essays/${id}/ratings`;
+    /** @param {Record<string, string>} headers */
+    const save = (headers) => send('PUT', route + path`/${rater}`, { json, headers });
+    const saved = await save(etag ? { 'If-Match': etag } : { 'If-None-Match': '*' }).catch(async (error) => {
+      if (!hasStatus(error, 412)) throw error;
+      /** @type {Ratings} */
+      const { items } = await get(route);
+      const stored = items.find((rating) => rating.rater === rater);
+      etag = stored?.etag;
+      // After a lost reply, what stands in the way is this very rating.
+      if (!stored || isSame(stored, json)) return save({});
+      throw new Error(`A score of ${points(stored.score)} was saved under your name in the meantime. Save again to replace it.`);
+    });
+    etag = saved.etag;
+    setRaterName(rater);
+    toast(outcome(saved, name, isBlind));
+  }
+
+  const score = numberInput('score');
+  score.toggleAttribute('data-start', takesFocus && !isTouchScreen());
+  const element = form({ action, submit, then, beside, draft: `rating:${id}`, values: valuesFor(own) },
+    h('div', { class: 'score-fields' },
+      !raterName() && field('Your name', input('rater', { class: 'number', size: 12 })),
+      scoreField(wholeScore(prompt), score),
+      traitsOf(prompt).map((trait) => scoreField(trait, numberInput(`trait:${trait.name}`))),
+      field('Comment for the student', textArea('comment', '', { rows: 1 }))));
+  addScoreKeys(element, score);
+  // The bar grows around the focus, so a button that took it would move from under the pointer.
+  element.addEventListener('mousedown', (event) => event.target instanceof HTMLButtonElement && event.preventDefault());
+  return h('section', { class: 'score-bar', 'aria-label': 'Your score' }, element);
+}
