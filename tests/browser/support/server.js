@@ -35,13 +35,13 @@ export async function startServer() {
     await rm(folder, { recursive: true, force: true, maxRetries: 10 });
   }
 
-  async function createKey(scope) {
-    const command = ['keys', 'create', '--tenant', 'default', '--scope', scope, '--data-dir', folder];
-    return (await promisify(execFile)(BINARY, command, { env })).stdout.trim();
+  /** Runs a command on the same data, and returns what it prints. */
+  async function run(command) {
+    return (await promisify(execFile)(BINARY, [...command.split(' '), '--data-dir', folder], { env })).stdout.trim();
   }
 
   try {
-    return { origin: `http://${await listeningAddress(child)}`, createKey, stop };
+    return { origin: `http://${await listeningAddress(child)}`, run, stop };
   } catch (error) {
     await stop();
     throw error;
