@@ -90,6 +90,7 @@ impl CorpusOptions {
                 Ok(())
             })
         };
+        let mut rows = 0;
         let summary = rayon::in_place_scope_fifo(|scope| {
             let mut chunk = Vec::new();
             let mut pending = VecDeque::new();
@@ -100,6 +101,7 @@ impl CorpusOptions {
                 receiver
             };
             let read = Reader { mapping: &mapping, limits, key: "text" }.read_path(path, &mut |row| {
+                rows += 1;
                 chunk.push(row);
                 if chunk.len() == CHUNK {
                     pending.push_back(start(std::mem::take(&mut chunk)));
@@ -115,6 +117,9 @@ impl CorpusOptions {
             anyhow::Ok(read?)
         })?;
         drop(bar);
+        if rows == 0 {
+            eprintln!("essaylens: {name} holds no essays");
+        }
         if !summary.is_as_named() {
             summary.notes().iter().for_each(|note| eprintln!("essaylens: {name}: {note}"));
         }

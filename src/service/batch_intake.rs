@@ -10,7 +10,7 @@ use tokio::runtime::Handle;
 
 use super::{Error, Patch, Result, Service};
 use crate::essay::{Essay, Invalid, check_name};
-use crate::formats::corpus::{Cause, CorpusError, Mapping, Reader, Row, RowError, Summary, UNNAMED};
+use crate::formats::corpus::{Cause, CorpusError, Mapping, Reader, Row, RowError, Summary, UNNAMED, shorten};
 use crate::store::{Batch, BatchKind, BatchLabel, QueuedRow, Tenant};
 
 /// How much is sent to the database at once.
@@ -102,7 +102,7 @@ impl Service {
             })??;
             let only_prompt = prompts.pop().filter(|_| prompts.is_empty());
             let label = BatchLabel {
-                name: upload.name.or(upload.filename),
+                name: upload.name.or(upload.filename.as_deref().map(shorten)),
                 prompt: only_prompt.or(upload.prompt),
                 summary,
                 skips_repeats: upload.skips_repeats,

@@ -43,7 +43,9 @@ pub fn id_clash(stored: &StoredEssay, row: &Essay) -> Option<Invalid> {
     // The version was pinned by the batch, not given by the row.
     let field = stored.differing_field(&Essay { prompt_version: None, ..row.clone() })?;
     let remedy = match field {
-        "text" | "prompt" | "author" => "if it is another essay, give the upload an `id_prefix`",
+        "text" | "prompt" | "author" => {
+            "if it is another essay, give the upload an `id_prefix`, and if the earlier upload was wrong, undo that"
+        }
         _ => "to change scores, `group`, `l1` or `metadata`, upload with `update=true`",
     };
     Some(Invalid::new(field, format!("differs from that of the essay already stored under this `id`; {remedy}")))

@@ -7,6 +7,7 @@ mod batches;
 mod command_line;
 mod compatibility;
 mod deployment;
+mod documents;
 mod embedded;
 mod encoder;
 mod erasure;

@@ -1,7 +1,5 @@
 //! Uploads as a new user gets them wrong.
 
-use std::io::{Cursor, Write};
-
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -109,59 +107,6 @@ fn a_column_named_for_a_trait_is_its_score() {
     std::fs::write(&prompts, with(rubric, json!({"id": "p"})).to_string()).unwrap();
     let printed = stdout(essaylens().args(["score", "-", "--prompt", "p", "--prompts"]).arg(prompts.path()), file);
     assert_eq!(parse_lines(&printed)[0]["traits"], scores);
-}
-
-/// A page for each content stream, each with the font /F, the picture /I and the form /X, which draws itself.
-fn pdf(pages: &[&str]) -> Vec<u8> {
-    let stream =
-        |entries: &str, content: &str| format!("<<{entries}/Length {}>>\nstream\n{content}\nendstream", content.len());
-    let kids: Vec<_> = (0..pages.len()).map(|at| format!("{} 0 R", 6 + 2 * at)).collect();
-    let mut objects = vec![
-        "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
-        format!("<</Type/Pages/Kids[{}]/Count {}/MediaBox[0 0 595 842]>>", kids.join(" "), pages.len()),
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>".to_owned(),
-        stream("/Subtype/Image/Width 1/Height 1/BitsPerComponent 8/ColorSpace/DeviceGray", ")"),
-        stream("/Subtype/Form", "/X Do"),
-    ];
-    for content in pages {
-        let resources = "<</Font<</F 3 0 R>>/XObject<</I 4 0 R/X 5 0 R>>>>";
-        objects.push(format!("<</Type/Page/Parent 2 0 R/Resources{resources}/Contents {} 0 R>>", objects.len() + 2));
-        objects.push(stream("", content));
-    }
-    let mut file = "%PDF-1.4\n".to_owned();
-    let mut places = format!("xref\n0 {}\n0000000000 65535 f \n", objects.len() + 1);
-    for (object, number) in objects.iter().zip(1..) {
-        places += &format!("{:010} 00000 n \n", file.len());
-        file += &format!("{number} 0 obj\n{object}\nendobj\n");
-    }
-    format!("{file}{places}trailer\n<</Size {}/Root 1 0 R>>\nstartxref\n{}\n%%EOF\n", objects.len() + 1, file.len())
-        .into()
-}
-
-#[test]
-fn a_pdf_is_read_by_its_text_and_no_document_can_harm_the_server() {
-    let (server, _database) = Server::with_prompt();
-    let double_spaced = |lines: [&str; 4]| format!("BT /F 12 Tf 28 TL 72 800 Td ({}) Tj ET", lines.join(") Tj T* ("));
-    let first =
-        double_spaced(["Ash 1", "Teams share the work, and a well-", "known risk is shared by all of the", "1"]);
-    let second = double_spaced(["Ash 2", "members.", "Some of the members may idle.", "Page 2"]);
-    let preview = server.upload("?preview=true", pdf(&[&first, &second])).is(200);
-    let text =
-        "Teams share the work, and a well-known risk is shared by all of the members.\nSome of the members may idle.";
-    assert_eq!((&preview["format"], &preview["essays"]), (&json!("PDF"), &json!([{"row": 1, "text": text}])));
-    server.upload("", pdf(&["/I Do BT /F 8 Tf (Made with a scanner) Tj ET"])).refuses(422, "scanned");
-    server.upload("", pdf(&["BT /Missing 8 Tf (a) Tj ET"])).refuses(422, "PDF");
-    server.upload("", &pdf(&[&first])[..300]).refuses(422, "PDF");
-    server.upload("", pdf(&["/X Do"])).refuses(413, "nested too deeply");
-
-    let mut word = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    word.start_file("word/document.xml", zip::write::SimpleFileOptions::default()).unwrap();
-    word.write_all(b"<w:p/>").unwrap();
-    let mut word = word.finish().unwrap().into_inner();
-    // The directory says that there are 23 million of them, and the refusal needs no more than that.
-    let directory = word.windows(4).position(|start| start == b"PK\x01\x02").unwrap();
-    word[directory + 24..directory + 28].copy_from_slice(&138_000_000u32.to_le_bytes());
-    server.upload("", word).refuses(413, "limits.document_bytes");
 }
 
 #[test]

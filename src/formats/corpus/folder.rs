@@ -84,9 +84,8 @@ impl Layout {
         if let Some(index) = research::Index::find(names, &mut |at| files.load(at))? {
             return Ok(Self::Toefl11(index));
         }
-        let count = |extension| names.iter().filter(|name| has_extension(name, extension)).count();
-        let is_release = names.iter().any(|name| is_in_dataset(name) && has_extension(name, "xml"));
-        let is_fce = is_release || count("xml") > count("txt") + count("docx");
+        let is_release = are_mostly_scripts(names.iter().filter(|name| is_in_dataset(name)));
+        let is_fce = is_release || are_mostly_scripts(names.iter());
         Ok(if is_fce { Self::Fce { is_release } } else { Self::Documents })
     }
 
@@ -184,6 +183,11 @@ fn checked_script(bytes: Vec<u8>) -> io::Result<Vec<u8>> {
 
 pub fn is_table(name: &str) -> bool {
     TABLES.iter().any(|extension| has_extension(name, extension))
+}
+
+fn are_mostly_scripts<'a>(names: impl Iterator<Item = &'a String> + Clone) -> bool {
+    let count = |extension| names.clone().filter(|name| has_extension(name, extension)).count();
+    count("xml") > ["txt", "docx", "odt", "rtf", "html", "pdf"].map(count).iter().sum()
 }
 
 fn is_in_dataset(name: &str) -> bool {

@@ -54,6 +54,8 @@ struct Tag {
     has_values: bool,
     /// As in `a<b and c>d`.
     has_only_words: bool,
+    /// It opens what a browser does not show, or what a word processor saved as a page's head or foot.
+    hides: bool,
 }
 
 impl Tag {
@@ -64,11 +66,13 @@ impl Tag {
         let has_values = attributes.contains('=');
         let has_only_words = !attributes.is_empty() && !has_values;
         let name = name.to_ascii_lowercase();
+        let hides = is_among(&name, "span div") && !inside.ends_with('/') && says_to_hide(attributes);
         name.starts_with(char::is_alphabetic).then(|| Self {
             name,
             is_end: inside.starts_with('/'),
             has_values,
             has_only_words,
+            hides,
         })
     }
 
@@ -77,6 +81,22 @@ impl Tag {
         let is_known = [BLOCKS, GAPS, INLINE, "br script style title"].iter().any(|names| is_among(&self.name, names));
         let is_office = self.name.split_once(':').is_some_and(|(prefix, _)| matches!(prefix, "o" | "w" | "v" | "st1"));
         (is_known || is_office) && !self.has_only_words
+    }
+}
+
+fn says_to_hide(attributes: &str) -> bool {
+    let plain = attributes.to_ascii_lowercase().replace(|c: char| c.is_whitespace() || matches!(c, '"' | '\''), "");
+    ["display:none", "title=header", "title=footer"].iter().any(|sign| plain.contains(sign))
+}
+
+/// Passes over the pieces up to the end of the element that has just been opened.
+fn skip_element<'a>(name: &str, pieces: impl Iterator<Item = (&'a str, Cow<'a, str>)>) {
+    let mut depth = 1;
+    for tag in pieces.filter_map(|(written, _)| Tag::read(written)).filter(|tag| tag.name == name) {
+        depth += if tag.is_end { -1 } else { 1 };
+        if depth == 0 {
+            break;
+        }
     }
 }
 
@@ -91,8 +111,10 @@ fn render(html: &str, is_page: bool) -> String {
         || html_pieces(html)
             .filter_map(|(written, _)| Tag::read(written))
             .any(|tag| tag.is_html() && (tag.name == "br" || is_among(&tag.name, BLOCKS)));
-    for (written, shown) in html_pieces(html) {
+    let mut pieces = html_pieces(html);
+    while let Some((written, shown)) = pieces.next() {
         match Tag::read(written).filter(|_| written != shown) {
+            Some(tag) if tag.hides => skip_element(&tag.name, &mut pieces),
             Some(tag) if !is_page && !tag.is_html() && !tag.is_end && !tag.has_values && !shown.is_empty() => {
                 lines.write(written, has_layout);
             }

@@ -24,6 +24,7 @@ mod table;
 mod values;
 mod workbook;
 mod xml;
+mod zero_padded;
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -43,7 +44,7 @@ pub use repeats::likeness;
 pub use row::{Row, RowError};
 pub use summary::Summary;
 #[cfg(feature = "server")]
-pub use {fault::Cause, markup::visible_text};
+pub use {columns::shorten, fault::Cause, markup::visible_text};
 
 use crate::essay::Limits;
 use archive::{Archive, Package};

@@ -87,7 +87,8 @@ impl Row {
         }
         if !fields.contains_key("text") {
             let hint = "is missing; if it has another name, give the column mapping text=COLUMN";
-            return Err(self.explain(&Invalid::new("text", hint)));
+            let cause = if self.column_of("text").is_some() { "is empty" } else { hint };
+            return Err(self.explain(&Invalid::new("text", cause)));
         }
         let parsed = serde_path_to_error::deserialize(Value::Object(fields));
         let mut essay: Essay = parsed.map_err(|error| self.explain(&Invalid::from_serde(&error, "row")))?;

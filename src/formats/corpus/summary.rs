@@ -21,7 +21,7 @@ const COMMON_HEADINGS: [(&str, &str); 8] = [
     ("group", "class classname section cohort form course period"),
     ("author", "anonymizedstudentid username userid emailaddress email studentname name fullname pupil learner"),
     ("submitted_at", "submitted datesubmitted datetimeresponsesubmitted completed recordeddate timestamp date"),
-    ("id", "spkitemid ref reference"),
+    ("id", "spkitemid identifier ref reference"),
 ];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]

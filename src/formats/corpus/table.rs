@@ -73,7 +73,7 @@ impl<'a> Table<'a> {
         let canvas = canvas::Attempts::find(&names, &mut feeds, reader.mapping);
         let platforms = [
             ("Canvas", canvas.is_some()),
-            ("Moodle", moodle::is_quiz_report(&names)),
+            ("Moodle", moodle::is_quiz_report(&names) || moodle::is_worksheet(&names)),
             ("Open edX", open_edx::is_report(&names)),
             ("Qualtrics", qualtrics::is_export(&names)),
         ];

@@ -107,6 +107,9 @@ fn convert(field: &str, value: Value, order: Option<DateOrder>) -> Result<Option
     Ok(Some(match value {
         Value::Null if matches!(field, "text" | "prompt") => return Ok(None),
         Value::Number(number) if is_label => label(&number)?.into(),
+        Value::Number(number) if field == "submitted_at" => {
+            dates::moment(&number.to_string(), order)?.to_rfc3339().into()
+        }
         Value::Bool(flag) if is_label => flag.to_string().into(),
         Value::String(text) if SPREADSHEET_ERRORS.contains(&text.trim()) => {
             return Err(format!("holds the spreadsheet error {}", text.trim()));

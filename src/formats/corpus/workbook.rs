@@ -16,7 +16,7 @@ use super::platforms::qualtrics;
 use super::table::{self, HEADER_WITHIN, Table};
 use super::values::UNCALCULATED;
 use super::xml::{self, Node, Step};
-use super::{Fault, Output, Reader, Source};
+use super::{Fault, Output, Reader, Source, zero_padded};
 
 /// The elements that are held in memory, with how many a workbook may have and what a refusal calls them.
 const HELD: [(&[&str], usize, &str); 4] = [
@@ -40,7 +40,8 @@ pub fn read(mut archive: Archive, reader: &Reader, output: &mut Output) -> Resul
     let Header { sheet, number, names, body_start } = find_table(&mut workbook, reader)?;
     let mut table = Table::new(number, names, "xlsx", reader, output)?;
     // Each of these takes a pass over the sheet.
-    let uncalculated = if census.has_formulas { uncalculated(&mut workbook, &sheet)? } else { HashSet::default() };
+    let uncalculated =
+        if census.has_formulas { uncalculated(&mut workbook, &sheet, &census)? } else { HashSet::default() };
     let merged = if census.has_merges { workbook.merge_cells_by_sheet_name(&sheet).map_err(damaged)? } else { vec![] };
     let mut merges = Merges::below(number, merged);
     // Shared texts and merged cells are stored once, however many rows show them.
@@ -60,14 +61,18 @@ struct Census {
     held: [usize; HELD.len()],
     has_formulas: bool,
     has_merges: bool,
+    /// It asks to be calculated when opened, so a program that does not calculate wrote it.
+    awaits_calculation: bool,
 }
 
 impl Census {
     fn count(&mut self, part: &mut dyn BufRead) -> io::Result<()> {
         let walked = xml::walk(part, |node| {
-            let Node::Open(name, _) = node else { return Ok(Step::Enter) };
+            let Node::Open(name, attributes) = node else { return Ok(Step::Enter) };
             self.has_formulas |= name == "f";
             self.has_merges |= name == "mergeCell";
+            self.awaits_calculation |=
+                name == "calcPr" && matches!(attributes.get("fullCalcOnLoad").as_deref(), Some("1" | "true"));
             for ((names, most, unit), count) in HELD.iter().zip(&mut self.held) {
                 *count += usize::from(names.contains(&name));
                 if *count > *most {
@@ -125,12 +130,13 @@ fn find_table(workbook: &mut Workbook, reader: &Reader) -> Result<Header, Fault>
     found.ok_or_else(|| table::no_header(reader, &likely))
 }
 
-/// The cells whose formula has no saved value, as a program that only writes workbooks leaves them.
-fn uncalculated(workbook: &mut Workbook, sheet: &str) -> Result<HashSet<Place>, Fault> {
+/// The cells whose formula has no saved value, as a program that only writes workbooks leaves them. Some store 0.
+fn uncalculated(workbook: &mut Workbook, sheet: &str, census: &Census) -> Result<HashSet<Place>, Fault> {
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
     let mut places = HashSet::default();
     while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
-        if cell.formula.is_some() && cell.value.is_empty() {
+        let is_stand_in = census.awaits_calculation && cell.value.as_f64() == Some(0.0);
+        if cell.formula.is_some() && (cell.value.is_empty() || is_stand_in) {
             places.insert(cell.pos);
         }
         if places.len() > MOST_UNCALCULATED {
@@ -168,7 +174,7 @@ fn each_row(
         }
         current = number;
         let value = match cell.get_value() {
-            DataRef::Empty if uncalculated.contains(&place) => UNCALCULATED.into(),
+            _ if uncalculated.contains(&place) => UNCALCULATED.into(),
             DataRef::Empty => continue,
             stored => value(stored.clone().into(), cells.styles().get(style)),
         };
@@ -233,13 +239,9 @@ fn value(cell: Data, style: Option<&Style>) -> Value {
     }
 }
 
-/// A format such as `00000` shows an id with leading zeros.
 fn whole(number: i64, style: Option<&Style>) -> Value {
     let format = style.and_then(|style| style.number_format.as_ref()).map_or("", |format| &format.format_code);
-    let zeros = format.split(';').next().unwrap_or_default();
-    let digits = number.to_string();
-    let is_padded = number >= 0 && (digits.len() + 1..=64).contains(&zeros.len()) && zeros.bytes().all(|b| b == b'0');
-    if is_padded { format!("{}{digits}", &zeros[digits.len()..]).into() } else { number.into() }
+    u64::try_from(number).ok().and_then(|number| zero_padded::shown(number, format)).map_or(number.into(), Value::from)
 }
 
 fn damaged(error: calamine::XlsxError) -> Fault {

@@ -76,6 +76,9 @@ impl Reading {
         match name {
             // A fallback repeats its choice for older programs.
             "del" | "moveFrom" | "Fallback" | "rt" => return Ok(Step::Skip),
+            "altChunk" => {
+                return Err(io::Error::other("has its text in an embedded file; open it in Word and save it"));
+            }
             "pPr" | "rPr" => self.is_in_properties = true,
             "showingPlcHdr" => self.is_placeholder = is_on(attributes),
             "sdtContent" if std::mem::take(&mut self.is_placeholder) => return Ok(Step::Skip),

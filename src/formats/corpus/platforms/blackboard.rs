@@ -4,6 +4,7 @@
 use std::io;
 
 use super::{HandIn, Part};
+use crate::formats::corpus::documents::file_name;
 use crate::formats::corpus::{decode, markup};
 
 const ATTEMPT: &str = "_attempt_";
@@ -12,7 +13,8 @@ const TYPED_TEXT: &str = "Submission Field:";
 const NO_TYPED_TEXT: &str = "There is no student submission text data";
 
 pub fn hand_in(path: &str) -> Option<HandIn<'_>> {
-    path.match_indices(ATTEMPT).find_map(|(at, _)| {
+    let name_start = path.len() - file_name(path).len();
+    path.match_indices(ATTEMPT).filter(|(at, _)| *at >= name_start).find_map(|(at, _)| {
         let date_start = at + ATTEMPT.len();
         let (attempt, rest) = path.split_at_checked(date_start + DATE_SHAPE.len())?;
         let shape = attempt[date_start..].chars().map(|c| if c.is_ascii_digit() { '0' } else { c });
@@ -24,18 +26,18 @@ pub fn hand_in(path: &str) -> Option<HandIn<'_>> {
 /// From the receipt's first line, `Name: FULL NAME (USER NAME)`.
 pub fn user_name(receipt: &[u8]) -> Option<String> {
     let text = decode::to_text(receipt).ok()?;
-    let (_, name) = text.trim_start().lines().next()?.trim_end().strip_suffix(')')?.rsplit_once('(')?;
+    let (_, name) = lines(text.trim_start()).next()?.trim_end().strip_suffix(')')?.rsplit_once('(')?;
     Some(name.trim().to_owned()).filter(|name| !name.is_empty())
 }
 
 pub fn is_receipt(path: &str, text: &str) -> bool {
-    let by_content = text.trim_start().starts_with("Name:") && text.lines().any(|line| line.trim() == TYPED_TEXT);
+    let by_content = text.trim_start().starts_with("Name:") && lines(text).any(|line| line.trim() == TYPED_TEXT);
     by_content || hand_in(path).is_some_and(|file| file.part == Part::Typed)
 }
 
 /// What the student typed into the form, without the receipt around it.
 pub fn typed_text(receipt: &str) -> io::Result<String> {
-    let lines: Vec<_> = receipt.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r')).collect();
+    let lines: Vec<_> = lines(receipt).collect();
     let start = lines.iter().position(|line| line.trim() == TYPED_TEXT).ok_or_else(|| {
         io::Error::other(format!(
             "is a Blackboard receipt without `{TYPED_TEXT}`; download it with the site in English"
@@ -47,4 +49,8 @@ pub fn typed_text(receipt: &str) -> io::Result<String> {
     }
     let typed = typed.join("\n");
     Ok(if typed.trim().starts_with(NO_TYPED_TEXT) { String::new() } else { markup::visible_text(typed.trim()).into() })
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
 }

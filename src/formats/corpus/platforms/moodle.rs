@@ -1,4 +1,4 @@
-//! Moodle: the quiz responses report, and "Download all submissions".
+//! Moodle: the quiz responses report, the grading worksheet, and "Download all submissions".
 //!
 //! A submission is in `NAME_ID_assignsubmission_onlinetext/` or `NAME_ID_assignsubmission_file/`. Older versions end
 //! those names with `_`, or put the file's own name there in place of a folder.
@@ -13,6 +13,10 @@ const SUBMISSION: &str = "_assignsubmission_";
 pub fn is_quiz_report(names: &[String]) -> bool {
     let is_response = |name: &String| simplify(name).strip_prefix("response").is_some_and(is_number);
     names.iter().any(is_response) && ["state", "status", "timetaken"].iter().any(|name| column(names, name).is_some())
+}
+
+pub fn is_worksheet(names: &[String]) -> bool {
+    ["identifier", "onlinetext"].iter().all(|name| column(names, name).is_some())
 }
 
 pub fn hand_in(path: &str) -> Option<HandIn<'_>> {

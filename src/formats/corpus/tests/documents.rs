@@ -64,6 +64,8 @@ fn what_is_no_essay_is_refused_by_name() {
         (b"<html><table><tr><th>id</th><th>text</th></tr></table></html>", "table saved as a web page"),
         (br"{\rtf1 Cut", "cut short"),
         (&docx("<w:p>"), "not a readable document"),
+        (&docx(&format!("<w:p>{}</w:p><w:altChunk/>", run("Title"))), "embedded file"),
+        (&zip(&[("dataset/a.html", b"Bees."), ("dataset/b.xml", b"<a/>")]), "`dataset/b.xml` is not .txt"),
         (b"\x89PNG\r\n\x1a\n", "is a picture"),
         (&zip(&[("a.csv", b"text\na"), ("b.csv", b"text\nb")]), "is a table among other files"),
     ] {

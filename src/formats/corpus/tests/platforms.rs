@@ -9,6 +9,9 @@ a,s1,"{""parts"": [{""text"": ""Caf\u00e9.""}, {""text"": ""<p>Two.</p>""}], ""f
 b,s2,"{""parts"": [{""text"": """"}]}""#;
     let (found, summary) = fields(file.as_bytes(), "", &["id", "text"]);
     assert_eq!((found, summary.unanswered), (json!([["a", "Café.\n\nTwo."]]), 1));
+    for (cell, text) in [(r#"[{"text": "One."}, "Two."]"#, "One.\n\nTwo."), ("[1] says so.", "[1] says so.")] {
+        assert_eq!(text_of(json!({"text": cell}).to_string().as_bytes()), text);
+    }
     for cell in [r#"{"file": "a.pdf"}"#, "{'parts': [{'text': 'One.'}]}"] {
         assert!(read(json!({"text": cell}).to_string().as_bytes()).unwrap_err().contains("JSON"), "{cell}");
     }
@@ -44,6 +47,13 @@ fn moodle_reports_count_a_dash_as_unanswered() {
 }
 
 #[test]
+fn a_moodle_worksheet_has_a_row_for_students_who_wrote_nothing() {
+    let file = b"Identifier,Status,Online text\nParticipant 1,Submitted,<p>Bees.</p>\nParticipant 2,No submission,\n";
+    let (found, summary) = fields(file, "text=Online text", &["text"]);
+    assert_eq!((found, summary.unanswered), (json!([["Bees."]]), 1));
+}
+
+#[test]
 fn moodle_submissions_are_typed_or_attached() {
     let file = zip(&[
         ("Ann Ash_1_assignsubmission_onlinetext_/onlinetext.html", b"<body><p>Bees.</p></body>"),
@@ -76,6 +86,7 @@ fn a_blackboard_receipt_gives_only_what_was_typed() {
     ]);
     let (found, summary) = fields(&file, "", &["author", "text"]);
     assert_eq!((found, summary.unanswered), (json!([["a_1", "Bees."], ["b", "Ants.\n\nMoths."]]), 1));
+    assert_eq!(text_of(receipt("b", "Ants.").replace("\r\n", "\r").as_bytes()), "Ants.");
 }
 
 #[test]
@@ -94,6 +105,6 @@ fn canvas_attempts_get_ids_of_their_own_and_the_points_of_their_question() {
 
 #[test]
 fn header_lines_are_no_text() {
-    let file = b"<Text>\r\n<Course: 1>\r\n</Text>\r\n\r\n<Student 1>\r\n<L1: Korean>\r\n</Student 1>\r\n<End Header>\r\n\r\nBees.";
+    let file = b"<Text>\r\n<Course: Writing\r\nfor all>\r\n</Text>\r\n\r\n<Student 1>\r\n<L1: Korean>\r\n</Student 1>\r\n<End Header>\r\n\r\nBees.";
     assert_eq!([text_of(file), text_of(&zip(&[("a.txt", file)]))], ["Bees."; 2]);
 }

@@ -61,6 +61,37 @@ proptest! {
     }
 
     #[test]
+    fn what_a_platform_wraps_is_read_back(paragraphs in lines()) {
+        let text = paragraphs.join("\n\n");
+        let html: String = paragraphs.iter().map(|own| format!("<p dir=\"ltr\">{}</p>", html_escape::encode_text(own))).collect();
+        let parts = json!({"parts": paragraphs.iter().map(|own| json!({"text": own})).collect::<Value>()});
+        for file in [
+            json!({"text": html}).to_string().into(),
+            json!({"response": parts.to_string()}).to_string().into(),
+            format!("<L1: Korean>\n<End Header>\n{text}").into(),
+            format!("Name: A (a)\nSubmission Field:\n{html}\n\nComments:\nSorry.\n").into(),
+            zip(&[("A_1_assignsubmission_onlinetext/onlinetext.html", html.as_bytes())]),
+        ] {
+            prop_assert_eq!(texts(&file), Ok(vec![text.clone()]));
+        }
+    }
+
+    #[test]
+    fn a_date_is_read_back_in_its_order_and_never_otherwise(minutes in 0..50_000_000i64) {
+        let moment = chrono::DateTime::from_timestamp(60 * minutes, 0).unwrap();
+        for (form, order) in [
+            ("%-d %B %Y  %-I:%M %p", None),
+            ("%a, %b %-d, %Y %H:%M:%S", None),
+            ("%d.%m.%Y %H:%M", Some(DateOrder::Dmy)),
+            ("%-m/%-d/%Y %-I:%M%P", Some(DateOrder::Mdy)),
+        ] {
+            let cell = moment.format(form).to_string();
+            prop_assert_eq!(dates::moment(&cell, order), Ok(moment));
+            prop_assert!(dates::moment(&cell, None).ok().is_none_or(|unordered| unordered == moment));
+        }
+    }
+
+    #[test]
     fn a_document_that_is_cut_short_is_refused(paragraphs in lines(), kind in 0..3usize, cut: Index) {
         let file = &documents(&paragraphs)[kind];
         let signature = "{\\rtf".len();

@@ -39,6 +39,12 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_place() {
             &workbook(r#"<row r="4"><c r="C4"><v>1</v></c><c r="D4"><f>1+2</f><v/></c></row>"#),
             "row 4: `score` is a formula with no saved value",
         ),
+        (
+            &workbook_with(r#"<row r="4"><c r="D4"><f>1+2</f><v>0</v></c></row>"#, r#"<calcPr fullCalcOnLoad="1"/>"#),
+            "row 4: `score` is a formula with no saved value",
+        ),
+        (&workbook(r#"<row r="4"><c r="D4"><f>1-1</f><v>0</v></c></row>"#), "`text` is empty (column `full_text`)"),
+        (br#"{"text": "a", "submitted_at": 46106}"#, "`46106`, which is no date"),
         (b"essay,answer\na,b\n", "both `essay` and `answer`"),
         (b"id,text\n1,a\ntext,id\nb,2\n", "row 3: is another header"),
         (b"id,words\n1,a\n", "text=COLUMN"),
@@ -133,6 +139,7 @@ fn markup_in_a_cell_gives_no_words_and_plain_text_keeps_its_signs() {
         ("<p>Ask <NAME> if a<b and c>d</p>", "Ask <NAME> if a<b and c>d"),
         ("A <i>fine</i>\n\nday", "A fine\n\nday"),
         ("  R&D costs < 40 and > 9; a<b and c>d <3 <NAME>\n", "  R&D costs < 40 and > 9; a<b and c>d <3 <NAME>\n"),
+        ("<p>One<span style='display: none'> a <span>b</span> c</span> two</p>", "One two"),
         ("{not JSON}", "{not JSON}"),
     ] {
         assert_eq!(text_of(json!({"text": cell}).to_string().as_bytes()), expected);
@@ -175,4 +182,21 @@ fn a_workbook_keeps_shown_zeros_and_fills_merged_rows() {
     let file = workbook_with(&rows, r#"<mergeCells><mergeCell ref="A1:E1"/><mergeCell ref="E4:E5"/></mergeCells>"#);
     let expected = json!([["00004", "Yes.", 3, "el"], ["00005", "Yes.", null, "el"], ["00006", "Yes.", null, null]]);
     assert_eq!(read(&file), Ok(expected));
+}
+
+#[test]
+fn an_id_is_read_as_its_format_shows_it() {
+    for (number, format, expected) in [
+        (7, "00", Some("07")),
+        (7, "0000_ ;@", Some("0007")),
+        (1234, r"000\-000", Some("001-234")),
+        (12345, r#""S"000"#, Some("S12345")),
+        (123, "000", None),
+        (7, r#"0" points""#, None),
+        (7, "0.00", None),
+        (7, "General", None),
+        (7, "", None),
+    ] {
+        assert_eq!(zero_padded::shown(number, format).as_deref(), expected, "{format}");
+    }
 }

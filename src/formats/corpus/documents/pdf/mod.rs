@@ -3,13 +3,18 @@
 //! The parser unpacks streams and follows references without bounds, and panics on damage. So each file is read by a
 //! child process, whose memory and time the system limits.
 
+mod lines;
+mod paragraphs;
+mod repair;
+
 use std::io::{self, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 
-use pdf_extract::{Document, Object, PlainTextOutput};
+use pdf_extract::Document;
 
+use self::lines::{Drawing, Page};
 use crate::essay::Limits;
 use crate::formats::corpus::fault::PastLimit;
 use crate::formats::corpus::spool;
@@ -22,6 +27,8 @@ const PROCESSOR_SECONDS: usize = 10;
 const REFUSED: u8 = 3;
 /// A scanner's stamp on each page has fewer words.
 const FEWEST_WORDS_BESIDE_PICTURE: usize = 8;
+/// Of the glyphs. A list's bullets are often unknown ones.
+const LARGEST_UNKNOWN_SHARE: f64 = 0.05;
 
 pub(super) fn text(file: &[u8], limits: &Limits) -> io::Result<String> {
     let mut command = Command::new(own_program()?);
@@ -87,81 +94,24 @@ fn extract(file: &[u8]) -> Result<String, &'static str> {
     if document.is_encrypted() {
         document.decrypt("").map_err(|_| "is a PDF with a password; save it without one")?;
     }
-    let has_pictures = drop_pictures(&mut document);
-    let mut pages = Vec::new();
-    for number in document.get_pages().into_keys() {
-        let mut page = String::new();
-        pdf_extract::output_doc_page(&document, &mut PlainTextOutput::new(&mut page), number).map_err(|_| DAMAGED)?;
-        pages.push(page);
-    }
-    let text = paragraphs(&without_margins(&pages));
-    let fewest_words = if has_pictures { FEWEST_WORDS_BESIDE_PICTURE * pages.len() } else { 1 };
-    if pages.is_empty() {
+    let has_pictures = repair::drop_pictures(&mut document);
+    repair::keep_text(&mut document).map_err(|_| DAMAGED)?;
+    repair::spell_out_widths(&mut document);
+    let mut drawing = Drawing::default();
+    pdf_extract::output_doc(&document, &mut drawing).map_err(|_| DAMAGED)?;
+    if drawing.pages.is_empty() {
         return Err(DAMAGED);
     }
-    if text.split_whitespace().count() < fewest_words {
-        return Err(
-            "is a PDF with no text, such as a scanned one; have its text recognised (OCR), or send the original",
-        );
+    if drawing.unknown_glyphs as f64 > LARGEST_UNKNOWN_SHARE * drawing.glyphs as f64 {
+        return Err("is a PDF whose fonts do not say which letters they show; send the original");
     }
-    Ok(text)
+    let words_on = |page: &Page| page.lines.iter().map(|line| line.text.split_whitespace().count()).sum::<usize>();
+    let bare_pages = drawing.pages.iter().filter(|page| words_on(page) < FEWEST_WORDS_BESIDE_PICTURE).count();
+    let is_scanned = has_pictures && 2 * bare_pages > drawing.pages.len();
+    Some(paragraphs::text_of(drawing.pages))
+        .filter(|text| !is_scanned && !text.is_empty())
+        .ok_or("is a PDF with no text, such as a scanned one; have its text recognised (OCR), or send the original")
 }
 
-/// The extractor would unpack each picture and read it as instructions.
-fn drop_pictures(document: &mut Document) -> bool {
-    let streams = document.objects.values_mut().filter_map(|object| object.as_stream_mut().ok());
-    let pictures = streams
-        .filter(|stream| stream.dict.get(b"Subtype").and_then(Object::as_name).is_ok_and(|kind| kind == b"Image"));
-    pictures.map(|picture| picture.set_plain_content(Vec::new())).count() > 0
-}
-
-/// The pages' lines, without page numbers and running heads. An empty line stands for a wide gap.
-fn without_margins(pages: &[String]) -> Vec<&str> {
-    let pages: Vec<Vec<_>> = pages.iter().map(|page| page.trim().lines().map(str::trim).collect()).collect();
-    let letters = |line: &str| line.chars().filter(|c| c.is_alphabetic()).collect::<String>().to_lowercase();
-    let mut at_edges = foldhash::HashMap::<String, usize>::default();
-    for page in pages.iter().filter(|page| page.len() > 1) {
-        [page[0], page[page.len() - 1]].into_iter().for_each(|line| *at_edges.entry(letters(line)).or_default() += 1);
-    }
-    let is_margin = |line: &&str| {
-        let letters = letters(line);
-        let is_page_number = matches!(letters.as_str(), "" | "page" | "pageof") && !line.ends_with('.');
-        let is_running =
-            pages.len() > 1 && at_edges.get(&letters).is_some_and(|count| *count >= (pages.len() - 1).max(2));
-        is_page_number || is_running
-    };
-    let mut lines = Vec::new();
-    for page in &pages {
-        let mut own = page.as_slice();
-        if own.first().is_some_and(is_margin) {
-            own = &own[1..];
-        }
-        if own.last().is_some_and(is_margin) {
-            own = &own[..own.len() - 1];
-        }
-        lines.extend(own);
-    }
-    lines
-}
-
-/// A paragraph ends with a sentence, on a short line or before a gap that is wider than the usual one.
-fn paragraphs(lines: &[&str]) -> String {
-    let longest = lines.iter().map(|line| line.len()).max().unwrap_or(0);
-    let gaps = lines.iter().filter(|line| line.is_empty()).count();
-    let is_double_spaced = gaps * 5 > lines.len() * 2;
-    let mut text = String::new();
-    for (at, line) in lines.iter().enumerate().filter(|(_, line)| !line.is_empty()) {
-        text.push_str(line);
-        let ends_sentence = line.trim_end_matches(['"', '”', '’', '\'', ')']).ends_with(['.', '!', '?']);
-        let is_before_gap = !is_double_spaced && lines.get(at + 1) == Some(&"");
-        let is_broken_word = line.strip_suffix(['-', '\u{ad}']).is_some_and(|word| word.ends_with(char::is_alphabetic));
-        if line.len() * 2 < longest && !is_broken_word
-            || ends_sentence && (is_before_gap || line.len() * 5 < longest * 4)
-        {
-            text.push('\n');
-        } else if !is_broken_word {
-            text.push(' ');
-        }
-    }
-    text.trim_end().to_owned()
-}
+#[cfg(test)]
+mod tests;
