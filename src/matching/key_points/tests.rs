@@ -22,8 +22,8 @@ fn spec(has_source: bool) -> PromptSpec {
 /// Each point's status, with the sentences that show it.
 fn found_in(essay: &str, has_source: bool) -> Vec<(PointStatus, String)> {
     let models = Models::bundled();
-    let prompt = Prompt::prepare(&spec(has_source), 1, models.clone());
-    let subject = Subject::new(essay, Format::Text, Some(&prompt), &models);
+    let prompt = Prompt::prepare(&spec(has_source), 1, models);
+    let subject = Subject::new(essay, Format::Text, Some(&prompt), models);
     let found = subject.key_points().unwrap();
     let shown = |point: &PointEvidence| point.essay.iter().map(|span| slice(essay, span.start, span.end)).collect();
     found.results.iter().zip(&found.evidence).map(|(result, evidence)| (result.status, shown(evidence))).collect()
