@@ -35,6 +35,7 @@ pub fn complete(mut api: OpenApi) -> Value {
     }
     let mut description = serde_json::json!(api);
     bound_tuples(&mut description);
+    mark_files(&mut description);
     description
 }
 
@@ -50,5 +51,17 @@ fn bound_tuples(value: &mut Value) {
             fields.values_mut().for_each(bound_tuples);
         }
         _ => {}
+    }
+}
+
+/// A generated client sends and returns bytes only where the description says `binary`.
+fn mark_files(value: &mut Value) {
+    let Value::Object(fields) = value else { return };
+    if fields.contains_key("application/octet-stream") {
+        for content in fields.values_mut() {
+            content["schema"]["format"] = "binary".into();
+        }
+    } else {
+        fields.values_mut().for_each(mark_files);
     }
 }
