@@ -7,7 +7,7 @@ import { get, path } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { counted, percent, points, scale, shortened, sum, words } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
-import { essayName, flagName, isFlag, plainly } from '../lib/wording.js';
+import { essayName, flagDetail, flagName, isFlag } from '../lib/wording.js';
 import { badge, card, link, note, stack } from '../ui/blocks.js';
 import { actionButton } from '../ui/feedback.js';
 
@@ -17,7 +17,7 @@ const MISSED_LISTED = 3;
 export const POINT_STATUS = { made: ['Made', 'good'], missed: ['Missed', 'plain'], contradicted: ['Contradicted', 'bad'] };
 
 /** @type {Record<string, string>} */
-const SET_ASIDE = { copied: 'copied from a source', question: 'that repeat the question', repeated: 'that repeat the essay itself', off_task: 'that are off the task' };
+const SET_ASIDE = { copied: 'copied from a source', question: 'that repeat the question', repeated: 'that repeat the essay itself', off_task: 'that seem off the task' };
 
 /** @param {Child} text @param {() => void} show */
 const pointer = (text, show) => h('button', { type: 'button', class: 'pointer', title: 'Show where', onclick: show }, text, h('span', { class: 'where' }, ' Show'));
@@ -42,7 +42,8 @@ export const keyPointsOf = (essay, prompt) => (essay.key_points ?? []).map(({ na
 export function suggestionCard(essay, prompt, reader) {
   const predicted = essay.predicted_score;
   if (!predicted) {
-    return prompt && card('Suggested score', note('None yet. ', link(href('prompts', prompt.id, { tab: 'scorer' }), 'A scorer learns from essays that you grade'), '.'));
+    const step = prompt?.scorer == null ? 'A scorer learns from essays that you grade' : 'Score the essays again with the scorer in use';
+    return prompt && card('Suggested score', note('None yet. ', link(href('prompts', prompt.id, { tab: 'scorer' }), step), '.'));
   }
   const { value, interval, confidence, provisional, traits = {} } = predicted;
   const range = scale(prompt?.score_min, prompt?.score_max);
@@ -58,13 +59,13 @@ export function suggestionCard(essay, prompt, reader) {
     Object.keys(traits).length > 0 && h('dl', { class: 'trait-scores' }, Object.entries(traits).map(([name, trait]) =>
       h('div', { class: 'spread' }, h('dt', {}, words(name)), h('dd', {}, points(trait.value))))),
     byReason.map(([reason, passages]) => pointing(
-      `Not counted: ${counted(sum(passages.map((passage) => passage.words)), 'word')} ${SET_ASIDE[reason] ?? ''}.`, passages, reader)));
+      `Not counted, in italics: ${counted(sum(passages.map((passage) => passage.words)), 'word')} ${SET_ASIDE[reason] ?? ''}.`, passages, reader)));
 }
 
 /** @param {Essay} essay */
 export function flagsCard({ advisories }) {
   const flags = advisories.filter(({ code }) => isFlag(code));
-  return flags.length > 0 && card('Flags', rows(flags.map(({ code, detail }) => [badge(flagName(code), 'warning'), plainly(detail)])));
+  return flags.length > 0 && card('Flags', rows(flags.map((flag) => [badge(flagName(flag.code), 'warning'), flagDetail(flag)])));
 }
 
 /** @param {Essay} essay @param {Prompt | null} prompt @param {Reader} reader */

@@ -7,7 +7,7 @@ export const KINDS = {
   contradiction: { name: 'Contradicts', sentence: 'This seems to contradict' },
   verbatim: { name: 'Copied', sentence: 'This is copied from' },
   quoted: { name: 'Quoted', sentence: 'This quotes' },
-  paraphrase: { name: 'Own words', sentence: 'This says, in other words, what is in' },
+  paraphrase: { name: 'Reworded', sentence: 'This says, in other words, what is in' },
 };
 
 /** A result from before there were marks has only matched clauses and verbatim runs. @param {Essay} essay */

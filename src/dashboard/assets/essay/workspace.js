@@ -16,7 +16,7 @@ const LONGEST_OPEN_QUESTION = 420;
 export const promptOf = async ({ prompt, prompt_version: version }) => (prompt ? find(path`/prompts/${prompt}`, { version }) : null);
 
 /** @param {Prompt | null} prompt */
-export function question(prompt) {
+function question(prompt) {
   const text = prompt?.instructions?.trim();
   if (!text) return null;
   const whole = h('p', { class: 'question' }, text);

@@ -29,7 +29,7 @@ export const quoted = (text) => `“${text}”`;
 /** @param {string} text @param {number} most */
 export function shortened(text, most) {
   const characters = Array.from(text);
-  const lastWord = /\s+\S{0,15}$/;
+  const lastWord = /[.,;:]?\s+\S{0,15}$/;
   return characters.length > most ? `${characters.slice(0, most).join('').replace(lastWord, '')}…` : text;
 }
 /** @param {number[]} values */

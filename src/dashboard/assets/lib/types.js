@@ -20,7 +20,7 @@
  * @typedef {{id: string, version: number, latest_version: number, created_at: string, title: string | null,
  *   instructions: string | null, sources: Passage[], contrast: string[] | null, score_min: number | null, score_max: number | null,
  *   key_points?: Passage[], traits?: {name: string, min?: number | null, max?: number | null}[], provisional_scores?: boolean,
- *   review?: Partial<ReviewRule>}} Prompt
+ *   review?: Partial<ReviewRule>, scorer: Figure}} Prompt
  */
 
 // Essays
@@ -125,7 +125,7 @@
 
 // Scorers
 
-/** @typedef {{n: number, exact: number, adjacent: number, qwk: Figure}} Agreement */
+/** @typedef {{n: number, exact: number, adjacent: number, qwk: Figure, smd: Figure}} Agreement */
 /**
  * @typedef {{version: number, status: string, live: boolean, created_at: string, error: string | null, essays: Figure, qwk: Figure,
  *   progress: {stage: string, done: number, total: number} | null}} ScorerEntry
@@ -144,7 +144,7 @@
  * @property {{name: string, essays: number, agreement: Agreement, qwk_interval: number[] | null}[]} [traits]
  * @property {{group: string, n: number, dsm: Figure, agreement: Agreement | null}[]} groups
  * @property {{human: number, machine: number, n: number}[]} confusions
- * @property {{code: string, detail: string}[]} flags
+ * @property {{code: string, group?: string | null, detail: string}[]} flags
  * @property {{live: number, essays: number, candidate_agreement: Agreement | null, live_agreement: Agreement | null, changed: Figure,
  *   verdict: string} | null} [comparison]
  * @property {{reason: string, n: number}[]} [left_out]

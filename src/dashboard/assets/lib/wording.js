@@ -35,9 +35,12 @@ export function plainly(detail) {
   const text = detail
     .replaceAll('values of `l1`', 'first languages')
     .replace(/ \((?:limits|server)\.\w+\)/g, '')
-    .replace(/\b(?:(a|an|the|no|its) (?:declared )?)?`([^`]*)`/gi, (whole, article, code) => (article ? withArticle(article, spelledOut(code)) : spelledOut(code)))
+    .replace(/(?:\b(a|an|the|no|its) (?:declared )?)?`([^`]*)`/gi, (whole, article, code) => (article ? withArticle(article, spelledOut(code)) : spelledOut(code)))
     .replace(/\b(?:qwk|(?:quadratic )?weighted kappa)\b/gi, 'agreement')
     .replaceAll(' (kappa)', '')
+    .replaceAll('audit essays', 'randomly checked essays')
+    .replace(/\bheld[- ]out\b/g, 'unseen')
+    .replace(/\bthe machine\b/g, 'the scorer')
     .replace(/\bundefined\b/g, 'not measured')
     .replace(/\btenant\b/g, 'account')
     .trim();
@@ -56,6 +59,16 @@ const ABOUT_THE_TOOLS = ['language_abstained', 'scorer_outdated', 'source_has_no
 export const isFlag = (code) => !ABOUT_THE_TOOLS.includes(code);
 /** @param {string} code */
 export const flagName = (code) => FLAGS[code] ?? words(code);
+
+/** Where the service's sentence is about its measures. @type {Record<string, string>} */
+const FLAG_DETAILS = {
+  too_short: 'The essay is too short for its marks and figures to mean much.',
+  no_clauses: 'No sentence with a verb was found.',
+  off_topic: 'The essay shares few words with the sources and the question.',
+};
+
+/** @param {{code: string, detail: string}} advisory */
+export const flagDetail = ({ code, detail }) => FLAG_DETAILS[code] ?? plainly(detail);
 
 /** Why an essay is in the queue. @type {Record<string, string>} */
 const REASONS = {

@@ -8,10 +8,15 @@ import { heading, tabs } from '../ui/blocks.js';
 export const reference = ({ name, version }) => `${name}@${version}`;
 
 /** @param {Model} model */
-export const modelName = ({ name, created_at: time }) => {
-  if (time) return `${quoted(name)} of ${moment(time)}`;
-  return name === 'default' ? 'the built-in model' : quoted(name);
-};
+export const isBuiltIn = ({ name, created_at: time }) => name === 'default' && !time;
+
+export const BUILT_IN_VERDICT = 'It learned from academic papers, and does little better than guessing on students’ essays. Train one on your own essays before you rely on it.';
+
+/** @param {Model} model */
+export function modelName(model) {
+  if (isBuiltIn(model)) return 'the built-in model';
+  return model.created_at ? `${quoted(model.name)} of ${moment(model.created_at)}` : quoted(model.name);
+}
 
 /** @param {'languages' | 'models'} current */
 export const languagesHeading = (current) => [

@@ -17,6 +17,8 @@ import { choices, essaysIn, noEssays } from './context.js';
 const VERDICTS = { ok: ['Fine', 'good'], warning: ['Look into this', 'warning'], unknown: ['Too early to say', 'plain'] };
 const PERIODS = [['week', 'Week'], ['day', 'Day'], ['month', 'Month']];
 const SLIGHT = 0.05;
+/** Fills the chart, so that a slight drift looks slight. */
+const LARGE_DRIFT = 0.5;
 
 /** @param {string} verdict */
 const verdictBadge = (verdict) => badge(...(VERDICTS[verdict] ?? VERDICTS.unknown));
@@ -28,7 +30,7 @@ const checkCard = (title, { verdict, detail }, ...figures) =>
 /** @param {import('../lib/types.js').Figure} severity */
 function strictness(severity) {
   if (severity == null) return NONE;
-  return Math.abs(severity) < SLIGHT ? 'The same' : `${points(Math.abs(severity))} ${severity > 0 ? 'stricter' : 'milder'}`;
+  return Math.abs(severity) < SLIGHT ? 'The same' : `${points(Math.abs(severity))} ${severity > 0 ? 'harsher' : 'more lenient'}`;
 }
 
 /** @param {Monitoring['machine']} machine */
@@ -56,7 +58,7 @@ function driftCard(drift) {
   const rows = drift.periods.map(({ start, n, shifts }) => [utcDay(start), count(n), ...measures.map(({ name }) => signed(shifts[name]))]);
   return checkCard('New essays against those the scorer learned from', drift, measures.length > 0 && [
     note('How far the average suggested score has moved, and through which qualities. 0 is no change, and 1 is the usual spread of the scores.'),
-    barChart('Drift', measures.map(({ name, shift }) => [factorName(name), shift]), signed),
+    barChart('Drift', measures.map(({ name, shift }) => [factorName(name), shift]), signed, LARGE_DRIFT),
     rows.length > 0 && disclosure('Changes over time',
       table('Changes over time', ['From (UTC)', 'Essays', ...measures.map(({ name }) => factorName(name))], rows, { stacks: false })),
   ]);

@@ -4,7 +4,7 @@
 import { barChart } from '../charts/bars.js';
 import { matrix } from '../charts/matrix.js';
 import { h } from '../lib/dom.js';
-import { NONE, TOO_FEW, count, counted, decimal, percent, points, signed, words } from '../lib/format.js';
+import { NONE, TOO_FEW, count, counted, decimal, percent, points, quoted, signed, words } from '../lib/format.js';
 import { plainly } from '../lib/wording.js';
 import { badge, card, columns, lead, note, notice, stack, table } from '../ui/blocks.js';
 
@@ -33,7 +33,7 @@ const withRange = (value, interval, format) => [format(value), interval && h('sm
 
 /** @param {ScorerReport} report */
 function agreementCard({ agreement, human_agreement: humans, intervals, length_only_qwk: byLength, essays }) {
-  /** @param {string} name @param {Exclude<keyof Agreement, 'n'>} key @param {(value: Figure) => string} format */
+  /** @param {string} name @param {'qwk' | 'exact' | 'adjacent'} key @param {(value: Figure) => string} format */
   const row = (name, key, format) => [name, withRange(agreement[key], intervals?.[key], format), ...(humans ? [format(humans[key])] : [])];
   return card('How close it comes to people',
     note(`Each of ${counted(essays, 'essay')} was scored by a scorer that had not seen it. ${AGREEMENT_MEANING}`),
@@ -73,9 +73,27 @@ const fairnessCard = ({ groups }) => groups.length > 0 && card('Is it fair to ea
   table('Fairness', ['Class', 'Essays', 'Lean', 'Agreement'], groups.map(({ group, n, dsm, agreement }) =>
     [group, count(n), dsm == null ? NONE : signed(dsm), agreement ? decimal(agreement.qwk) : TOO_FEW]), { stacks: false }));
 
+/** @param {ScorerReport} report @param {ScorerReport['flags'][number]} flag */
+function caution({ agreement, groups }, { code, group, detail }) {
+  /** @param {Figure} lean */
+  const side = (lean) => (Number(lean) > 0 ? 'higher' : 'lower');
+  const name = quoted(group ?? '');
+  /** @type {Record<string, string>} */
+  const sentences = {
+    low_qwk: 'It agrees with people less than is commonly asked for.',
+    low_r: 'It often ranks essays in another order than people do.',
+    qwk_below_humans: 'Two people agree with each other clearly more than it agrees with them.',
+    r_below_humans: 'Two people rank the essays more alike than it and a person do.',
+    high_smd: `It gives ${side(agreement.smd)} scores than people do, on average.`,
+    low_group_qwk: `For the class ${name}, it agrees with people less than is commonly asked for.`,
+    high_dsm: `It gives the class ${name} ${side(groups.find((one) => one.group === group)?.dsm)} scores than people do.`,
+  };
+  return sentences[code] ?? plainly(detail);
+}
+
 /** @param {ScorerReport} report */
 export const reportFigures = (report) => [
-  report.flags.length > 0 && card('Cautions', h('ul', { class: 'rows' }, report.flags.map(({ detail }) => h('li', {}, plainly(detail))))),
+  report.flags.length > 0 && card('Cautions', h('ul', { class: 'rows' }, report.flags.map((flag) => h('li', {}, caution(report, flag))))),
   columns(
     stack(agreementCard(report), traitsCard(report), fairnessCard(report)),
     stack(confusionCard(report), learningCard(report), reviewCard(report))),

@@ -7,7 +7,7 @@ import { NONE, count, counted, decimal, moment, percent } from '../lib/format.js
 import { href } from '../lib/navigation.js';
 import { can } from '../lib/session.js';
 import { plainly } from '../lib/wording.js';
-import { actions, badge, card, columns, emptyState, link, linkButton, note, notice, paragraph, table } from '../ui/blocks.js';
+import { actions, badge, card, columns, emptyState, lead, link, linkButton, note, notice, table } from '../ui/blocks.js';
 import { actionButton, showFailure, toast } from '../ui/feedback.js';
 import { essaysIn, noEssays, rescoreButton, scoredIn } from './context.js';
 import { reportFigures, verdictBadge, verdictInWords } from './report.js';
@@ -92,11 +92,12 @@ const scorerCard = (role, report, ...rest) => h('section', { class: 'card' },
 function comparisonCard({ comparison, version }) {
   if (!comparison) return null;
   const { live_agreement: live, candidate_agreement: candidate } = comparison;
-  if (!live || !candidate) return card('Side by side', paragraph(plainly(comparison.verdict)));
+  const verdict = lead(plainly(comparison.verdict.replace(/version(?= \d)/g, 'scorer')));
+  if (!live || !candidate) return card('Side by side', verdict);
   const sides = [live, candidate];
   return card('Side by side',
-    paragraph(plainly(comparison.verdict)),
-    note(`On the same ${counted(comparison.essays, 'essay')}, each unseen by the scorer that scored it. The two differ on ${percent(comparison.changed)} of them.`),
+    verdict,
+    note(`The two give different scores to ${percent(comparison.changed)} of these essays.`),
     table('Comparison', ['Figure', `Scorer ${comparison.live}`, `Scorer ${version}`], [
       ['Agreement with people', ...sides.map(({ qwk }) => decimal(qwk))],
       ['The same score', ...sides.map(({ exact }) => percent(exact))],

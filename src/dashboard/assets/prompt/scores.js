@@ -4,7 +4,7 @@
 import { barChart } from '../charts/bars.js';
 import { get, path } from '../lib/api.js';
 import { TOO_FEW, count, counted, percent, points, scoreBand, sum, utcDay, words } from '../lib/format.js';
-import { MEASURES, measureFormat } from '../lib/measures.js';
+import { MEASURES, measureFormat, measureName } from '../lib/measures.js';
 import { href } from '../lib/navigation.js';
 import { can } from '../lib/session.js';
 import { flagName, isFlag } from '../lib/wording.js';
@@ -72,10 +72,11 @@ function spreadCard({ visit }, { histograms }) {
 
 /** @param {string} title @param {string} by @param {Cell[]} cells @param {(key: string) => string} [name] */
 function averagesCard(title, by, cells, name = String) {
+  const shares = ['conveyed', 'copied'].filter((measure) => cells.some(({ means }) => means?.[measure] != null));
   const rows = cells.map(({ key, n, means }) => [
-    key == null ? 'None given' : name(key), count(n), means ? points(means.score) : TOO_FEW, percent(means?.conveyed), percent(means?.copied),
+    key == null ? 'None given' : name(key), count(n), means ? points(means.score) : TOO_FEW, ...shares.map((measure) => percent(means?.[measure])),
   ]);
-  return cells.some(({ key }) => key != null) && card(title, table(title, [by, 'Essays', 'Score', 'Source conveyed', 'Copied'], rows, { stacks: false }));
+  return cells.some(({ key }) => key != null) && card(title, table(title, [by, 'Essays', 'Score', ...shares.map(measureName)], rows, { stacks: false }));
 }
 
 /** @type {Tab} */
@@ -97,6 +98,6 @@ export async function scoresTab(context) {
     columns(
       stack(givenCard(summary), traitsCard(summary), flagsCard(summary), averagesCard('Averages by class', 'Class', summary.by_group)),
       stack(suggestedCard(summary), spreadCard(context, summary), averagesCard('Averages by day', 'Day (UTC)', summary.by_day.slice(-LATEST_DAYS), utcDay))),
-    note(`“Too few” stands for figures of fewer than ${summary.smallest_cell} essays, which could give a student away. A dash means that there was nothing to measure.`),
+    note(`Figures of fewer than ${summary.smallest_cell} essays are withheld, since they could give a student away. A dash means that there was nothing to measure.`),
   ];
 }

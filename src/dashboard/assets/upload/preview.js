@@ -10,7 +10,7 @@ import { plainly } from '../lib/wording.js';
 import { shownText } from '../essay/text.js';
 import { card, lead, note, notice, stack, table } from '../ui/blocks.js';
 import { problem } from '../ui/feedback.js';
-import { field, fieldRow, select } from '../ui/forms.js';
+import { field, select } from '../ui/forms.js';
 import { failedRows, filesLeftOut } from './failures.js';
 
 const FAILURES_SHOWN = 10;
@@ -65,8 +65,8 @@ export function filePreview(file, onChange) {
     const fields = [...Object.entries(FIELDS), ...settings.traits.map((name) => [`traits.${name}`, words(name)])];
     return headings.length > 0 && [
       note('Check that each is read from the right column.'),
-      fieldRow(fields.map(([name, label]) => {
-        const control = select(name, [['', 'Not in this file'], ...headings.map((heading) => [heading, heading])], mapping[name] ?? read[name]);
+      h('div', { class: 'fields wide' }, fields.map(([name, label]) => {
+        const control = select(name, [['', 'Not read'], ...headings.map((heading) => [heading, heading])], mapping[name] ?? read[name]);
         control.addEventListener('change', () => {
           mapping[name] = control.value;
           refresh();

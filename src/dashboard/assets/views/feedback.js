@@ -6,7 +6,7 @@ import { KINDS, hasOlderEvidence, marksOf } from '../essay/marks.js';
 import { prose } from '../essay/prose.js';
 import { traitsInWords } from '../essay/ratings.js';
 import { excerpt, shownText } from '../essay/text.js';
-import { promptOf, question } from '../essay/workspace.js';
+import { promptOf } from '../essay/workspace.js';
 import { get, path } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { points, quoted, scale, shortened } from '../lib/format.js';
@@ -47,12 +47,12 @@ export async function feedbackView({ id }) {
   return h('div', { class: 'narrow stack feedback' },
     heading({ title: `Feedback for ${essayName(essay)}`, subtitle: prompt && promptName(prompt), back: backLink(href('essays', id), 'The essay') },
       actionButton('Print', () => window.print(), { tone: 'primary' })),
-    question(prompt),
+    prompt?.instructions && h('p', { class: 'question' }, prompt.instructions),
     card('Your score',
       essay.score == null ? paragraph('Not graded yet.') : h('p', { class: 'suggestion' }, h('strong', {}, points(essay.score)), range && `on a scale of ${range}`),
       traitsInWords(essay.traits) && paragraph(traitsInWords(essay.traits)),
       comments.map(({ rater, comment }) => h('blockquote', { class: 'comment' }, comment, h('small', {}, rater)))),
-    keyPoints.length > 0 && card('What a good answer says',
+    keyPoints.length > 0 && card('What a good answer says', note('A program looked for each point, and can overlook one that you made.'),
       h('ul', { class: 'rows' }, keyPoints.map(({ text, status }) => h('li', {}, badge(...POINT_STATUS[status]), ' ', text)))),
     advice.length > 0 && card('What to work on', h('ul', { class: 'rows' }, advice.map(({ detail, essay: span, source }) =>
       h('li', {}, detail, span && cited('You wrote', shown, span), source && cited('The source says', sourceText(source.name), source))))),

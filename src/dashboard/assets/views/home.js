@@ -35,7 +35,7 @@ const illustration = () => h('figure', { class: 'card' },
     h('mark', { class: 'paraphrase' }, 'People also dare more when the blame is shared.'), ' ',
     h('mark', { class: 'contradiction' }, 'Staff who feel valued are ', h('span', { class: 'differs' }, 'more'), ' likely to leave.')),
   h('figcaption', { class: 'legend' }, 'An illustration:',
-    h('mark', { class: 'verbatim' }, 'Copied'), h('mark', { class: 'paraphrase' }, 'Own words'), h('mark', { class: 'contradiction' }, 'Contradicts')));
+    h('mark', { class: 'verbatim' }, 'Copied'), h('mark', { class: 'paraphrase' }, 'Reworded'), h('mark', { class: 'contradiction' }, 'Contradicts')));
 
 /** @param {Visit} visit @param {boolean} hasSamples */
 const welcome = (visit, hasSamples) => [

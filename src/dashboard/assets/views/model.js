@@ -9,7 +9,7 @@ import { capitalised, count, counted, language, listed, moment, percent, quoted,
 import { href } from '../lib/navigation.js';
 import { can } from '../lib/session.js';
 import { plainly } from '../lib/wording.js';
-import { modelName, reference } from '../models/common.js';
+import { BUILT_IN_VERDICT, isBuiltIn, modelName, reference } from '../models/common.js';
 import { backLink, badge, card, columns, facts, heading, lead, note, stack, table } from '../ui/blocks.js';
 import { actionButton, toast } from '../ui/feedback.js';
 
@@ -80,6 +80,7 @@ export async function modelView(visit) {
   const { accuracy, interval, essays, confusions } = about.cross_validation;
   return [
     heading({ title: capitalised(modelName(model)), back: backLink(href('models'), 'Models'), subtitle: model.is_default && badge('In use', 'good') }, buttons(visit, model)),
+    isBuiltIn(model) && lead(BUILT_IN_VERDICT),
     lead(`Made to choose among its ${counted(model.languages.length, 'language')}, it is right for ${percent(accuracy)} of ${counted(essays, 'text')} that it had not seen `,
       `(likely ${interval.map(percent).join(' to ')}). `,
       about.held_out_prompts && `On topics that it had not seen, it is right for ${percent(about.held_out_prompts.accuracy)}. `,

@@ -9,7 +9,7 @@ import { capitalised, count, moment, percent, quoted } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
 import { can, currentTenant } from '../lib/session.js';
 import { plainly } from '../lib/wording.js';
-import { languagesHeading, modelName, reference } from '../models/common.js';
+import { BUILT_IN_VERDICT, isBuiltIn, languagesHeading, modelName, reference } from '../models/common.js';
 import { actions, badge, card, lead, link, note, notice, paragraph, table } from '../ui/blocks.js';
 import { actionButton, showFailure, toast } from '../ui/feedback.js';
 import { field, fieldRow, form, input, promptOptions, select } from '../ui/forms.js';
@@ -70,7 +70,7 @@ export async function modelsView(visit) {
     isOn ? languageCaution() : notice('plain', 'First languages are switched off.', 'None is estimated, and no model can be trained. ',
       can('admin') && link(href('settings'), 'Switch them on in the settings')),
     h('section', { class: 'card' },
-      isOn && inUse && lead(`New essays are read by ${modelName(inUse)}.`),
+      isOn && inUse && lead(`New essays are read by ${modelName(inUse)}. `, isBuiltIn(inUse) && BUILT_IN_VERDICT),
       note('A model’s share of right answers is measured on writing like that which it learned from.'),
       table('Models', ['Model', 'Languages', 'Right answers'], rows),
       can('admin') && rollBack(visit, models)),
