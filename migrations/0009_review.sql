@@ -107,7 +107,9 @@ DECLARE
     seen record;
 BEGIN
     SELECT prompts.key AS prompt, predicted.scorer, predicted.value, predicted.confidence,
-        is_drawn(wanted, (review_rule -> 'audit_share')::double precision) AND NOT is_sample AS is_audited,
+        is_drawn(wanted, (review_rule -> 'audit_share')::double precision) AND NOT is_sample AND NOT EXISTS (
+            SELECT FROM scorer_essays WHERE scorer_essays.prompt = prompts.key AND version = predicted.scorer AND essay = wanted
+        ) AS is_audited,
         CASE (review_rule -> 'doubtful_share')::numeric WHEN 0 THEN 0 WHEN 1 THEN 2
             ELSE (confidence_percentiles ->> (100 * (review_rule -> 'doubtful_share')::numeric)::integer)::double precision
         END AS least_confidence

@@ -261,7 +261,7 @@ impl Phrases {
         // A common word means itself, or "hunt" would be taken for "hurt".
         if word.entry.is_none_or(|entry| entry.rank() >= COMMON_WORDS) {
             let spellings = self.spellings.get(&word.text.chars().next()).into_iter().flatten();
-            alone.extend(spellings.filter(|(meant, _)| is_misspelling(&word.text, meant)).map(|(_, id)| *id));
+            alone.extend(spellings.filter(|(meant, _)| is_misspelling(word, meant)).map(|(_, id)| *id));
         }
         let mut readings: Vec<_> = alone.into_iter().map(|id| (id, 1)).collect();
         // Writers split words too, as in "my self".
@@ -280,12 +280,15 @@ fn end_of(wanted: &[WordId], readings: &[Vec<Reading>], at: usize) -> Option<usi
     readings.get(at)?.iter().filter(|(id, _)| id == first).find_map(|(_, length)| end_of(rest, readings, at + length))
 }
 
-fn is_misspelling(typed: &str, meant: &str) -> bool {
-    let most_edits = match meant.len() {
-        // In so short a word, only letters that were swapped or doubled.
-        0..=3 => usize::from(typed.len() >= meant.len() && typed.chars().all(|letter| meant.contains(letter))),
-        4..=7 => 1,
-        _ => 2,
+fn is_misspelling(word: &Word, meant: &str) -> bool {
+    let typed = word.text.as_str();
+    // In a real word or a very short one, only letters that were swapped or doubled count.
+    let most_edits = if word.entry.is_some() || meant.len() <= 3 {
+        usize::from(typed.chars().all(|c| meant.contains(c)) && meant.chars().all(|c| typed.contains(c)))
+    } else if meant.len() <= 7 {
+        1
+    } else {
+        2
     };
     typed.len().abs_diff(meant.len()) <= most_edits && strsim::osa_distance(typed, meant) <= most_edits
 }

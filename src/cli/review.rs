@@ -19,7 +19,7 @@ use crate::language::{Document, Span};
 pub enum ReviewCommand {
     /// Print the essays that hold a watch phrase, with the places
     Watch(WatchCommand),
-    /// Print the unscored essays of each prompt that a scorer would learn most from
+    /// Print which unscored essays of each prompt to score first, so that a scorer sees all lengths
     Teach(TeachCommand),
 }
 

@@ -69,6 +69,8 @@ fn the_audit_and_drift_warn_when_something_changes() {
     assert_holds(&refitted["machine"], &json!({"n": 0, "waiting": 48}), "refitted");
     assert_eq!(refitted["machine"]["periods"], changed["machine"]["periods"]);
     assert_eq!(database.sql("SELECT count(score) FROM reporting.audits"), ["48"]);
+    server.send("PATCH", "/v1/essays/a0", &json!({"score": null})).is(200);
+    assert!(!queued(&server, "reason=audit").contains(&"a0".to_owned()));
 }
 
 #[test]

@@ -209,7 +209,7 @@ fn watch_phrases_match_through_inflection_and_misspelling_but_not_in_quotations(
         ("I dont wont too live.", "dont wont too live"),
         ("I will edn my lief.", "edn my lief"),
         ("今天我想死了", "想死"),
-        ("He hates me, and my life is dull.", ""),
+        ("He hates me, and my life is dull until it subsides.", ""),
         ("Last night he hit me.", "he hit me"),
         ("I said \"I will kill myself\" to her.", "kill myself"),
         ("Like her, I wanted to kill myself.", "kill myself"),
@@ -255,5 +255,5 @@ fn the_command_line_finds_watch_phrases_and_chooses_essays_to_teach_with() {
     assert!(complaint(&mut with_list("\n"), "").contains("has no phrases"));
 
     let chosen = parse_lines(&stdout(essaylens().args(["review", "teach", "--count", "5", "-"]), &corpus));
-    assert_eq!(each(&chosen.into(), "id"), json!(["a", "c"]));
+    assert_eq!(each(&chosen.into(), "id"), json!(["c", "a"]));
 }
