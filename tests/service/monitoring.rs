@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::ratings::{each, put_rule, rate};
-use crate::review::queued;
+use crate::review::{queued, without_overlap};
 use crate::support::*;
 
 fn report(server: &Client, query: &str) -> Value {
@@ -10,7 +10,7 @@ fn report(server: &Client, query: &str) -> Value {
 
 /// A service whose scorer was fitted on the sample essays.
 fn with_scorer(rule: Value) -> (Server, Database) {
-    let (server, database) = Server::with_prompt();
+    let (server, database) = without_overlap();
     put_rule(&server, rule);
     server.load(
         "",

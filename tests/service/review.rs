@@ -5,6 +5,20 @@ use serde_json::{Value, json};
 use crate::ratings::{each, put_rule, rate};
 use crate::support::*;
 
+/// These tests post the same texts many times, which would change the queue whenever they came to be compared.
+fn replica(database: &Database) -> Server {
+    let mut command = database.command();
+    command.env("ESSAYLENS_SERVER__OVERLAP", "false");
+    Server::start(command)
+}
+
+pub fn without_overlap() -> (Server, Database) {
+    let database = Database::new();
+    let server = replica(&database);
+    server.put_prompt();
+    (server, database)
+}
+
 /// An honest essay with no advisory about its writing.
 pub fn sound_essay(id: &str) -> Value {
     let text = |essay: &Value| essay["text"].as_str().unwrap().to_owned();
@@ -38,7 +52,7 @@ fn claim(server: &Client, rater: &str) -> Option<Value> {
 
 #[test]
 fn an_essay_is_queued_without_a_scorer_until_it_is_scored_or_dismissed() {
-    let (server, database) = Server::with_prompt();
+    let (server, database) = without_overlap();
     put_rule(&server, json!({"teaching_essays": 0}));
     server.post(&sound_essay("sound")).is(201);
     server.post(&with(essay("short"), json!({"author": "s-1"}))).is(201);
@@ -79,7 +93,7 @@ fn an_essay_is_queued_without_a_scorer_until_it_is_scored_or_dismissed() {
 
 #[test]
 fn a_backlog_longer_than_one_step_is_queued() {
-    let (server, database) = Server::with_prompt();
+    let (server, database) = without_overlap();
     put_rule(&server, json!({"teaching_essays": 0}));
     server.post(&essay("e")).is(201);
     database.sql(
@@ -96,7 +110,7 @@ fn a_backlog_longer_than_one_step_is_queued() {
 
 #[test]
 fn raters_get_different_essays_and_a_claim_lapses() {
-    let (server, database) = Server::with_prompt();
+    let (server, database) = without_overlap();
     put_rule(&server, json!({"raters": 2, "blind": true}));
     server.load("", to_lines((0..6).map(|at| essay(&format!("e{at}")))));
     let claimed: Vec<_> = std::thread::scope(|scope| {
@@ -132,7 +146,7 @@ fn raters_get_different_essays_and_a_claim_lapses() {
 
 #[test]
 fn essays_are_offered_for_teaching_and_then_for_audit() {
-    let (server, _database) = Server::with_prompt();
+    let (server, _database) = without_overlap();
     put_rule(&server, json!({"teaching_essays": 5, "audit_share": 0, "doubtful_share": 0}));
     let samples = sample_essays();
     server.load("", to_lines(samples.iter().map(|essay| with(essay.clone(), json!({"score": null})))));
@@ -160,8 +174,8 @@ fn essays_are_offered_for_teaching_and_then_for_audit() {
 
 #[test]
 fn a_watch_phrase_goes_to_the_head_of_the_queue_on_every_replica() {
-    let (server, database) = Server::with_prompt();
-    let other = database.serve();
+    let (server, database) = without_overlap();
+    let other = replica(&database);
     let disclosing = |id: &str| {
         let text = format!("😀 I keep hurtting my self. {}", sound_essay(id)["text"].as_str().unwrap());
         with(sound_essay(id), json!({"text": text}))
