@@ -96,9 +96,7 @@ impl Store {
         request: &impl Serialize,
     ) -> Result<Option<TrainingJob>> {
         let mut transaction = self.begin().await?;
-        // Two at once would each count without the other.
-        let lock = sqlx::query("SELECT FROM tenants WHERE key = $1 FOR NO KEY UPDATE");
-        lock.bind(tenant).execute(&mut *transaction).await?;
+        tenant.lock(&mut transaction).await?;
         let id = uuid::Uuid::now_v7().to_string();
         let insert = "INSERT INTO trainings (id, tenant, name, request) SELECT $1, $2, $3, $4::json
             WHERE (SELECT count(*) FROM trainings WHERE tenant = $2 AND status = 'queued') < 10 RETURNING *";

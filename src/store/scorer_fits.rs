@@ -34,6 +34,7 @@ impl Store {
     /// The new scorer's version; `None` if the tenant has too many waiting.
     pub async fn queue_fit(&self, tenant: Tenant, prompt: PromptKey, recipe: &str) -> Result<Option<i32>> {
         let mut transaction = self.begin().await?;
+        tenant.lock(&mut transaction).await?;
         let count = "SELECT count(*) FROM scorers JOIN prompts ON key = prompt WHERE tenant = $1 AND status = 'queued'";
         let waiting: i64 = sqlx::query_scalar(count).bind(tenant).fetch_one(&mut *transaction).await?;
         if waiting >= MOST_WAITING {

@@ -12,6 +12,14 @@ use crate::fairness::Account;
 #[sqlx(transparent)]
 pub struct Tenant(i32);
 
+impl Tenant {
+    /// For before a count that a limit is checked against, since two requests would each count without the other.
+    pub(super) async fn lock(self, connection: &mut sqlx::PgConnection) -> Result<()> {
+        sqlx::query("SELECT FROM tenants WHERE key = $1 FOR NO KEY UPDATE").bind(self).execute(connection).await?;
+        Ok(())
+    }
+}
+
 impl From<Tenant> for Account {
     fn from(tenant: Tenant) -> Self {
         Self::numbered(tenant.0)

@@ -46,8 +46,7 @@ impl Store {
         most: usize,
     ) -> Result<Option<Webhook>> {
         let mut transaction = self.begin().await?;
-        let lock = sqlx::query("SELECT FROM tenants WHERE key = $1 FOR NO KEY UPDATE");
-        lock.bind(tenant).execute(&mut *transaction).await?;
+        tenant.lock(&mut transaction).await?;
         let insert = "INSERT INTO webhooks (tenant, id, url, events, secret)
             SELECT $1, $2, $3, ARRAY(SELECT json_array_elements_text($4::json)), $5
             WHERE (SELECT count(*) FROM webhooks WHERE tenant = $1) < $6 RETURNING *";

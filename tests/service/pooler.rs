@@ -29,6 +29,11 @@ fn two_replicas_migrate_and_serve_through_pgbouncer() {
         }
     });
     assert_eq!(replicas[1].load("", to_lines([essay("queued")]))["succeeded"], 1);
+    replicas[0].send("PUT", "/v1/essays/queued/ratings/ann", &json!({"score": 2})).is(201);
+    assert_eq!(replicas[1].get("/v1/essays?score=2").is(200)["total"], 1);
+    for path in ["/v1/review", "/v1/essays/queued/overlap", "/v1/changes?wait=1"] {
+        replicas[1].get(path).is(200);
+    }
     replicas[0].call("DELETE", "/v1/authors/0").is(204);
     replicas[0].get("/health/ready").is(200);
     assert_eq!(replicas[1].ids("").len(), 21);
