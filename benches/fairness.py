@@ -1,7 +1,6 @@
-"""How much one tenant can slow another, and how time grows with an essay and its sources."""
+"""How much one tenant can slow another."""
 
 import argparse
-import itertools
 import json
 import os
 import socket
@@ -15,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rig import BINARY, ROUNDS, database, expect, free_port, resident_megabytes, serving, show
+from rig import BINARY, database, expect, free_port, resident_megabytes, serving, show
 
 PROMPT = "venus"
 
@@ -68,15 +67,18 @@ class Bench:
         )
         self.greedy = Tenant(url, port, "greedy")
         self.modest = Tenant(url, port, "modest")
-
-    def prepare(self) -> None:
         for tenant in (self.greedy, self.modest):
             tenant.ask("PUT", f"/v1/prompts/{PROMPT}", self.spec)
+
+    def prepare_fits(self) -> None:
+        for tenant in (self.greedy, self.modest):
             tenant.ask("PUT", "/v1/prompts/fitted", self.spec)
-            tenant.load([essay | {"prompt": "fitted"} for essay in self.essays[: max(40, len(self.essays) // 2)]])
+            tenant.load([essay | {"prompt": "fitted"} for essay in self.essays[:500]])
 
     def measure(self, with_fit: bool) -> dict[str, float]:
-        posts = (partial(self.modest.ask, "POST", "/v1/essays", essay) for essay in self.essays[:100])
+        posts = (
+            partial(self.modest.ask, "POST", "/v1/essays", essay) for essay in self.essays[: len(self.essays) // 2]
+        )
         times = {"median latency": statistics.median(map(seconds, posts))}
         times["batch"] = seconds(lambda: self.modest.load(self.essays))
         if with_fit:
@@ -128,15 +130,18 @@ class Bench:
             time.sleep(1)
             yield
 
-    def shares(self, pid: int) -> None:
-        self.prepare()
+    def shares(self, pid: int, only: str) -> None:
         for name, greed in {
             "30 batches": self.batches,
             "abandoned fits": self.fits,
             "64 stalled uploads": self.uploads,
             "huge essays": self.huge_essays,
         }.items():
+            if only not in name:
+                continue
             with_fit = name == "abandoned fits"
+            if with_fit:
+                self.prepare_fits()
             alone = self.measure(with_fit)
             with greed():
                 beside = self.measure(with_fit)
@@ -144,20 +149,6 @@ class Bench:
             for measure, taken in beside.items():
                 show(f"{measure} beside {name}, against alone", 1000 * taken, 1000 * alone[measure], "ms")
             print(f"  in {memory:.0f} MB; idle {seconds(partial(until_idle, pid)):.1f} s after it stopped", flush=True)
-
-    def growth(self) -> None:
-        """The usual size is 2,500 characters of essay, and two sources of 2,500."""
-
-        def milliseconds(essay_times: int, source_times: int) -> float:
-            self.modest.ask("PUT", "/v1/prompts/grown", self.sources(2, 2500 * source_times))
-            length = 2500 * essay_times
-            texts = [self.prose[-length * (at + 1) :][:length] for at in range(10 // essay_times * ROUNDS)]
-            bodies = ({"prompt": "grown", "text": text, "store": False} for text in texts)
-            return 1000 * statistics.mean(seconds(partial(self.modest.ask, "POST", "/v1/essays", b)) for b in bodies)
-
-        usual = milliseconds(1, 1)
-        for essay, sources in itertools.islice(itertools.product((1, 10), repeat=2), 1, None):
-            show(f"{essay} times the essay, {sources} times the sources", milliseconds(essay, sources), usual, "ms")
 
 
 def until_idle(pid: int) -> None:
@@ -174,12 +165,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--scale", type=float, default=1, help="of the batches, fits and huge sources")
+    parser.add_argument("--only", default="", help="batches, fits, uploads or essays")
     options = parser.parse_args()
     port = free_port()
-    with database() as (url, _), serving(url, port) as process:
+    # Comparing the essays that were stored meanwhile would slow "alone" too, and flatter the ratios.
+    with database() as (url, _), serving(url, port, ESSAYLENS_SERVER__OVERLAP="false") as process:
         bench = Bench(options.data, options.scale, url, port)
-        bench.growth()
-        bench.shares(process.pid)
+        bench.shares(process.pid, options.only)
 
 
 if __name__ == "__main__":

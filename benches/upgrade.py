@@ -32,24 +32,24 @@ FROM generate_series(1, {waiting}) AS n;
 VACUUM ANALYZE; CHECKPOINT;
 """
 DIGEST = """SELECT count(*), sum(hashtextextended(
-    (id, prompt, author, score, submitted_at, posted, text, analysis::text, evidence)::text, 0))
+    (id, prompt, author, score, submitted_at, posted, hashtext(text), hashtext(analysis::text), md5(evidence))::text, 0))
 FROM essays WHERE id NOT LIKE 'waiting-%'"""
-MIGRATING = "SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'batch_rows'::regclass"
+MIGRATING = "SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'batch_errors'::regclass"
 MIGRATIONS = "SELECT count(*) FROM _sqlx_migrations"
 
 
 def kill_half_way(url: str) -> None:
-    """A reader of `batch_rows` holds the upgrade at its second migration, so that the kill is sure to meet it."""
+    """A reader of `batch_errors` holds the upgrade at a late migration, so that the kill is sure to meet it."""
     holder = ["psql", url, "--quiet", "--tuples-only"]
     with running(holder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
         assert reader.stdin and reader.stdout
-        print("BEGIN; SELECT count(*) FROM batch_rows;", file=reader.stdin, flush=True)
+        print("BEGIN; SELECT count(*) FROM batch_errors;", file=reader.stdin, flush=True)
         reader.stdout.readline()
         serve = [BINARY, "serve", "--listen", "127.0.0.1:0"]
         with running(serve, env=os.environ | {"DATABASE_URL": url}, stderr=subprocess.DEVNULL) as first:
             while sql(url, MIGRATING) == "0":
                 assert first.poll() is None, "the service ended"
-                time.sleep(0.05)
+                time.sleep(0.5)
             first.kill()
     assert sql(url, MIGRATIONS) == "2", "the kill left the database half upgraded"
 
