@@ -44,7 +44,7 @@ impl Service {
         Ok(())
     }
 
-    /// An essay for the encoder takes a hundred times as long as another, which must not wait behind it.
+    /// An essay for the encoder takes far longer than another, which must not wait behind it.
     pub fn workers_for(&self, context: &Context) -> &Workers {
         let is_deep = context.scorer.as_ref().is_some_and(|scorer| scorer.encoder().is_some());
         if is_deep { &self.encoder.workers } else { &self.workers }

@@ -34,7 +34,7 @@ fn advice_names_the_weightiest_faults_and_points_at_their_sentences() {
     assert!(given.iter().any(|piece| piece["detail"].as_str().unwrap().contains(point)));
     assert!(!json!(given).to_string().contains("Peeple"), "evidence outlives the text");
 
-    assert_eq!(advice(&server, "The desk was unstable, so the customers sent it back."), [] as [Value; 0]);
+    assert_eq!(advice(&server, "In the end the customers sent back the unstable desk."), [] as [Value; 0]);
 }
 
 #[test]

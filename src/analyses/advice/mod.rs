@@ -42,7 +42,6 @@ pub enum AdviceCode {
     RestatesQuestion,
     KeyPointContradicted,
     KeyPointMissed,
-    SourceMisreported,
     SourceUnused,
     Spelling,
     LongSentence,

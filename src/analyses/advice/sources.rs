@@ -2,22 +2,19 @@
 
 use super::{AdviceCode, Fault};
 use crate::features::Subject;
-use crate::matching::{Comparison, CopyKind, MarkKind, PointStatus};
+use crate::matching::{Comparison, CopyKind, PointStatus};
 
 /// A shorter run may be a set phrase.
 const FEWEST_COPIED_WORDS: u32 = 10;
-/// A student is told of a slip only when it is likely.
-const LEAST_TO_BE_MISREPORTED: f32 = 0.7;
+/// A student is told of a missed point only when it is likely.
 const MOST_TO_BE_MISSED: f32 = 0.3;
 const MOST_POINTS: usize = 2;
+const MOST_SOURCES_ALL_NEEDED: usize = 2;
 
 pub(super) fn faults(subject: &Subject) -> Vec<Fault> {
     let mut faults = key_points(subject);
     if let Some(comparison) = subject.comparison() {
         faults.extend(copied(comparison));
-        if !faults.iter().any(|fault| fault.advice.code == AdviceCode::KeyPointContradicted) {
-            faults.extend(misreported(comparison));
-        }
         if subject.key_points().is_none() {
             faults.extend(unused(comparison));
         }
@@ -59,22 +56,16 @@ fn copied(comparison: &Comparison) -> Option<Fault> {
     Some(Fault::new(0.5 + 3.0 * share, AdviceCode::Copied, Some(longest.essay), detail).citing(longest.source.as_ref()))
 }
 
-fn misreported(comparison: &Comparison) -> Option<Fault> {
-    let marks = comparison.evidence.marks.iter().filter(|mark| mark.kind == MarkKind::Contradiction);
-    let likeliest = marks.max_by(|a, b| a.confidence.total_cmp(&b.confidence))?;
-    let detail = "This sentence seems to say something different from the source. \
-        Compare the two, and if you mean to disagree, say so.";
-    let fault = Fault::new(0.6, AdviceCode::SourceMisreported, Some(likeliest.essay), detail);
-    (likeliest.confidence >= LEAST_TO_BE_MISREPORTED).then(|| fault.citing(Some(&likeliest.source)))
-}
-
-/// A source on which nothing draws, with its most important sentence.
+/// A source on which nothing draws, with its most important sentence. Of many sources, an essay may leave some out.
 fn unused(comparison: &Comparison) -> Option<Fault> {
-    let sources = &comparison.similarity.sources;
-    let (name, _) = sources.iter().find(|(_, measures)| measures.drawn == Some(0.0))?;
+    let similarity = &comparison.similarity;
+    if similarity.sources.len() > MOST_SOURCES_ALL_NEEDED && similarity.combined.drawn != Some(0.0) {
+        return None;
+    }
+    let (name, _) = similarity.sources.iter().find(|(_, measures)| measures.drawn == Some(0.0))?;
     let missed = comparison.evidence.missed.iter().filter(|sentence| sentence.name == name.as_str());
     let detail = format!(
-        "None of your sentences seems to draw on the source “{name}”. \
+        "It is hard to see where you draw on the source “{name}”. \
         Choose an idea from it that supports your answer, and explain it in your own words."
     );
     Some(Fault::new(0.55, AdviceCode::SourceUnused, None, detail).citing(missed.min_by_key(|sentence| sentence.rank)))

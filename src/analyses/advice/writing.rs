@@ -1,9 +1,11 @@
 //! Advice on an essay's own sentences, and on what the scorer made of them.
 
+use std::ops::Range;
+
 use super::{AdviceCode, Fault, Scored};
 use crate::analyses::score::{SetAside, SetAsideReason, TraitScore};
 use crate::features::Subject;
-use crate::language::{Signals, Span};
+use crate::language::{Shape, Signals, Span, Word};
 
 const FEWEST_MISSPELLINGS: usize = 2;
 /// The share of misspelled words at which they get in a reader's way.
@@ -27,7 +29,9 @@ pub(super) fn faults(subject: &Subject, scored: Option<&Scored>) -> Vec<Fault> {
 
 fn spelling(subject: &Subject) -> Option<Fault> {
     let syntax = subject.syntax();
-    let slips = |words: std::ops::Range<usize>| syntax.words[words].iter().filter(|word| word.misspelled).count();
+    // A word with a capital may be a name.
+    let is_slip = |word: &&Word| word.misspelled && subject.document.tokens[word.token as usize].shape == Shape::Lower;
+    let slips = |words: Range<usize>| syntax.words[words].iter().filter(is_slip).count();
     let total = Some(slips(0..syntax.words.len())).filter(|total| *total >= FEWEST_MISSPELLINGS)?;
     let worst = syntax.sentences.iter().rev().max_by_key(|sentence| slips((*sentence).clone()))?;
     let detail = match slips(worst.clone()) {
