@@ -7,6 +7,7 @@ from pathlib import Path
 
 import commands
 import overlap
+import deep
 import serving
 
 PARTS = {
@@ -16,6 +17,7 @@ PARTS = {
     "parsing": commands.parsing,
     "cores": commands.cores,
     "training": commands.training,
+    "deep": deep.scoring,
     "msda-memory": commands.msda_memory,
     "stored-essays": serving.stored_essays,
     "overlap": overlap.command,

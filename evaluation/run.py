@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import abstention
+import deep
 import language
 import marks
 import overlap
@@ -36,6 +37,8 @@ SLOW = {
     "agreement": scores.agreement,
     "curve": scores.curve,
     "gaming": scores.gaming,
+    "deep-traits": deep.traits,
+    "deep": deep.agreement,
     "doubtful": review.doubtful_fifth,
     "teaching": review.teaching,
     "watch": review.watch_phrases,
