@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 
 import commands
-import overlap
 import deep
+import overlap
 import serving
 
 PARTS = {
