@@ -23,8 +23,9 @@ function fromOlderEvidence({ clauses, copied }) {
 /** @param {Mark} mark @param {SimilarityEvidence} evidence @returns {Mark} */
 function withQuotation(mark, { copied }) {
   const runs = copied.filter((run) => run.kind !== 'question' && overlaps(run.essay, mark.essay));
-  const isQuoted = mark.kind === 'verbatim' && runs.length > 0 && runs.every(({ kind }) => kind === 'quoted');
-  return isQuoted ? { ...mark, kind: 'quoted' } : mark;
+  const quotations = runs.filter(({ kind }) => kind === 'quoted');
+  if (mark.kind !== 'verbatim' || !quotations.length) return mark;
+  return quotations.length === runs.length ? { ...mark, kind: 'quoted' } : { ...mark, isPartlyQuoted: true };
 }
 
 /** In the order of their rank. @param {Essay} essay @returns {Mark[]} */

@@ -32,7 +32,7 @@ function difference(inEssay, inSource) {
 }
 
 /** @param {Mark} mark @param {Shown} essay @param {Map<string, Shown>} sources */
-function explanation({ kind, source, also = [], differs, confidence }, essay, sources) {
+function explanation({ kind, source, also = [], differs, confidence, isPartlyQuoted }, essay, sources) {
   /** @param {SourceSpan} span */
   const textOf = ({ name }) => sources.get(name) ?? [];
   const doubt = confidence != null && ` About ${Math.min(9, Math.round(confidence * 10))} in 10 such marks are right.`;
@@ -40,6 +40,7 @@ function explanation({ kind, source, also = [], differs, confidence }, essay, so
     h('p', {}, h('strong', {}, `${KINDS[kind].sentence} ${quoted(capitalised(source.name))}:`)),
     h('blockquote', {}, quotation(textOf(source), source, differs?.source)),
     differs && h('p', {}, difference(excerpt(essay, differs.essay).trim(), excerpt(textOf(source), differs.source).trim())),
+    isPartlyQuoted && h('p', {}, 'Some of it is inside quotation marks, and some is not.'),
     also.map((other) => [note(`It also draws on ${quoted(capitalised(other.name))}:`), h('blockquote', {}, excerpt(textOf(other), other))]),
     doubt && note(doubt));
 }

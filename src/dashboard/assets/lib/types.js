@@ -29,7 +29,7 @@
 /** @typedef {Span & {name: string, rank?: number}} SourceSpan */
 /**
  * @typedef {{kind: 'verbatim' | 'quoted' | 'paraphrase' | 'contradiction', essay: Span, source: SourceSpan, also?: SourceSpan[],
- *   confidence?: number, differs?: {essay: Span, source: Span}}} Mark
+ *   confidence?: number, differs?: {essay: Span, source: Span}, isPartlyQuoted?: boolean}} Mark
  */
 /** @typedef {{essay: Span, source: SourceSpan | null, kind: string}} Match */
 /** @typedef {{marks?: Mark[], clauses: Match[], copied: Match[], missed: SourceSpan[]}} SimilarityEvidence */

@@ -4,7 +4,7 @@
 /** @import { Counted } from './prompts.js' */
 import { find, get, path, remove, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { counted } from '../lib/format.js';
+import { counted, quoted } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
 import { can } from '../lib/session.js';
 import { SAMPLE_PROMPT, plainly, promptName } from '../lib/wording.js';
@@ -80,7 +80,7 @@ async function waiting(prompts) {
       lead(queue.total ? `${counted(queue.total, 'essay needs', 'essays need')} a person to read.` : 'No essay is waiting for a person to read.'),
       Boolean(queue.total) && linkButton(href('grade'), 'Go to the queue', 'primary'))),
     verdicts.items.filter(({ verdict }) => verdict === 'warning').map(({ prompt, detail }) =>
-      notice('warning', `${names.get(prompt) ?? prompt}:`, plainly(detail), ' ', link(href('prompts', prompt, { tab: 'raters' }), 'See the figures'))),
+      notice('warning', `${quoted(names.get(prompt) ?? prompt)}:`, plainly(detail), ' ', link(href('prompts', prompt, { tab: 'raters' }), 'See the figures'))),
   ];
 }
 
