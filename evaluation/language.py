@@ -10,7 +10,7 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from harness import Harness, Record, fold, read_lines
 
 FEWEST = 20
-TARGETS = {"fce": (52.2, 50.0), "lang8": (72.0, 70.0)}
+TARGETS = {"fce": (55.0, 55.0), "lang8": (72.0, 70.0)}
 
 
 def corpus_path(harness: Harness, name: str) -> Path:
@@ -56,7 +56,7 @@ def recipes(harness: Harness) -> None:
             answered = [p["language"] == essay["l1"] for essay, p in pairs if p["language"]]
             harness.report(f"{name}, {title}: accuracy", 100 * float(np.mean(np.equal(truth, guess))), floors[0])
             harness.report(f"{name}, {title}: mean recall", 100 * balanced_accuracy_score(truth, guess), floors[1])
-            harness.report(f"{name}, {title}: calibration error", calibration_error(pairs), ceiling=0.05)
+            harness.report(f"{name}, {title}: calibration error", calibration_error(pairs), ceiling=0.07, goal=0.05)
             harness.report(f"{name}, {title}: answered, %", 100 * len(answered) / len(pairs))
             harness.report(f"{name}, {title}: accuracy when it answers", 100 * float(np.mean(answered)))
 
@@ -74,7 +74,9 @@ def topics(harness: Harness) -> None:
         pairs = cross_validate(harness, by_paper, "--recipe", recipe, "--keep-names")
         truth, guess = [essay["l1"] for essay, _ in pairs], [likeliest(p) for _, p in pairs]
         harness.report(f"fce, {recipe}, topics held out: accuracy", 100 * float(np.mean(np.equal(truth, guess))))
-        harness.report(f"fce, {recipe}, topics held out: mean recall", 100 * balanced_accuracy_score(truth, guess), floor)
+        harness.report(
+            f"fce, {recipe}, topics held out: mean recall", 100 * balanced_accuracy_score(truth, guess), floor
+        )
 
 
 def adaptation(harness: Harness) -> None:

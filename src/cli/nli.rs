@@ -63,6 +63,10 @@ fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+fn probability(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("it must lie between 0 and 1")
+}
+
 #[derive(clap::Args)]
 struct Learning {
     /// Seeds the folds and the sampling; the same seed gives the same bytes
@@ -121,6 +125,9 @@ pub struct Train {
     /// Keep only the commonest features
     #[arg(long, default_value_t = Training::default().most_features, value_name = "N")]
     max_features: usize,
+    /// Name a language only with at least this probability [default: one that keeps most right answers]
+    #[arg(long, value_name = "P", value_parser = probability)]
+    precision: Option<f64>,
     /// A description of the training data, for the model's card
     #[arg(long, value_name = "TEXT")]
     data: Option<String>,
@@ -154,6 +161,7 @@ impl Train {
             adaptation: self.adapt,
             keep_names: self.keep_names,
             most_features: self.max_features,
+            precision: self.precision,
             data: self.data.clone(),
             licence: self.licence.clone(),
             label: self.label.clone(),
@@ -218,7 +226,7 @@ pub struct Predict {
     #[arg(long, value_name = "FILE")]
     prompts: Option<PathBuf>,
     /// Name a language only with at least this probability [default: the one on the model's card]
-    #[arg(long, value_name = "P")]
+    #[arg(long, value_name = "P", value_parser = probability)]
     precision: Option<f64>,
     /// Add the spans that drove each prediction
     #[arg(long)]
@@ -232,10 +240,6 @@ pub struct Predict {
 
 impl Predict {
     fn run(self, limits: &Limits) -> anyhow::Result<()> {
-        ensure!(
-            self.precision.is_none_or(|precision| (0.0..=1.0).contains(&precision)),
-            "--precision must lie between 0 and 1"
-        );
         let model = open_model(self.model.as_deref())?;
         let mut output = Output::new(self.out.as_deref())?;
         let prompts = self.prompts.as_deref().map(|path| Prompts::read(path, limits)).transpose()?;

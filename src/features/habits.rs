@@ -15,9 +15,28 @@ pub static CASED_WORD_PAIRS: FeatureSet = FeatureSet {
     version: 1,
     extract: Extract::Terms(|view, terms| add_words(view, Capitals::Kept, terms)),
 };
-pub static LONGER_PHRASES: FeatureSet =
-    FeatureSet { name: "longer_phrases", version: 1, extract: Extract::Terms(longer_phrases) };
-pub static CHARACTERS: FeatureSet = FeatureSet { name: "characters", version: 1, extract: Extract::Terms(characters) };
+pub static LONGER_PHRASES: FeatureSet = FeatureSet {
+    name: "longer_phrases",
+    version: 1,
+    extract: Extract::Terms(|view, terms| longer_phrases(view, GAPPED_PAIRS, terms)),
+};
+/// In one family, which frees another for spelling.
+pub static LONGER_PHRASES_2: FeatureSet = FeatureSet {
+    name: "longer_phrases",
+    version: 2,
+    extract: Extract::Terms(|view, terms| longer_phrases(view, TRIGRAMS, terms)),
+};
+pub static CHARACTERS: FeatureSet = FeatureSet {
+    name: "characters",
+    version: 1,
+    extract: Extract::Terms(|view, terms| characters(view, Capitals::Kept, terms)),
+};
+/// An essay in capitals is read in lower case, or it would share nothing with the others.
+pub static CHARACTERS_2: FeatureSet = FeatureSet {
+    name: "characters",
+    version: 2,
+    extract: Extract::Terms(|view, terms| characters(view, telling_capitals(&view.subject.document), terms)),
+};
 pub static GRAMMAR: FeatureSet = FeatureSet { name: "grammar", version: 1, extract: Extract::Terms(grammar) };
 pub static SOURCE_MEASURES: FeatureSet =
     FeatureSet { name: "source_measures", version: 1, extract: Extract::Numbers(source_measures) };
@@ -26,11 +45,13 @@ pub static SOURCE_MEASURES: FeatureSet =
 pub const WORDS: usize = 0;
 const SHORT_CHARACTERS: usize = 1;
 const LONG_CHARACTERS: usize = 2;
-const PATTERNS: usize = 3;
-const DEPENDENCIES: usize = 4;
+pub(super) const PATTERNS: usize = 3;
+pub(super) const DEPENDENCIES: usize = 4;
 const TRIGRAMS: usize = 5;
 const GAPPED_PAIRS: usize = 6;
-const WORDS_WITH_TAGS: usize = 7;
+/// No recipe has both.
+pub(super) const SPELLING: usize = GAPPED_PAIRS;
+pub(super) const WORDS_WITH_TAGS: usize = 7;
 
 const LONGEST_SHORT_SEQUENCE: u32 = 3;
 const LONGEST_SEQUENCE: u32 = 5;
@@ -66,19 +87,24 @@ fn add_words(view: &View, capitals: Capitals, terms: &mut Terms) {
     each_word_and_pair(view, capitals, |feature, at, _| terms.push((feature, at as u32)));
 }
 
-fn longer_phrases(view: &View, terms: &mut Terms) {
+fn longer_phrases(view: &View, gapped_family: usize, terms: &mut Terms) {
     let triples = view.subject.document.tokens.array_windows().zip(view.hidden.array_windows());
     for ((tokens, hidden), at) in triples.zip(2..) {
         if let ([first, middle, last], [false, false, false]) = (tokens, hidden) {
             let gapped = first.term.then(last.term);
-            terms.push((Feature::new(GAPPED_PAIRS, gapped), at));
+            terms.push((Feature::new(gapped_family, gapped), at));
             terms.push((Feature::new(TRIGRAMS, gapped.then(middle.term)), at));
         }
     }
 }
 
+fn telling_capitals(document: &Document) -> Capitals {
+    let count = |shape| document.tokens.iter().filter(|token| token.shape == shape).count();
+    if 2 * count(Shape::Upper) > count(Shape::Lower) { Capitals::Ignored } else { Capitals::Kept }
+}
+
 /// Sequences of one to five bytes, across word boundaries.
-fn characters(view: &View, terms: &mut Terms) {
+fn characters(view: &View, capitals: Capitals, terms: &mut Terms) {
     let document = &view.subject.document;
     terms.reserve(32 * document.tokens.len());
     let mut window = 0u64;
@@ -89,6 +115,7 @@ fn characters(view: &View, terms: &mut Terms) {
             continue;
         }
         let cased = |(place, byte): (usize, u8)| match token.shape {
+            _ if capitals == Capitals::Ignored => byte,
             Shape::Capitalised if place == 0 => byte.to_ascii_uppercase(),
             Shape::Upper => byte.to_ascii_uppercase(),
             _ => byte,

@@ -10,6 +10,7 @@ pub mod misspellings;
 pub mod register;
 pub mod sources;
 mod subject;
+pub mod transfer;
 pub mod usage;
 pub mod vocabulary;
 pub mod writing;
@@ -39,6 +40,12 @@ static SERVED: &[&FeatureSet] = &[
     &habits::LONGER_PHRASES,
     &habits::CHARACTERS,
     &habits::GRAMMAR,
+    &habits::LONGER_PHRASES_2,
+    &habits::CHARACTERS_2,
+    &transfer::MISSPELLINGS,
+    &transfer::NOUN_PHRASES,
+    &transfer::WORD_ORDER,
+    &transfer::LEMMAS,
     &habits::SOURCE_MEASURES,
     &register::REGISTER,
     &vocabulary::VOCABULARY,

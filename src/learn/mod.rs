@@ -2,6 +2,7 @@
 
 mod bags;
 mod calibration;
+mod discriminant;
 mod file;
 mod folds;
 mod judge;
@@ -15,6 +16,7 @@ mod trees;
 
 pub use bags::Bags;
 pub use calibration::{calibration_error, fit_temperature, softmax};
+pub use discriminant::Discriminant;
 pub use file::{Content, FeatureName, Manifest, ModelKind, OpenError, Part, fingerprint, read_weights, write_weights};
 pub use folds::{assign_folds, shuffled};
 pub(crate) use judge::inputs;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
+use super::Discriminant;
 use crate::compute::{Cpu, prefetch};
 
 /// Rows up to this wide are summed in registers.
@@ -67,6 +68,11 @@ impl Packed {
             self.accumulate(&[(row as u32, 1.0)], values.as_slice_mut().expect("a new array is contiguous"));
         }
         matrix
+    }
+
+    /// Weights that give the discriminant's margins, less its offset.
+    pub fn through(&self, discriminant: &Discriminant) -> Self {
+        Self::new(self.unpack(0..self.rows()).dot(&discriminant.matrix).view())
     }
 
     pub(super) fn truncate(&mut self, rows: usize) {

@@ -199,3 +199,25 @@ fn the_papers_corpora_give_the_papers_tables_as_their_publishers_lay_them_out() 
         assert_eq!(table["accuracies"][0]["accuracy"], 1.0);
     }
 }
+
+/// Enough essays for the discriminant, which is folded into the weights and into an autoencoder's.
+#[test]
+fn a_large_models_file_predicts_what_its_exact_form_does() {
+    let habits = [("de", "I think, that it is so."), ("es", "It depends of them."), ("ca", "It depends of them, no?")];
+    let essays = |numbers: std::ops::Range<usize>| {
+        to_lines(
+            numbers
+                .map(|at| json!({"l1": habits[at % 3].0, "text": format!("{} {}", habits[at % 3].1, ENDINGS[at % 4])})),
+        )
+    };
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("test.jsonl"), essays(0..12)).unwrap();
+    for options in ["--precision 0.6", "--precision 0.6 --adapt msda --msda-features 20"] {
+        let call = |arguments: &str, input: &str| {
+            stdout(essaylens().current_dir(folder.path()).arg("nli").args(arguments.split(' ')), input)
+        };
+        let tested = call(&format!("train - --recipe words --out m.nli --test test.jsonl {options}"), &essays(0..204));
+        assert_eq!(parse_lines(&tested), [json!({"essays": 12, "exact": 1.0, "served": 1.0})], "{options}");
+        assert_eq!(serde_json::from_str::<Value>(&call("card --model m.nli", "")).unwrap()["precision"], 0.6);
+    }
+}

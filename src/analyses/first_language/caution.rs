@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Abstention;
 use crate::features::vocabulary::{ContentWords, Vocabulary};
 use crate::language::Document;
-use crate::learn::softmax;
+use crate::learn::{argmax, softmax};
 
 const LEAST_PROBABILITY: f64 = 0.3;
 const LEAST_LEAD: f64 = 0.1;
@@ -13,6 +13,7 @@ const LEAST_LEAD: f64 = 0.1;
 /// How clearly the likeliest language stands out.
 #[derive(Clone, Copy)]
 pub struct Confidence {
+    pub class: usize,
     pub probability: f64,
     /// Over the next language.
     pub lead: f64,
@@ -24,31 +25,37 @@ impl Confidence {
     pub fn new(margins: &[f32], sharpness: f32) -> Self {
         let mut probabilities = softmax(margins, sharpness);
         probabilities.sort_by(|a, b| b.total_cmp(a));
-        let top = margins.iter().copied().fold(f32::MIN, f32::max);
-        let mean = margins.iter().sum::<f32>() / margins.len() as f32;
+        let class = argmax(margins);
         Self {
+            class,
             probability: probabilities[0],
             lead: probabilities[0] - probabilities[1],
-            strength: sharpness * (top - mean),
+            strength: Self::strength_of(class, margins, sharpness),
         }
+    }
+
+    pub fn strength_of(class: usize, margins: &[f32], sharpness: f32) -> f32 {
+        sharpness * (margins[class] - margins.iter().sum::<f32>() / margins.len() as f32)
     }
 }
 
 /// The confidence that an answer needs. The default is that of files that hold none.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Caution {
     /// The least probability, which is calibrated.
     pub precision: f64,
-    pub least_strength: f32,
+    /// For each class. A distinctive language needs more, since it draws the writers of its relatives.
+    pub least_strengths: Vec<f32>,
 }
 
 impl Caution {
-    pub fn doubt(self, confidence: Confidence) -> Option<Abstention> {
-        if confidence.strength < self.least_strength {
+    /// `precision` replaces its own.
+    pub fn doubt(&self, confidence: Confidence, precision: Option<f64>) -> Option<Abstention> {
+        if self.least_strengths.get(confidence.class).is_some_and(|least| confidence.strength < *least) {
             return Some(Abstention::OtherLanguage);
         }
-        let is_unsure = confidence.probability < self.precision.max(LEAST_PROBABILITY) || confidence.lead < LEAST_LEAD;
-        is_unsure.then_some(Abstention::Unsure)
+        let least_probability = precision.unwrap_or(self.precision).max(LEAST_PROBABILITY);
+        (confidence.probability < least_probability || confidence.lead < LEAST_LEAD).then_some(Abstention::Unsure)
     }
 }
 

@@ -199,9 +199,8 @@ impl Model {
         } else if register.typicality(&ranks) < anchor.least_typicality || judgement.is_some_and(is_foreign) {
             Some(Abstention::UnlikeTrainingText)
         } else {
-            let own = judgement.map(|judgement| judgement.caution).unwrap_or_default();
-            let caution = Caution { precision: precision.unwrap_or(own.precision), ..own };
-            caution.doubt(Confidence::new(&margins, anchor.sharpness))
+            let confidence = Confidence::new(&margins, anchor.sharpness);
+            judgement.map_or(&Caution::default(), |judgement| &judgement.caution).doubt(confidence, precision)
         };
         let prediction = NativeLanguage {
             model: self.name.clone(),

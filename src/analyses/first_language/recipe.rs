@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::features::habits::Capitals;
-use crate::features::{Features, format_1};
+use crate::features::habits::{self, Capitals};
+use crate::features::{Features, register, transfer};
 use crate::learn::Weighting;
 
 /// The features and the learner.
@@ -15,7 +15,7 @@ use crate::learn::Weighting;
 pub enum Recipe {
     /// Stehwien and Padó's: binary recurring unigrams and bigrams in LIBLINEAR's SVM
     Paper,
-    /// Words, characters, tags and dependencies, in a class-balanced ridge classifier
+    /// Words, characters, misspellings, tags and dependencies, in a class-balanced ridge classifier
     #[default]
     Best,
     /// Like `best` with words alone: a little less accurate, and several times as fast
@@ -51,7 +51,23 @@ impl Recipe {
 
     /// What a model that is fitted now reads.
     pub(crate) fn features(self, with_similarity: bool) -> Features {
-        format_1::language_features(self.name(), with_similarity)
+        let mut sets = match self {
+            Self::Paper => vec![&habits::WORD_PAIRS],
+            Self::Words => vec![&habits::CASED_WORD_PAIRS, &habits::LONGER_PHRASES],
+            Self::Best => vec![
+                &habits::CASED_WORD_PAIRS,
+                &habits::LONGER_PHRASES_2,
+                &habits::CHARACTERS_2,
+                &habits::GRAMMAR,
+                &transfer::MISSPELLINGS,
+                &transfer::NOUN_PHRASES,
+                &transfer::WORD_ORDER,
+                &transfer::LEMMAS,
+            ],
+        };
+        sets.extend(with_similarity.then_some(&habits::SOURCE_MEASURES));
+        sets.push(&register::REGISTER);
+        Features(sets)
     }
 
     pub(crate) fn capitals(self) -> Capitals {
@@ -62,7 +78,7 @@ impl Recipe {
         match self {
             Self::Paper => Weighting::Binary,
             Self::Words => Weighting::TfIdf([0.7, 0.0, 0.0, 0.0, 0.0, 0.12, 0.18, 0.0]),
-            Self::Best => Weighting::TfIdf([0.25, 0.22, 0.14, 0.06, 0.11, 0.06, 0.08, 0.08]),
+            Self::Best => Weighting::TfIdf([0.13, 0.13, 0.12, 0.14, 0.15, 0.08, 0.03, 0.22]),
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::features::habits::hidden_names;
 use crate::features::vocabulary::ContentWords;
 use crate::features::{View, register};
 use crate::learn::{
-    Bags, Loss, Msda, Packed, Progress, Standardiser, fit_linear, fit_linear_with_dense, sparse_from_rows,
+    Bags, Discriminant, Loss, Msda, Packed, Progress, Standardiser, fit_linear, fit_linear_with_dense, sparse_from_rows,
 };
 
 /// The lengths, in words, at which held-out texts are cut short and tried again.
@@ -19,6 +19,8 @@ const BEST_MSDA_INPUTS: usize = 15_000;
 
 /// LIBLINEAR's.
 const TOLERANCE: f32 = 0.1;
+/// A ridge's targets are small, and the discriminant reads small differences between its margins.
+const BEST_TOLERANCE: f32 = 0.02;
 const BEST_COST: f32 = 3.0;
 /// At 0 `best` aims at accuracy, and at 1 it treats all classes as equally common.
 const BALANCE: f32 = 0.4;
@@ -47,6 +49,16 @@ pub struct Fit {
     pub columns: Vec<u32>,
     /// For each held-out excerpt, from the exact model.
     pub margins: Vec<Vec<f32>>,
+}
+
+impl Fit {
+    pub fn pass_through(&mut self, discriminant: &Discriminant) {
+        let Classifier { weights, bias, hidden, .. } = &mut self.classifier;
+        *weights = weights.through(discriminant);
+        *bias = discriminant.apply(bias);
+        hidden.iter_mut().for_each(|hidden| hidden.pass_through(discriminant));
+        self.margins.iter_mut().for_each(|margins| *margins = discriminant.apply(margins));
+    }
 }
 
 impl<'a> Corpus<'a> {
@@ -126,10 +138,11 @@ impl<'a> Corpus<'a> {
             sparse_from_rows(copies * width, whole().enumerate().map(|(row, excerpt)| expand(row, vector(excerpt))));
         let targets = self.targets(settings.recipe, &texts);
         let (loss, cost) = if is_paper { (Loss::SquaredHinge, 1.0) } else { (Loss::Squared, BEST_COST) };
+        let tolerance = if is_paper { TOLERANCE } else { BEST_TOLERANCE };
         let hidden = msda.as_ref().map(|(msda, _)| msda.hidden.view().split_at(Axis(0), texts.len()));
         let solved = match hidden {
             Some((fitted, _)) => fit_linear_with_dense((&examples, fitted), targets.view(), loss, cost, TOLERANCE),
-            None => fit_linear(&examples, targets.view(), loss, cost, TOLERANCE),
+            None => fit_linear(&examples, targets.view(), loss, cost, tolerance),
         };
         drop(examples);
         let from_hidden = hidden.map(|(_, held_out)| held_out.dot(&solved.slice(s![width.., ..])));

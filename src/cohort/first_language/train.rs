@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
+use super::caution::Trial;
 use super::fit::{Corpus, Excerpt, LENGTHS};
 use super::top_features::top_features;
 use super::{Sample, caution};
@@ -15,8 +16,8 @@ use crate::features::Features;
 use crate::features::register::Register;
 use crate::features::vocabulary::VOCABULARY;
 use crate::learn::{
-    Manifest, ModelKind, MsdaSettings, Part, Progress, argmax, assign_folds, calibration_error, fit_temperature,
-    write_weights,
+    Discriminant, Manifest, ModelKind, MsdaSettings, Part, Progress, argmax, assign_folds, calibration_error,
+    fit_temperature, write_weights,
 };
 use crate::matching::Models;
 use crate::stats;
@@ -24,6 +25,8 @@ use crate::stats;
 pub(super) const FOLDS: usize = 3;
 /// No word from the essays is shown unless this many authors use it.
 pub(super) const FEWEST_AUTHORS: usize = 5;
+/// With fewer texts, what their margins show of like languages is mostly chance.
+const FEWEST_TO_DISCRIMINATE: usize = 200;
 /// A text this far below the usual typicality is of another kind.
 const UNUSUAL_DEVIATIONS: f64 = 3.0;
 
@@ -39,6 +42,8 @@ pub struct Training {
     /// A label with fewer texts is left out, and the card says so.
     pub fewest_texts: usize,
     pub most_features: usize,
+    /// The probability that an answer needs by default. Unless given, the held-out texts set it.
+    pub precision: Option<f64>,
     /// For the card: what the labels are, what the data is, and its terms.
     pub label: String,
     pub data: Option<String>,
@@ -59,6 +64,7 @@ impl Default for Training {
             seed: 0,
             fewest_texts: 3,
             most_features: 500_000,
+            precision: None,
             label: "l1".to_owned(),
             data: None,
             licence: None,
@@ -145,16 +151,20 @@ impl Training {
         let (method, methods_tried) = run.choose_method(&folds);
         let final_fit = || corpus.fit(self, method, [&run.source, &run.target], &tested, true);
         let validate = || run.cross_validate(method, &folds, true);
-        let (held_out, fit) =
+        let (Validation { held_out, discriminant }, mut fit) =
             if run.is_heavy(method) { (validate(), final_fit()) } else { rayon::join(validate, final_fit) };
+        if let Some(discriminant) = &discriminant {
+            fit.pass_through(discriminant);
+        }
         let register = Register::new(run.target.iter().map(|&text| &corpus.texts[text].ranks[..]));
         let (anchors, by_length) = run.anchors(&held_out, &register);
-        let judged = run.judged(&held_out, &anchors);
-        let caution = caution::default_caution(&judged);
+        let trials = run.trials(&held_out, &anchors);
+        let caution = caution::default_caution(&trials, corpus.labels.len(), self.precision);
         let judgement = Judgement { caution, territory: caution::territory(&corpus, &run.target, self.seed) };
         let used: Vec<_> = (if method == Adaptation::TargetOnly { from_source } else { 0 }..known).collect();
         let used_samples = || used.iter().map(|&text| corpus.samples[text]);
-        let probabilities: Vec<_> = judged.iter().map(|(confidence, right)| (confidence.probability, *right)).collect();
+        let probabilities: Vec<_> =
+            trials.iter().map(|trial| (trial.confidence.probability, trial.is_right())).collect();
         let described = || format!("{} {}", used.len(), self.selection.as_deref().unwrap_or("essays"));
         let card = Card {
             label: self.label.clone(),
@@ -180,8 +190,8 @@ impl Training {
                 samples: self.with_samples,
                 trained_at: None,
             }),
-            precision: Some(caution.precision),
-            answers: caution::answers(&judged, caution),
+            precision: Some(judgement.caution.precision),
+            answers: caution::answers(&trials, &judgement.caution),
         };
         let card = serde_json::to_string(&card).expect("a card is plain data");
         let Self { recipe, keep_names, .. } = *self;
@@ -241,6 +251,12 @@ pub(super) fn supplies(samples: &[Sample]) -> BTreeMap<String, Supply> {
 
 type HeldOut = Vec<(Excerpt, Vec<f32>)>;
 
+struct Validation {
+    held_out: HeldOut,
+    /// For the final fit. The held-out margins have been through others, each fitted without their fold.
+    discriminant: Option<Discriminant>,
+}
+
 struct Run<'a> {
     settings: &'a Training,
     corpus: &'a Corpus<'a>,
@@ -254,7 +270,7 @@ impl<'a> Run<'a> {
         assign_folds(&self.target.iter().map(|&text| describe(text)).collect::<Vec<_>>(), FOLDS, self.settings.seed)
     }
 
-    fn cross_validate(&self, method: Adaptation, folds: &[usize], also_cut_short: bool) -> HeldOut {
+    fn cross_validate(&self, method: Adaptation, folds: &[usize], also_cut_short: bool) -> Validation {
         let fold = |fold: usize| {
             let members = |held: bool| {
                 self.target.iter().zip(folds).filter(move |(_, own)| (**own == fold) == held).map(|(&text, _)| text)
@@ -274,13 +290,34 @@ impl<'a> Run<'a> {
                 self.corpus.fit(self.settings, method, [&source, &target], &excerpts, false).margins
             };
             (self.progress)("cross-validating", FOLDS);
-            excerpts.into_iter().zip(margins)
+            excerpts.into_iter().zip(margins).collect()
         };
-        if self.is_heavy(method) {
-            (0..FOLDS).flat_map(fold).collect()
+        let by_fold: Vec<HeldOut> = if self.is_heavy(method) {
+            (0..FOLDS).map(fold).collect()
         } else {
-            (0..FOLDS).into_par_iter().flat_map_iter(fold).collect()
+            (0..FOLDS).into_par_iter().map(fold).collect()
+        };
+        self.discriminate(&by_fold)
+    }
+
+    fn discriminate(&self, by_fold: &[HeldOut]) -> Validation {
+        let is_wanted = self.settings.recipe != Recipe::Paper
+            && self.corpus.labels.len() > 2
+            && self.target.len() >= FEWEST_TO_DISCRIMINATE;
+        let without = |left_out: Option<usize>| {
+            let others = (0..FOLDS).filter(|&fold| Some(fold) != left_out).flat_map(|fold| &by_fold[fold]);
+            let whole = others.filter(|(excerpt, _)| excerpt.1.is_none());
+            let margins = whole.map(|((text, _), margins)| (&margins[..], self.corpus.classes[*text]));
+            is_wanted.then(|| Discriminant::fit(&margins.collect::<Vec<_>>())).flatten()
+        };
+        let Some(of_folds) = (0..FOLDS).map(|fold| without(Some(fold))).collect::<Option<Vec<_>>>() else {
+            return Validation { held_out: by_fold.concat(), discriminant: None };
+        };
+        let mut held_out = Vec::new();
+        for (fold, discriminant) in by_fold.iter().zip(of_folds) {
+            held_out.extend(fold.iter().map(|(excerpt, margins)| (*excerpt, discriminant.apply(margins))));
         }
+        Validation { held_out, discriminant: without(None) }
     }
 
     /// An autoencoder of many texts takes gigabytes, so its fits run one after another.
@@ -296,11 +333,13 @@ impl<'a> Run<'a> {
         )
     }
 
-    /// For each whole text, how confident its prediction was, and whether it was right.
-    fn judged(&self, held_out: &HeldOut, anchors: &[Anchor]) -> Vec<(Confidence, bool)> {
+    /// Of the whole texts.
+    fn trials(&self, held_out: &HeldOut, anchors: &[Anchor]) -> Vec<Trial> {
         let judge = |((text, _), margins): &(Excerpt, Vec<f32>)| {
             let sharpness = Anchor::at(anchors, self.corpus.texts[*text].ranks.len()).sharpness;
-            (Confidence::new(margins, sharpness), argmax(margins) == self.corpus.classes[*text])
+            let class = self.corpus.classes[*text];
+            let own_strength = Confidence::strength_of(class, margins, sharpness);
+            Trial { confidence: Confidence::new(margins, sharpness), class, own_strength }
         };
         held_out.iter().filter(|(excerpt, _)| excerpt.1.is_none()).map(judge).collect()
     }
@@ -311,7 +350,8 @@ impl<'a> Run<'a> {
             return (self.settings.adaptation.unwrap_or(Adaptation::TargetOnly), Vec::new());
         }
         let methods = [Adaptation::TargetOnly, Adaptation::Concat, Adaptation::Augment, Adaptation::Msda];
-        let tried = methods.map(|method| (method, self.accuracy(&self.cross_validate(method, folds, false)).accuracy));
+        let tried =
+            methods.map(|method| (method, self.accuracy(&self.cross_validate(method, folds, false).held_out).accuracy));
         (methods[argmax(&tried.map(|(_, accuracy)| accuracy as f32))], tried.to_vec())
     }
 
@@ -326,7 +366,7 @@ impl<'a> Run<'a> {
             })
         };
         (has_several && mixes_classes())
-            .then(|| self.accuracy(&self.cross_validate(method, &self.folds(|text| (0, prompt(text))), false)))
+            .then(|| self.accuracy(&self.cross_validate(method, &self.folds(|text| (0, prompt(text))), false).held_out))
     }
 
     /// The calibration and the least typicality at each length, and the accuracy there.

@@ -124,6 +124,13 @@ impl Hidden {
         }
     }
 
+    /// Makes it give the discriminant's margins, less its offset.
+    pub fn pass_through(&mut self, discriminant: &super::Discriminant) {
+        for rows in [&mut self.readout, &mut self.slopes, &mut self.offset] {
+            discriminant.fold_into(rows);
+        }
+    }
+
     pub fn is_sound(&self) -> bool {
         let numbers = self.layers.iter().map(|layer| &layer.bias).chain([&self.readout, &self.slopes, &self.offset]);
         numbers.flatten().all(|number| number.abs() < 1e6)

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::pattern::{Pattern, Place, each_pattern};
 use crate::cohort::first_language::Sample;
+use crate::compute::checkpoint;
 use crate::matching::Models;
 
 /// Essays are read this many at a time, since their patterns take less room once they are numbered.
@@ -57,6 +58,7 @@ impl<'a> Tally<'a> {
         let mut prompts = HashMap::default();
         let mut patterns = IndexMap::<Pattern, Vec<Use>, foldhash::fast::RandomState>::default();
         for chunk in samples.chunks(CHUNK) {
+            checkpoint();
             let read: Vec<_> = chunk.par_iter().map(|sample| read(sample, models)).collect();
             for (sample, (words, found)) in chunk.iter().zip(read) {
                 let essay = tally.essays.len() as u32;
