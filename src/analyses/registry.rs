@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use utoipa::openapi::schema::{ObjectBuilder, OneOfBuilder, Type};
 use utoipa::openapi::{Ref, RefOr, Schema};
@@ -49,7 +49,9 @@ impl<A: Analysis> Output<'_, A> {
 }
 
 fn to_json(value: &impl Serialize) -> Box<RawValue> {
-    to_raw_value(value).expect("a section is plain data")
+    let json = serde_json::to_string(value).expect("a section is plain data");
+    // SAFETY: serde_json has just written it. `to_raw_value` would read it all again, which costs as much.
+    unsafe { RawValue::from_string_unchecked(json) }
 }
 
 impl<A: Analysis> Registered for A {

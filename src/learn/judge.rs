@@ -5,6 +5,8 @@ use std::marker::PhantomData;
 
 use serde::Deserialize;
 
+use crate::compute::Cpu;
+
 const HIDDEN: usize = 32;
 
 /// Numbers that know their names, so that weights cannot be matched with the wrong ones.
@@ -79,12 +81,20 @@ impl<I: Inputs> Judge<I> {
 
     /// In thousandths, so that platforms whose `exp` differs in the last bit agree.
     pub fn probability(&self, inputs: &I) -> f32 {
-        let mut hidden = self.hidden_bias;
-        let mut rows = self.weights.iter();
-        inputs.each(&mut |value| {
-            let row = rows.next().expect("each input has weights");
-            hidden = std::array::from_fn(|unit| hidden[unit] + value * row[unit]);
-        });
+        let mut values = Vec::with_capacity(self.weights.len());
+        inputs.each(&mut |value| values.push(value));
+        let hidden = Cpu::detect().vectorised(
+            #[inline(always)]
+            || {
+                let mut hidden = self.hidden_bias;
+                for (value, row) in values.iter().zip(&self.weights) {
+                    for unit in 0..HIDDEN {
+                        hidden[unit] += value * row[unit];
+                    }
+                }
+                hidden
+            },
+        );
         let log_odds =
             self.bias + hidden.iter().zip(self.output).map(|(sum, weight)| sum.max(0.0) * weight).sum::<f32>();
         ((1000.0 / (1.0 + f64::from(-log_odds).exp())).round() / 1000.0) as f32

@@ -41,6 +41,16 @@ fn points_are_made_missed_or_contradicted_with_or_without_a_source() {
 }
 
 #[test]
+fn clauses_in_another_order_contradict_nothing() {
+    let point = KeyPoint { name: "desk".to_owned(), text: "Customers sent back an unstable desk.".to_owned() };
+    let models = Models::bundled();
+    let prompt = Prompt::prepare(&PromptSpec { key_points: vec![point], ..PromptSpec::default() }, 1, models);
+    let essay = "The desk was unstable, so the customers sent it back.";
+    let subject = Subject::new(essay, Format::Text, Some(&prompt), models);
+    assert_eq!(subject.key_points().unwrap().results[0].status, PointStatus::Made);
+}
+
+#[test]
 fn naming_the_topic_makes_no_point() {
     for essay in ["Bees are interesting, and my uncle has some.", "The train was late again today.", "?"] {
         assert!(found_in(essay, true).iter().all(|(status, _)| *status == PointStatus::Missed), "{essay}");

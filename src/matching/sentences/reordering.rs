@@ -88,6 +88,8 @@ pub fn reversal(pair: &Pair) -> Option<(Substitution, Reversal)> {
         pair.partners[*own].closeness >= least && pair.own.facts[*own].class != WordClass::Other
     };
     let can_turn = |own: &&usize| is_shared(own, SAME_WORD) && pair.own.facts[**own].class != WordClass::Verb;
+    let has = |word: &str| [&pair.own, &pair.other].map(|side| side.words.contains(&Term::of(word)));
+    let is_comparison = has("than") == [true, true];
     let mut tightest = None::<(i32, [usize; 3])>;
     for (at, &pivot) in order.iter().enumerate().filter(|(_, pivot)| is_shared(pivot, SAME_THING)) {
         let mut before = order[..at].iter().rev().take(REACH).filter(can_turn);
@@ -97,12 +99,13 @@ pub fn reversal(pair: &Pair) -> Option<(Substitution, Reversal)> {
         let (Some(&first), Some(&last)) = (first, last) else { continue };
         let width = place(last) - place(first) + their_place(first) - their_place(last);
         let is_list = pair.own.facts[first].is_listed && pair.own.facts[last].is_listed;
-        if !is_list && tightest.is_none_or(|(narrowest, _)| width < narrowest) {
+        // Two clauses may come in either order.
+        let is_one_clause = [first, last].map(|own| pair.own.items[own].unit) == [pair.own.items[pivot].unit; 2];
+        if !is_list && (is_one_clause || is_comparison) && tightest.is_none_or(|(narrowest, _)| width < narrowest) {
             tightest = Some((width, [first, pivot, last]));
         }
     }
     let (width, [first, pivot, last]) = tightest?;
-    let has = |word: &str| [&pair.own, &pair.other].map(|side| side.words.contains(&Term::of(word)));
     let keeps_role = |own: usize| share_slot(pair, own, pair.partners[own].item);
     let reversal = Reversal {
         reversal: 1.0,
@@ -110,7 +113,7 @@ pub fn reversal(pair: &Pair) -> Option<(Substitution, Reversal)> {
         reversal_around_verb: f32::from(pair.own.facts[pivot].class == WordClass::Verb),
         reversal_of_a_kind: f32::from(are_of_a_kind(pair, first, last)),
         reversal_with_by: f32::from(matches!(has("by"), [true, false] | [false, true])),
-        reversal_with_than: f32::from(has("than") == [true, true]),
+        reversal_with_than: f32::from(is_comparison),
         reversal_keeps_a_role: f32::from(keeps_role(first) || keeps_role(last)),
     };
     let other = pair.partners[last].item;
