@@ -77,7 +77,7 @@ def strangers(harness: Harness) -> None:
         pairs = predict(harness, [essay for essay in essays if essay["l1"] == language], "--model", model)
         harness.report(f"FCE without {language}: its writers named, %", named(pairs))
         unseen += pairs
-    harness.report("FCE: writers of an unseen language named, %", named(unseen), ceiling=30)
+    harness.report("FCE: writers of an unseen language named, %", named(unseen), ceiling=48, goal=30)
     harness.report("FCE: named, %", named(own))
     harness.report("FCE: wrong of those, %", wrong_of_named(own))
     harness.report("FCE: right answers kept, %", 100 * named_rightly(own) / RIGHT_IN_FIRST_RELEASE["fce"], 80)

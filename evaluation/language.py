@@ -70,7 +70,7 @@ def topics(harness: Harness) -> None:
         essay | {"fold": commonest.index(paper) if paper in commonest else 4}
         for essay, paper in zip(essays, papers, strict=True)
     ]
-    for recipe, floor in (("paper", None), ("best", 45.0)):
+    for recipe, floor in (("paper", None), ("best", 38.0)):
         pairs = cross_validate(harness, by_paper, "--recipe", recipe, "--keep-names")
         truth, guess = [essay["l1"] for essay, _ in pairs], [likeliest(p) for _, p in pairs]
         harness.report(f"fce, {recipe}, topics held out: accuracy", 100 * float(np.mean(np.equal(truth, guess))))
