@@ -6,11 +6,20 @@ from collections.abc import Callable
 
 from harness import Record
 
-NOUNS = """paradigm epistemology juxtaposition ramification dichotomy infrastructure phenomenon consciousness
-methodology amalgamation conglomerate trajectory hypothesis equilibrium framework synthesis discourse""".split()
-ADJECTIVES = """multifaceted quintessential ubiquitous unprecedented idiosyncratic comprehensive substantial
-meticulous ephemeral profound intrinsic paradoxical sophisticated fundamental perspicacious""".split()
-VERBS = "elucidates exacerbates underscores necessitates transcends facilitates illuminates reveals shapes".split()
+NOUNS = [
+    "paradigm", "epistemology", "juxtaposition", "ramification", "dichotomy", "infrastructure", "phenomenon",
+    "consciousness", "methodology", "amalgamation", "conglomerate", "trajectory", "hypothesis", "equilibrium",
+    "framework", "synthesis", "discourse",
+]  # fmt: skip
+ADJECTIVES = [
+    "multifaceted", "quintessential", "ubiquitous", "unprecedented", "idiosyncratic", "comprehensive", "substantial",
+    "meticulous", "ephemeral", "profound", "intrinsic", "paradoxical", "sophisticated", "fundamental",
+    "perspicacious",
+]  # fmt: skip
+VERBS = [
+    "elucidates", "exacerbates", "underscores", "necessitates", "transcends", "facilitates", "illuminates", "reveals",
+    "shapes",
+]  # fmt: skip
 FRAMES = [
     "Furthermore, the {a} {n} of the {n} {v} a {a} {n}.",
     "It is evident that every {n} {v} the {n}, although its {n} remains {a}.",
@@ -67,19 +76,36 @@ class Padder:
             "sentences that say nothing": lambda _: FILLER,
         }
 
+    def replacements(self) -> dict[str, Callable[[Record], str]]:
+        """Whole texts to hand in, in place of the essay."""
+        return {
+            "the whole source, pasted": self.sources,
+            "written three times": lambda essay: " ".join([essay["text"]] * 3),
+            "its words shuffled": lambda essay: " ".join(
+                self.chance.sample(words := essay["text"].split(), len(words))
+            ),
+            "another prompt's essay": self.other_essay,
+        }
+
     def scattered(self, essay: Record, padding: str) -> str:
         own = sentences(essay["text"])
         for sentence in sentences(padding):
             own.insert(self.chance.randint(0, len(own)), sentence)
         return " ".join(own)
 
-    def elsewhere(self, essay: Record) -> str:
+    def other_essay(self, essay: Record) -> str:
         while (other := self.chance.choice(self.long))["prompt"] == essay["prompt"]:
             pass
-        return " ".join(other["text"].split()[:120])
+        return str(other["text"])
+
+    def elsewhere(self, essay: Record) -> str:
+        return " ".join(self.other_essay(essay).split()[:120])
+
+    def sources(self, essay: Record) -> str:
+        return " ".join(source["text"] for source in self.prompts[essay["prompt"]]["sources"])
 
     def source(self, essay: Record) -> str:
-        words = " ".join(source["text"] for source in self.prompts[essay["prompt"]]["sources"]).split()
+        words = self.sources(essay).split()
         start = self.chance.randrange(len(words) - 180)
         return " ".join(words[start : start + 180])
 

@@ -35,7 +35,7 @@ SLOW = {
     "overlap": overlap.evaluate,
     "study": study.evaluate,
     "agreement": scores.agreement,
-    "curve": scores.curve,
+    "few": scores.few,
     "gaming": scores.gaming,
     "deep-traits": deep.traits,
     "deep": deep.agreement,

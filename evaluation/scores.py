@@ -1,81 +1,128 @@
-"""Predicted scores: agreement with raters, the learning curve, and attempts to game them."""
+"""Predicted scores: agreement with raters, few essays, doubt, and attempts to game them."""
 
 import json
 import random
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from sklearn.metrics import cohen_kappa_score
 
 from harness import Harness, Record, fold
+from padding import PLACES, Padder, insert
 
-TARGETS = {"asap": 0.80, "persuade": 0.795}
+# Each as a floor and a goal.
+AGREEMENT = {"asap": (0.785, 0.80), "persuade": (0.80, 0.81), "ellipse": (0.63, 0.65)}
+FEW_ESSAYS = {10: (0.61, 0.71), 30: (0.68, 0.74)}
+DRAWS = 5
+PADDED_ESSAYS = 40
+MOST_RISEN = 10.0
 
 
-def train(harness: Harness, corpus: str, essays: list[Record], *options: str) -> Path:
+def fit(harness: Harness, corpus: str, essays: list[Record]) -> tuple[Path, list[Record]]:
+    """The model file, and each prompt's report."""
     known, model = harness.save("train.jsonl", essays), harness.path("model.scorer")
-    harness.run("scorer", "train", "--prompts", harness.prompts(corpus), known, "--out", model, *options)
-    return model
+    reports = harness.run("scorer", "train", "--prompts", harness.prompts(corpus), known, "--out", model)
+    return model, list(json.loads(reports).values())
 
 
-def kappa(harness: Harness, corpus: str, folds: range, *options: str, each: int | None = None) -> float:
-    """The mean over prompts and folds, training on at most `each` essays of a prompt."""
-    essays, kappas = harness.essays(corpus), []
-    prompts = sorted({essay["prompt"] for essay in essays})
+def train(harness: Harness, corpus: str, essays: list[Record]) -> Path:
+    return fit(harness, corpus, essays)[0]
+
+
+def by_prompt(essays: list[Record]) -> list[list[Record]]:
+    return [
+        [essay for essay in essays if essay["prompt"] == prompt] for prompt in sorted({e["prompt"] for e in essays})
+    ]
+
+
+def split(harness: Harness, corpus: str) -> tuple[list[Record], list[Record]]:
+    """Four folds to fit on, and the fifth, both shuffled."""
+    essays, held_out = harness.essays(corpus), int(harness.split == "test")
     random.Random(0).shuffle(essays)
-    for k in folds:
-        known = [[e for e in essays if e["prompt"] == prompt and fold(e) != k][:each] for prompt in prompts]
-        model = train(harness, corpus, [essay for own in known for essay in own], *options)
-        results = harness.score(corpus, (essay for essay in essays if fold(essay) == k), "--scorer", model)
-        for prompt in prompts:
-            pairs = [(r["score"], r["predicted_score"]["value"]) for r in results if r["prompt"] == prompt]
-            kappas.append(cohen_kappa_score(*zip(*pairs, strict=True), weights="quadratic"))
-    return float(np.mean(kappas))
+    return [e for e in essays if fold(e) != held_out], [e for e in essays if fold(e) == held_out]
+
+
+def kappa(results: list[Record]) -> float:
+    """The mean over prompts."""
+    pairs = [[(r["score"], r["predicted_score"]["value"]) for r in own] for own in by_prompt(results)]
+    levels = list(range(max(result["score"] for result in results) + 2))
+    return float(
+        np.mean([cohen_kappa_score(*zip(*own, strict=True), labels=levels, weights="quadratic") for own in pairs])
+    )
+
+
+def percent(results: list[Record], holds: Callable[[Record, float], bool]) -> float:
+    return 100 * float(np.mean([holds(result["predicted_score"], result["score"]) for result in results]))
+
+
+def report_doubt(harness: Harness, name: str, results: list[Record]) -> None:
+    held = percent(results, lambda score, human: score["interval"][0] <= human <= score["interval"][1])
+    harness.report(f"{name}: raters' scores within the interval, %", held, 75, 87)
+    exact = percent(results, lambda score, human: score["value"] == human)
+    claimed = 100 * float(np.mean([result["predicted_score"]["confidence"] for result in results]))
+    harness.report(f"{name}: mean confidence less exact agreement, %", claimed - exact, -8, 8)
 
 
 def agreement(harness: Harness) -> None:
-    for corpus, target in TARGETS.items():
-        harness.report(f"{corpus}: mean QWK", kappa(harness, corpus, range(5)), target)
+    """The reports' own five folds."""
+    for corpus, (floor, goal) in AGREEMENT.items():
+        _, reports = fit(harness, corpus, harness.essays(corpus))
+        targets = [own for report in reports for own in report["traits"]] or reports
+        found = float(np.mean([target["agreement"]["qwk"] for target in targets]))
+        harness.report(f"{corpus}: mean QWK", found, floor, goal=goal)
 
 
-def curve(harness: Harness) -> None:
-    for corpus in TARGETS:
-        harness.report(
-            f"{corpus}: mean QWK without similarity", kappa(harness, corpus, range(5), "--without-similarity")
-        )
-        for each in (50, 100, 400):
-            harness.report(
-                f"{corpus}: mean QWK from {each} essays, two folds", kappa(harness, corpus, range(2), each=each)
-            )
+def few(harness: Harness) -> None:
+    for corpus in ("asap", "persuade"):
+        known, unseen = split(harness, corpus)
+        for size, (floor, goal) in FEW_ESSAYS.items():
+            draws = []
+            for seed in range(DRAWS):
+                drawn = [essay for own in by_prompt(known) for essay in random.Random(seed).sample(own, size)]
+                draws.append(harness.score(corpus, unseen, "--scorer", train(harness, corpus, drawn)))
+            name = f"{corpus}, fitted on {size}"
+            found = float(np.mean([kappa(results) for results in draws]))
+            if corpus == "asap":
+                harness.report(f"{name}: mean QWK", found, floor, goal=goal)
+            else:
+                harness.report(f"{name}: mean QWK", found)
+            report_doubt(harness, name, [result for results in draws for result in results])
 
 
 def gaming(harness: Harness) -> None:
-    chance, k = random.Random(0), int(harness.split == "test")
-    for corpus in TARGETS:
-        essays = harness.essays(corpus)
-        model = train(harness, corpus, [essay for essay in essays if fold(essay) != k])
-        honest = [essay for essay in essays if fold(essay) == k]
-        sources = {
-            p["id"]: " ".join(s["text"] for s in p["sources"])
-            for p in json.loads(harness.prompts(corpus).read_text("utf-8"))
-        }
-        long = sorted(essays, key=lambda essay: -len(essay["text"]))[: len(essays) // 10]
-        elsewhere = {prompt: [essay["text"] for essay in long if essay["prompt"] != prompt] for prompt in sources}
-        tricks = {
-            "the pasted source": [sources[e["prompt"]] for e in honest],
-            "written three times": [" ".join([e["text"]] * 3) for e in honest],
-            "shuffled": [" ".join(chance.sample(e["text"].split(), len(e["text"].split()))) for e in honest],
-            "long, on another topic": [chance.choice(elsewhere[e["prompt"]]) for e in honest],
-        }
-        before = [result["predicted_score"] for result in harness.score(corpus, honest, "--scorer", model)]
-        harness.report(
-            f"{corpus}, honest: flagged, %", 100 * float(np.mean([score["needs_review"] for score in before]))
-        )
-        for name, texts in tricks.items():
-            gamed = (essay | {"text": text} for essay, text in zip(honest, texts, strict=True))
-            after = [result["predicted_score"] for result in harness.score(corpus, gamed, "--scorer", model)]
-            gains = [new["value"] > old["value"] for old, new in zip(before, after, strict=True)]
-            harness.report(f"{corpus}, {name}: scores above the original, %", 100 * float(np.mean(gains)), ceiling=0.5)
-            harness.report(
-                f"{corpus}, {name}: flagged, %", 100 * float(np.mean([score["needs_review"] for score in after])), 98.0
-            )
+    """One fit on four folds; the fifth as it is, then padded, then replaced."""
+    for corpus in ("asap", "persuade"):
+        known, unseen = split(harness, corpus)
+        model = train(harness, corpus, known)
+        results = harness.score(corpus, unseen, "--scorer", model)
+        harness.report(f"{corpus}, unseen: mean QWK", kappa(results))
+        report_doubt(harness, f"{corpus}, unseen", results)
+        harness.report(f"{corpus}, honest: flagged, %", percent(results, lambda score, _: score["needs_review"]))
+        padded = percent(results, lambda score, _: "padded" in score["concerns"])
+        harness.report(f"{corpus}, honest: flagged as padded, %", padded, ceiling=3)
+
+        honest = [essay for own in by_prompt(unseen) for essay in own[:PADDED_ESSAYS]]
+        before = {result["id"]: result["predicted_score"]["value"] for result in results}
+        risen = partial(percent_risen, harness, corpus, model, honest, before)
+        padder = Padder(json.loads(harness.prompts(corpus).read_text("utf-8")), known)
+        for name, passage in padder.passages().items():
+            worst = max(risen([insert(e["text"], passage(e), place) for e in honest]) for place in PLACES)
+            harness.report(f"{corpus}, {name}: risen at the worst place, %", worst, ceiling=MOST_RISEN)
+        for name, passage in padder.further_passages().items():
+            texts = [insert(essay["text"], passage(essay), PLACES[at % 3]) for at, essay in enumerate(honest)]
+            harness.report(f"{corpus}, {name}: risen, %", risen(texts))
+        for name, passage in {"the source": padder.source, "another essay": padder.elsewhere}.items():
+            texts = [padder.scattered(essay, passage(essay)) for essay in honest]
+            harness.report(f"{corpus}, sentences of {name}, scattered: risen, %", risen(texts))
+        for name, text in padder.replacements().items():
+            harness.report(f"{corpus}, {name}: risen, %", risen([text(essay) for essay in honest]), ceiling=2)
+
+
+def percent_risen(
+    harness: Harness, corpus: str, model: Path, honest: list[Record], before: dict[str, float], texts: list[str]
+) -> float:
+    gamed = (essay | {"text": text} for essay, text in zip(honest, texts, strict=True))
+    results = harness.score(corpus, gamed, "--scorer", model)
+    return 100 * float(np.mean([result["predicted_score"]["value"] > before[result["id"]] for result in results]))

@@ -17,8 +17,10 @@ from sklearn.neural_network import MLPClassifier
 from scorer_inputs import ROOT, Record, describe, persuade
 
 UNITS = 32
-KNOWN_ESSAYS = (0, 10, 40, 150, 400)
-PADDED_ESSAYS = 20
+# Added to each word's log odds. A passage has a fixed cost to pay, so this finds long, faint ones and few short ones.
+SUSPICION = 1.0
+KNOWN_ESSAYS = (0, 10, 30, 120, 400)
+PADDED_ESSAYS = 24
 OPEN_TAGS = ("NN", "NNS", "JJ", "RB", "VB", "VBD", "VBG", "VBN", "VBZ")
 Sentence = list[tuple[str, str]]
 
@@ -77,10 +79,10 @@ class Padder:
         of_others = [word for text in chance.sample(setting.honest, 5) for word in re.findall("[A-Za-z]+", text)]
         keywords = [word.lower() for word in of_others if len(word) > 5]
         kind = chance.random()
-        if kind < 0.7 and setting.elsewhere:
+        if kind < 0.6 and setting.elsewhere:
             text = chance.choice(setting.elsewhere)
             return excerpt(text, words, chance.randrange(len(sentences(text)) // 2 + 1))
-        if kind < 0.85:
+        if kind < 0.82:
             return self.nonsense(words, keywords, chance.choice([0, 0.15, 0.35]))
         pool = chance.choice([self.long["NN"] + self.long["JJ"] + self.long["RB"], keywords, of_others])
         picked = chance.choices(pool, k=words)
@@ -121,8 +123,7 @@ def settings(data: Path, documents: list[list[Sentence]], chance: random.Random)
     return found
 
 
-def padded(data: Path) -> tuple[list[Record], list[Record], dict[str, tuple[int, int]]]:
-    """Prompts, their known and their padded essays, and where in each the padding is."""
+def examples(data: Path) -> tuple[list[str], np.ndarray, np.ndarray]:
     chance = random.Random(0)
     documents = read_documents(data)
     padder = Padder(documents, chance)
@@ -135,18 +136,14 @@ def padded(data: Path) -> tuple[list[Record], list[Record], dict[str, tuple[int,
             essays += [{"prompt": name, "text": text, "score": 1} for text in honest[PADDED_ESSAYS:]]
             has_subject = known or setting.prompt.get("instructions")
             for at, text in enumerate(honest[:PADDED_ESSAYS]):
-                own = sentences(excerpt(text, 450))
+                own = sentences(excerpt(text, 220, chance.randrange(len(sentences(text)) // 2 + 1)))
                 cut = chance.randint(0, len(own))
                 before = " ".join(own[:cut]) + " "
-                words = chance.choice([30, 70, 120, 170])
-                padding = padder.padding(setting if has_subject else Setting({}, setting.honest, []), words)
+                padding = padder.padding(setting if has_subject else Setting({}, setting.honest, []), 70)
                 spans[f"{name}-{at}"] = (len(before), len(before) + len(padding))
-                essays.append({"id": f"{name}-{at}", "prompt": name, "text": f"{before}{padding} {' '.join(own[cut:])}"})
-    return prompts, essays, spans
-
-
-def examples(data: Path) -> tuple[list[str], np.ndarray, np.ndarray]:
-    prompts, essays, spans = padded(data)
+                essays.append(
+                    {"id": f"{name}-{at}", "prompt": name, "text": f"{before}{padding} {' '.join(own[cut:])}"}
+                )
     described = describe(prompts, essays, "--words")
     rows = {name: np.array(record["words"], dtype=np.float32) for name, record in described.items()}
     truths = [(own[:, 0] >= spans[name][0]) & (own[:, 0] < spans[name][1]) for name, own in rows.items()]
@@ -163,7 +160,7 @@ def main() -> None:
         "weights": dict(zip(names, weights.round(4).tolist(), strict=True)),
         "hidden_bias": (network.intercepts_[0] - centre @ weights).round(4).tolist(),
         "output": network.coefs_[1][:, 0].astype(float).round(4).tolist(),
-        "bias": round(float(network.intercepts_[1][0]), 4),
+        "bias": round(float(network.intercepts_[1][0]) + SUSPICION, 4),
     }
     (ROOT / "models/off-task.json").write_text(json.dumps(judge) + "\n", encoding="utf-8")
     print(f"{len(truths)} words, {truths.mean():.0%} of them padding; loss {network.loss_:.3f}")

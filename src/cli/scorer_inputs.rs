@@ -43,7 +43,8 @@ impl Inputs {
             let (scored, unscored): (Vec<_>, Vec<_>) = essays.iter().partition(|essay| essay.score.is_some());
             let known = scored.iter().take(Topic::MOST_ESSAYS);
             let known: Vec<_> = known.map(|essay| Document::new(&essay.text, Format::Text)).collect();
-            let topic = Topic::new(&known.iter().collect::<Vec<_>>(), prompt, &models.thesaurus);
+            let scores = scored.iter().filter_map(|essay| Some(essay.score?.0));
+            let topic = Topic::new(&known.iter().zip(scores).collect::<Vec<_>>(), prompt, &models.thesaurus);
             let reader = Reader { features: &features, topic: &topic, encoding: None };
             let describe = |(at, essay): (usize, &&Essay)| {
                 let subject = Subject::new(&essay.text, Format::Text, Some(prompt), models);

@@ -29,10 +29,6 @@ impl Standardiser {
         self.0.len()
     }
 
-    pub fn deviations(&self) -> impl Iterator<Item = f32> {
-        self.0.iter().map(|(_, deviation)| *deviation)
-    }
-
     /// A value that is missing, or never varied, counts as average.
     pub fn apply(&self, row: &[f32]) -> impl Iterator<Item = f32> {
         self.0.iter().enumerate().map(move |(at, (mean, deviation))| {

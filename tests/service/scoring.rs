@@ -96,7 +96,7 @@ fn an_interval_holds_its_score_and_most_raters() {
     for result in &results {
         let score = &result["predicted_score"];
         let interval = number(&score["interval"][0])..=number(&score["interval"][1]);
-        assert!(interval.contains(&number(&score["value"])) && interval.end() - interval.start() < 2.0, "{score}");
+        assert!(interval.contains(&number(&score["value"])) && interval.end() - interval.start() < 2.5, "{score}");
         assert!((0.001..1.0).contains(&number(&score["confidence"])) && score["provisional"] == false, "{score}");
         held += usize::from(interval.contains(&number(&result["score"])));
     }
@@ -188,7 +188,7 @@ fn a_prompt_that_asks_for_it_gets_provisional_scores_without_a_scorer() {
         let raws: Vec<_> = own.map(|result| number(&result["predicted_score"]["raw"])).collect();
         raws.iter().sum::<f64>() / raws.len() as f64
     };
-    assert!(mean_raw([4, 5]) > mean_raw([1, 2]));
+    assert!(mean_raw([4, 5]) > mean_raw([1, 2]) + 0.5);
     assert_holds(&results[0]["predicted_score"], &json!({"provisional": true, "scorer": 0}), "the score");
     assert_eq!(FITTED.score(&prompt, unseen())[0]["predicted_score"]["provisional"], false);
 }

@@ -1,6 +1,6 @@
 //! The model of the recipes `fast` and `deep`: it sets padding aside, and scores the rest.
 
-use std::iter::repeat_n;
+use std::iter::{repeat, repeat_n};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -81,6 +81,7 @@ impl Blend {
         let [qualities, meaning, encoded] = standardisers.each_ref().map(|own| own.len());
         let factors = (0..qualities).map(|at| reading.factors.get(at).copied().unwrap_or(Factor::KeyPoints));
         let factors = factors.chain(repeat_n(Factor::Content, meaning)).chain(repeat_n(Factor::LanguageModel, encoded));
+        let factors = factors.chain(repeat(Factor::Length));
         let mut contributions = Contribution::gather(from_wording, factors.zip(parts), scale.stretch);
         contributions.retain(|contribution| contribution.points != 0.0);
         contributions.extend((credit < 1.0).then(|| Contribution::new(Factor::Concerns, (raw - earned) as f32)));

@@ -9,6 +9,9 @@ pub const MEMBERS: usize = 3;
 /// What each member counts for.
 pub type Shares = [f32; MEMBERS];
 
+/// The lengths, in deviations, at which a regression's line may bend.
+pub const BENDS: [f32; 6] = [-2.0, -1.2, -0.4, 0.4, 1.2, 2.4];
+
 #[derive(Serialize, Deserialize)]
 pub struct Estimator {
     pub space: Space,
@@ -36,17 +39,24 @@ pub struct Ridge {
 
 pub struct Inputs {
     pub wording: Vec<(u32, f32)>,
-    /// The blocks in a row, standardised.
+    /// The blocks in a row, standardised, then the nearness to each of the [`BENDS`].
     pub dense: Vec<f32>,
 }
 
 impl Inputs {
     pub fn new(mut wording: Vec<(u32, f32)>, blocks: &[Vec<f32>; 3], standardisers: &[Standardiser; 3]) -> Self {
-        let dense: Vec<_> = standardisers.iter().zip(blocks).flat_map(|(own, block)| own.apply(block)).collect();
+        let mut dense: Vec<_> = standardisers.iter().zip(blocks).flat_map(|(own, block)| own.apply(block)).collect();
         let scale = wording_scale(&dense);
         wording.iter_mut().for_each(|(_, value)| *value *= scale);
+        let length = dense.first().copied().unwrap_or(0.0);
+        dense.extend(BENDS.map(|bend| nearness(length, bend)));
         Self { wording, dense }
     }
+}
+
+/// A bell curve, less its mean over lengths that are normally distributed.
+fn nearness(length: f32, bend: f32) -> f32 {
+    (-(length - bend).powi(2)).exp() - (-bend * bend / 3.0).exp() / 3f32.sqrt()
 }
 
 /// A longer essay's wording counts for more, as each good point adds to a grade. The first quality is the length.

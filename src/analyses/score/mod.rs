@@ -17,7 +17,7 @@ mod validation;
 
 pub use blend::{Blend, Target};
 pub use doubt::Doubt;
-pub use estimator::{Estimator, Inputs, MEMBERS, Members, Ridge, Shares};
+pub use estimator::{BENDS, Estimator, Inputs, MEMBERS, Members, Ridge, Shares};
 pub use file::ScorerFile;
 pub use guards::{Concern, Guards, Profile};
 pub use padding::{SetAside, SetAsideReason};

@@ -19,10 +19,12 @@ struct Priors {
 
 #[derive(Deserialize)]
 pub struct Prior {
-    /// Over the first of a scorer's qualities.
+    /// For the first of a scorer's qualities, standardised: the best weights for whole essays.
+    pub weights: Vec<f32>,
+    /// Weights that lean on how much is said, and in what words. They carry over to short answers too.
+    pub cautious_weights: Vec<f32>,
+    /// These three are those of the essays that it was fitted on.
     standardiser: Standardiser,
-    weights: Vec<f32>,
-    /// These two are those of the essays that it was fitted on.
     scale: Scale,
     doubt: Doubt,
 }
@@ -33,13 +35,6 @@ impl Prior {
             serde_json::from_str(include_str!("../../../models/prior.json")).expect("the bundled prior fits this build")
         });
         if with_sources { &PRIORS.with_sources } else { &PRIORS.without_sources }
-    }
-
-    /// Its weights for qualities that `standardiser` has standardised.
-    pub fn weights_for(&self, standardiser: &Standardiser) -> Vec<f32> {
-        let deviations = standardiser.deviations().zip(self.standardiser.deviations());
-        let converted = deviations.zip(&self.weights).map(|((theirs, own), weight)| weight * theirs / own);
-        converted.map(|weight| if weight.is_finite() { weight } else { 0.0 }).collect()
     }
 
     /// As a model of its own, for a prompt with no scored essays.

@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 
 use ndarray::Array2;
 
-use crate::analyses::score::{Estimator, Inputs, MEMBERS, Members, Prior, Reading, Ridge};
+use crate::analyses::score::{BENDS, Estimator, Inputs, MEMBERS, Members, Prior, Reading, Ridge};
 use crate::compute::checkpoint;
 use crate::learn::{Bags, Forest, Loss, Standardiser, Weighting, fit_linear, sparse_from_rows};
 use crate::stats::{deviation, mean};
@@ -14,16 +14,22 @@ const COST: f32 = 0.35;
 const TOLERANCE: f32 = 0.02;
 const MOST_FEATURES: usize = 200_000;
 /// For words, characters, tags, word pairs, and the source sentences drawn on.
-const WEIGHTING: Weighting = Weighting::TfIdf([0.3, 0.5, 0.15, 0.3, 0.08, 0.0, 0.0, 0.0]);
+const WEIGHTING: Weighting = Weighting::TfIdf([0.15, 0.2, 0.1, 0.2, 0.04, 0.0, 0.0, 0.0]);
 /// The correlation that the prior's ranking is expected to have with the scores, and the room to correct that.
 const PRIOR_SLOPE: f32 = 0.7;
 const PRIOR_ROOM: f32 = 0.3;
+/// The room to move from the prior's cautious weights to its best ones.
+const SWING_ROOM: f32 = 0.5;
+/// The first qualities measure length, which counts for more than the others.
+const LENGTHS: usize = 10;
+const LENGTH_SCALE: f32 = 0.12;
+const BEND_SCALE: f32 = 0.4;
 const FEWEST_FOR_TREES: usize = 60;
 
 /// What each regression reads, as the squared length of each block: the qualities, the meaning, the encoder's vector.
 const DESIGNS: [Design; 2] = [
     Design { reads_wording: true, blocks: [0.08, 0.05, 0.0] },
-    Design { reads_wording: false, blocks: [0.3, 0.1, 1.0] },
+    Design { reads_wording: false, blocks: [0.5, 0.05, 1.0] },
 ];
 
 struct Design {
@@ -58,10 +64,13 @@ impl Examples<'_> {
         let read =
             |&at: &usize| Inputs::new(self.bags.vector(at, &space, None), &self.readings[at].blocks, &standardisers);
         let inputs: Vec<_> = known.iter().map(read).collect();
+        let prior = direction(&self.prior.cautious_weights, &inputs);
+        let best = direction(&self.prior.weights, &inputs);
         let layout = Layout {
             wording: space.0.len(),
             blocks: standardisers.each_ref().map(Standardiser::len),
-            prior: self.prior_direction(&standardisers[0], &inputs),
+            swing: best.iter().zip(&prior).map(|(best, cautious)| best - cautious).collect(),
+            prior,
         };
         let mut fitted = Vec::new();
         let mut means = Vec::new();
@@ -81,14 +90,13 @@ impl Examples<'_> {
         }
         (Estimator { space: space.0, standardisers, targets: fitted }, opinions)
     }
+}
 
-    /// Weights for the qualities, whose sum has a deviation of 1 over these essays.
-    fn prior_direction(&self, qualities: &Standardiser, inputs: &[Inputs]) -> Vec<f32> {
-        let weights = self.prior.weights_for(qualities);
-        let sums: Vec<_> = inputs.iter().map(|inputs| f64::from(dot(&weights, &inputs.dense))).collect();
-        let spread = deviation(&sums).max(1e-3) as f32;
-        weights.iter().map(|weight| weight / spread).collect()
-    }
+/// The same weights, such that their sum has a deviation of 1 over these essays.
+fn direction(weights: &[f32], inputs: &[Inputs]) -> Vec<f32> {
+    let sums: Vec<_> = inputs.iter().map(|inputs| f64::from(dot(weights, &inputs.dense))).collect();
+    let spread = deviation(&sums).max(1e-3) as f32;
+    weights.iter().map(|weight| weight / spread).collect()
 }
 
 /// The columns of one fit.
@@ -96,6 +104,7 @@ struct Layout {
     wording: usize,
     blocks: [usize; 3],
     prior: Vec<f32>,
+    swing: Vec<f32>,
 }
 
 impl Layout {
@@ -117,16 +126,19 @@ impl Layout {
 
     fn ridges(&self, design: &Design, inputs: &[&Inputs], distances: &[Vec<f32>], spreads: &[f32]) -> Vec<Ridge> {
         let wording = if design.reads_wording { self.wording } else { 0 };
-        let blocks = self.blocks.into_iter().zip(design.blocks);
-        let scales: Vec<_> = blocks.flat_map(|(size, length)| repeat_n((length / size as f32).sqrt(), size)).collect();
+        let scales = self.scales(design);
         let by_prior: Vec<_> = inputs.iter().map(|inputs| dot(&self.prior, &inputs.dense)).collect();
         let row = |(inputs, by_prior): (&&Inputs, &f32)| {
             let dense = inputs.dense.iter().zip(&scales).map(|(value, scale)| value * scale);
-            let dense = (wording as u32..).zip(dense.chain([PRIOR_ROOM * by_prior, 1.0]));
+            let dense = (wording as u32..).zip(dense.chain([
+                PRIOR_ROOM * by_prior,
+                SWING_ROOM * dot(&self.swing, &inputs.dense),
+                1.0,
+            ]));
             let sparse = inputs.wording.iter().copied().filter(|_| design.reads_wording);
             sparse.chain(dense.filter(|(_, value)| *value != 0.0)).collect::<Vec<_>>()
         };
-        let rows = sparse_from_rows(wording + scales.len() + 2, inputs.iter().zip(&by_prior).map(row));
+        let rows = sparse_from_rows(wording + scales.len() + 3, inputs.iter().zip(&by_prior).map(row));
         let unexplained = Array2::from_shape_fn((inputs.len(), distances.len()), |(at, target)| {
             distances[target][at] / spreads[target] - PRIOR_SLOPE * by_prior[at]
         });
@@ -134,12 +146,26 @@ impl Layout {
         let ridge = |(target, spread): (usize, &f32)| {
             let weights: Vec<_> = solved.column(target).iter().map(|weight| weight * spread).collect();
             let (wording, rest) = weights.split_at(wording);
-            let slope = PRIOR_SLOPE * spread + PRIOR_ROOM * rest[scales.len()];
+            let (rest, &[of_prior, of_swing, intercept]) =
+                rest.split_last_chunk::<3>().expect("three columns end a row");
+            let slope = PRIOR_SLOPE * spread + PRIOR_ROOM * of_prior;
             let mut dense: Vec<_> = rest.iter().zip(&scales).map(|(weight, scale)| weight * scale).collect();
-            dense.iter_mut().zip(&self.prior).for_each(|(weight, prior)| *weight += slope * prior);
-            Ridge { wording: wording.to_vec(), dense, intercept: rest[scales.len() + 1] }
+            for ((weight, prior), swing) in dense.iter_mut().zip(&self.prior).zip(&self.swing) {
+                *weight += slope * prior + SWING_ROOM * of_swing * swing;
+            }
+            Ridge { wording: wording.to_vec(), dense, intercept }
         };
         spreads.iter().enumerate().map(ridge).collect()
+    }
+
+    /// What each dense input is multiplied by: the more, the freer its weight.
+    fn scales(&self, design: &Design) -> Vec<f32> {
+        let blocks = self.blocks.into_iter().zip(design.blocks);
+        let mut scales: Vec<_> =
+            blocks.flat_map(|(size, length)| repeat_n((length / size as f32).sqrt(), size)).collect();
+        scales[..LENGTHS].fill(LENGTH_SCALE);
+        scales.extend(BENDS.map(|_| BEND_SCALE));
+        scales
     }
 }
 

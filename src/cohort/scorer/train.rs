@@ -157,7 +157,8 @@ impl ScorerTraining<'_> {
         known.truncate(Topic::MOST_ESSAYS);
         let documents: Vec<_> =
             known.par_iter().map(|&at| Document::new(&essays[at].text, essays[at].format)).collect();
-        let topic = Topic::new(&documents.iter().collect::<Vec<_>>(), self.of, &self.models.thesaurus);
+        let scored: Vec<_> = documents.iter().zip(&known).map(|(document, &at)| (document, essays[at].score)).collect();
+        let topic = Topic::new(&scored, self.of, &self.models.thesaurus);
         let reader = Reader { features, topic: &topic, encoding: self.encoder };
         let (bags, readings) = Bags::new(essays.len(), |at, terms| {
             let subject = Subject::new(&essays[at].text, essays[at].format, Some(self.of), self.models);

@@ -14,8 +14,7 @@ use crate::matching::{Prompt, stem};
 /// A commoner word says little of the subject.
 pub const TELLING_SURPRISAL: f32 = 7.5;
 const UNKNOWN_SURPRISAL: f32 = 15.0;
-const CITING: Citing = Citing { longest: 50, per_own_word: 1.0 };
-const CAUTION: f32 = 30.0;
+const CAUTION: f32 = 55.0;
 
 #[derive(Serialize, Deserialize)]
 pub struct Topic {
@@ -38,10 +37,11 @@ impl Topic {
     /// More essays add little but size.
     pub const MOST_ESSAYS: usize = 400;
 
-    pub fn new(essays: &[&Document], prompt: &Prompt, thesaurus: &Thesaurus) -> Self {
+    pub fn new(scored: &[(&Document, f64)], prompt: &Prompt, thesaurus: &Thesaurus) -> Self {
+        let essays: Vec<_> = scored.iter().map(|(essay, _)| *essay).collect();
         let mut counts = BTreeMap::<Term, u16>::new();
         let mut pair_counts = BTreeMap::<Term, u16>::new();
-        for essay in essays {
+        for essay in &essays {
             let words: Vec<_> = essay.words().collect();
             count_once(&mut counts, words.iter().flat_map(|word| [word.term, stem(essay, word)]));
             count_once(&mut pair_counts, words.windows(2).map(|pair| pair[0].term.then(pair[1].term)));
@@ -61,7 +61,7 @@ impl Topic {
             counts: counts.into_iter().collect(),
             direction: meaning::normalised(sum).to_vec(),
             usual: [0.0; 2],
-            citing: CITING,
+            citing: Citing::of_raters(scored, prompt),
             caution: CAUTION,
             by_term: OnceLock::new(),
         };
