@@ -79,7 +79,10 @@ fn a_pdf_has_the_paragraphs_that_its_layout_shows() {
         (format!("0 1 -1 0 300 100 Tm {WRAPPED} Tj (gains.) '"), format!("{wrapped} gains.")),
         (format!("{WRAPPED} Tj (gains.) ' 0 120 Td (My essay) Tj"), format!("{wrapped} gains.")),
         (format!("/Artifact <</Type/Pagination>> BDC (Ash.) Tj EMC /Odd cs {FULL} '"), full.to_owned()),
-        ("/C 10 Tf <0001> Tj 6 0 Td <0002> Tj 6 0 Td <0003> Tj 9 0 Td <0001> Tj".to_owned(), "afib a".to_owned()),
+        (
+            format!("{WRAPPED} Tj T* /C 10 Tf <0001> Tj 6 0 Td <0002> Tj 6 0 Td <0003> Tj 9 0 Td <0001> Tj"),
+            format!("{wrapped} afib a"),
+        ),
     ] {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, pdf(&[&format!("BT /F 12 Tf 14 TL 72 700 Td {shown} ET")])).unwrap();
