@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import selectors
+import signal
 import socket
 import subprocess
 import tempfile
@@ -31,6 +32,16 @@ def running(command: Command, **options: Any) -> Iterator[subprocess.Popen[str]]
     finally:
         process.terminate()
         process.wait()
+
+
+@contextmanager
+def paused(process: subprocess.Popen[str]) -> Iterator[None]:
+    """Keeps a service's background work from slowing what is timed meanwhile."""
+    process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        process.send_signal(signal.SIGCONT)
 
 
 @contextmanager
@@ -90,8 +101,17 @@ def put_prompts(port: int, path: Path) -> None:
 def resident_megabytes(pid: int) -> float:
     """Of a process and its descendants."""
     own = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-    children = (child for task in Path(f"/proc/{pid}/task").glob("*/children") for child in task.read_text().split())
-    return own + sum(resident_megabytes(int(child)) for child in children)
+    return own + sum(map(resident_megabytes, children(pid)))
+
+
+def processor_seconds(pid: int) -> float:
+    """Of a process and its descendants."""
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK") + sum(map(processor_seconds, children(pid)))
+
+
+def children(pid: int) -> list[int]:
+    return [int(child) for task in Path(f"/proc/{pid}/task").glob("*/children") for child in task.read_text().split()]
 
 
 def measured(command: Command) -> tuple[float, float]:

@@ -8,7 +8,21 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from rig import BINARY, ROUNDS, database, expect, free_port, load, put_prompts, resident_megabytes, serving, show, sql
+from rig import (
+    BINARY,
+    ROUNDS,
+    database,
+    expect,
+    free_port,
+    load,
+    paused,
+    processor_seconds,
+    put_prompts,
+    resident_megabytes,
+    serving,
+    show,
+    sql,
+)
 
 
 def bodies(options: Namespace, with_ids: bool = False) -> list[bytes]:
@@ -31,8 +45,16 @@ def throughput(options: Namespace) -> None:
     peer += ["--port", str(peer_port), "--timeout-worker-healthcheck", "120"]
 
     def in_turns(name: str) -> None:
-        rounds = [(rate(port, essays, 6), rate(peer_port, essays, 6)) for _ in range(ROUNDS)]
-        show(name, max(ours for ours, _ in rounds), max(theirs for _, theirs in rounds), "essays/s")
+        rounds = [(rate(port, essays, 6), peer_round()) for _ in range(ROUNDS)]
+        best, cores = max(theirs for _, theirs in rounds)
+        show(f"{name} (peer on {cores:.1f} cores)", max(ours for ours, _ in rounds), best, "essays/s")
+
+    def peer_round() -> tuple[float, float]:
+        """With the cores that it used, since all connections may land on one worker. Ours is stopped meanwhile."""
+        with paused(ours):
+            before, started = processor_seconds(theirs.pid), time.perf_counter()
+            done = rate(peer_port, essays, 6)
+            return done, (processor_seconds(theirs.pid) - before) / (time.perf_counter() - started)
 
     with (
         database() as (url, folder),
@@ -50,12 +72,18 @@ def throughput(options: Namespace) -> None:
         halves = (load(port, essays, 10, rate(port, essays, 3) / 2) for _ in range(ROUNDS))
         latencies = statistics.quantiles([latency for half in halves for latency in half], n=100)
         show("latency at half the top rate, p99 against median", 1000 * latencies[98], 1000 * latencies[49], "ms")
-        for prompt in expect(port, "GET", "/v1/prompts")["items"]:
-            expect(port, "POST", f"/v1/prompts/{prompt['id']}/scorer")
+        marked = json.loads((options.data / "marks/prompts.json").read_bytes())
+        key_points = {prompt["id"]: prompt["key_points"] for prompt in marked}
+        for prompt in json.loads(prompts.read_bytes()):
+            name = prompt.pop("id")
+            expect(port, "PUT", f"/v1/prompts/{name}", prompt | {"key_points": key_points[name]})
+            expect(port, "POST", f"/v1/prompts/{name}/scorer")
+        in_turns("with key points and scorers")
+        show("memory with those", resident_megabytes(ours.pid), resident_megabytes(theirs.pid), "MB")
         subprocess.run([BINARY, "nli", "train", fce, "--out", folder / "m"], check=True)
         expect(port, "PUT", "/v1/models/best", (folder / "m").read_bytes())
         expect(port, "PUT", "/v1/default-model", {"name": "best"})
-        in_turns("with scorers and a best model")
+        in_turns("with a best model too")
 
 
 def round_trip(options: Namespace) -> None:
