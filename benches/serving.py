@@ -24,6 +24,8 @@ from rig import (
     sql,
 )
 
+KEY_POINTS = Path(__file__).resolve().parent.parent / "training/labels/key-points.json"
+
 
 def bodies(options: Namespace, with_ids: bool = False) -> list[bytes]:
     """PERSUADE's essays, shuffled so that a short run meets every prompt."""
@@ -72,11 +74,10 @@ def throughput(options: Namespace) -> None:
         halves = (load(port, essays, 10, rate(port, essays, 3) / 2) for _ in range(ROUNDS))
         latencies = statistics.quantiles([latency for half in halves for latency in half], n=100)
         show("latency at half the top rate, p99 against median", 1000 * latencies[98], 1000 * latencies[49], "ms")
-        marked = json.loads((options.data / "marks/prompts.json").read_bytes())
-        key_points = {prompt["id"]: prompt["key_points"] for prompt in marked}
+        key_points = json.loads(KEY_POINTS.read_bytes())
         for prompt in json.loads(prompts.read_bytes()):
             name = prompt.pop("id")
-            expect(port, "PUT", f"/v1/prompts/{name}", prompt | {"key_points": key_points[name]})
+            expect(port, "PUT", f"/v1/prompts/{name}", prompt | {"key_points": key_points[name][:6]})
             expect(port, "POST", f"/v1/prompts/{name}/scorer")
         in_turns("with key points and scorers")
         show("memory with those", resident_megabytes(ours.pid), resident_megabytes(theirs.pid), "MB")
