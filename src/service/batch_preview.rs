@@ -40,13 +40,15 @@ impl Service {
     }
 }
 
+/// A prompt, its version and a model.
+type ContextKey = (Option<String>, Option<i32>, Option<String>);
+
 struct Trial<'a> {
     service: &'a Service,
     tenant: Tenant,
     resubmit: bool,
     preview: Preview,
-    /// By prompt, prompt version and model.
-    contexts: HashMap<(Option<String>, Option<i32>, Option<String>), Context>,
+    contexts: HashMap<ContextKey, Context>,
     /// The fingerprints of the rows that would have been stored so far.
     texts_by_id: HashMap<u64, u64>,
     likenesses: HashSet<u64>,

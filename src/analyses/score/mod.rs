@@ -78,8 +78,9 @@ impl Analysis for ScorePrediction {
             Column::new("predicted_high", |score| score["interval"][1].clone()),
             Column::field("predicted_set_aside", "set_aside"),
         ];
-        for name in names.traits.iter().cloned() {
+        for name in &names.traits {
             let header = format!("predicted_traits.{name}");
+            let name = name.clone();
             columns.push(Column::new(header, move |score| score["traits"][&name]["value"].clone()));
         }
         columns
