@@ -128,7 +128,8 @@ def ask(judge: str, fitted: Record, answers: list[Answer], prompts: dict[str, Re
 
 
 def gather(judge: str, fitted: Record, answers: list[Answer], prompts: dict[str, Record]) -> Examples:
-    names, rows = [], []
+    names: list[str] = []
+    rows = []
     for answer, asked in zip(answers, ask(judge, fitted, answers, prompts), strict=True):
         names = asked["names"].get(judge, names)
         for question in asked["questions"]:
