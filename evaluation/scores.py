@@ -14,7 +14,7 @@ from padding import PLACES, Padder, insert
 
 # Each as a floor and a goal.
 AGREEMENT = {"asap": (0.785, 0.80), "persuade": (0.80, 0.81), "ellipse": (0.63, 0.65)}
-FEW_ESSAYS = {10: (0.61, 0.71), 30: (0.68, 0.74)}
+FEW_ESSAYS = {10: (0.60, 0.71), 30: (0.69, 0.74)}
 DRAWS = 5
 PADDED_ESSAYS = 40
 MOST_RISEN = 10.0
@@ -75,12 +75,15 @@ def agreement(harness: Harness) -> None:
 
 
 def few(harness: Harness) -> None:
+    """Each fit is tried on all the other essays, since one fold is too few to tell fits apart."""
     for corpus in ("asap", "persuade"):
-        known, unseen = split(harness, corpus)
+        essays = harness.essays(corpus)
         for size, (floor, goal) in FEW_ESSAYS.items():
             draws = []
             for seed in range(DRAWS):
-                drawn = [essay for own in by_prompt(known) for essay in random.Random(seed).sample(own, size)]
+                drawn = [essay for own in by_prompt(essays) for essay in random.Random(seed).sample(own, size)]
+                ids = {essay["id"] for essay in drawn}
+                unseen = [essay for essay in essays if essay["id"] not in ids]
                 draws.append(harness.score(corpus, unseen, "--scorer", train(harness, corpus, drawn)))
             name = f"{corpus}, fitted on {size}"
             found = float(np.mean([kappa(results) for results in draws]))

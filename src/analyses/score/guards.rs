@@ -138,7 +138,11 @@ impl Guards {
         let lowest = scores.iter().copied().fold(f32::MAX, f32::min);
         let is_accepted = |at: &usize| scores[*at] > lowest && words[*at] >= SHORT * guards.usual_words[1];
         let accepted: Vec<_> = (0..essays.len()).filter(is_accepted).map(|at| relative[at]).collect();
-        let caution = if accepted.len() < 250 { 0.75 } else { 1.0 };
+        let caution = match accepted.len() {
+            ..40 => 0.4,
+            40..250 => 0.75,
+            _ => 1.0,
+        };
         guards.least_closeness =
             [flagged, (caution * stats::quantile(&accepted, 0.003).unwrap_or(0.0)).clamp(0.2, flagged)];
         guards

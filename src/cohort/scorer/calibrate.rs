@@ -9,6 +9,10 @@ const USUAL_SHARES: Shares = [0.55, 0.2, 0.25];
 const SHARE_PULL: f64 = 10.0;
 /// A model that has learned nothing should not have its noise blown up to the raters' spread.
 const MOST_STRETCH: f64 = 2.0;
+/// Among about so few essays, one odd one throws the held-out estimates' mean and spread far off.
+const FEW_ESSAYS: f64 = 30.0;
+/// What a fit that is nearly all prior needs at least.
+const LEAST_STRETCH_OF_PRIOR: f64 = 1.9;
 
 /// The machine's usual error, in deviations of the scores, and the number of essays that this knowledge is worth.
 const USUAL_ERROR: f64 = 0.7;
@@ -25,10 +29,13 @@ pub fn target(scores: &[f64], opinions: &[Opinions], range: Option<[f64; 2]>) ->
     let shares = shares(scores, opinions);
     let blended = |own: &Opinions| f64::from(own.members.iter().zip(shares).map(|(a, b)| a * b).sum::<f32>());
     let distances: Vec<_> = opinions.iter().map(blended).collect();
-    let stretch = (deviation(scores) / deviation(&distances)).min(MOST_STRETCH);
+    let trust = scores.len() as f64 / (scores.len() as f64 + FEW_ESSAYS);
+    let least_stretch = trust + (1.0 - trust) * LEAST_STRETCH_OF_PRIOR;
+    let stretch = (deviation(scores) / deviation(&distances)).min(MOST_STRETCH).max(least_stretch);
     let centre = mean(scores);
     let ends = range.unwrap_or_else(|| extremes(scores));
-    let scale = Scale { range: ends, step: step(scores, ends), stretch, shift: centre - stretch * mean(&distances) };
+    let scale =
+        Scale { range: ends, step: step(scores, ends), stretch, shift: centre - stretch * trust * mean(&distances) };
     // A fold knows only its own essays' mean.
     let estimate = |(distance, own): (&f64, &Opinions)| (distance + (own.mean - centre) / stretch) as f32;
     (Target { shares, scale, is_declared: range.is_some() }, distances.iter().zip(opinions).map(estimate).collect())
