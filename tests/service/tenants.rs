@@ -7,19 +7,39 @@ fn operations(server: &Client, ids: &Value) -> Vec<(String, String, bool)> {
     let description = server.get("/openapi.json").is(200);
     let paths = description["paths"].as_object().unwrap().iter().filter(|(path, _)| path.starts_with("/v1"));
     let each = paths.flat_map(|(path, item)| {
-        let filled = path.split('/').map(|part| {
-            if part.starts_with('{') { ids[path.split('/').nth(2).unwrap()].as_str().expect(path) } else { part }
-        });
+        let parts: Vec<_> = path.split('/').collect();
+        let filled = parts
+            .iter()
+            .enumerate()
+            .map(|(at, part)| if part.starts_with('{') { ids[parts[at - 1]].as_str().expect(path) } else { part });
         let filled = filled.collect::<Vec<_>>().join("/");
         item.as_object().unwrap().keys().map(move |method| (method.to_uppercase(), filled.clone(), path.contains('{')))
     });
     each.collect()
 }
 
+/// One that the route accepts, so that a refusal is for the tenant alone.
+fn body(method: &str, path: &str) -> Value {
+    match (method, path) {
+        ("PUT", "/v1/essays/secret-0/ratings/secret-rater") => json!({"score": 5}),
+        ("PUT", "/v1/prompts/secret-prompt/scorer") => json!({"version": 1}),
+        (_, "/v1/review/claim") => json!({"rater": "r"}),
+        _ => json!({}),
+    }
+}
+
+fn is_open_to_stats_keys(method: &str, path: &str) -> bool {
+    let ends = "trends summary scorer scorers scorers/1 /v1/prompts /v1/models secret-model tenant report starter";
+    method == "GET" && ends.split(' ').any(|end| path.ends_with(end))
+}
+
 #[test]
 fn no_route_shows_or_changes_another_tenants_data() {
     let database = Database::new();
-    let server = database.serve();
+    let receiver = Receiver::new();
+    let mut command = database.command();
+    command.env("ESSAYLENS_SERVER__WEBHOOK_HOSTS", json!([receiver.address]).to_string());
+    let server = Server::start(command);
     let [owner, other, counter] = [("a", "admin"), ("b", "admin"), ("a", "stats")]
         .map(|(tenant, scope)| server.key(&database.key(tenant, scope)));
     owner.send("PUT", "/v1/prompts/secret-prompt", &sample_prompt()).is(201);
@@ -30,12 +50,22 @@ fn no_route_shows_or_changes_another_tenants_data() {
     owner.call("POST", "/v1/prompts/secret-prompt/scorer").is(201);
     let training = owner.send("POST", "/v1/models", &json!({"name": "secret-model", "recipe": "paper"})).is(202);
     eventually("the model is trained", || (owner.get("/v1/models/secret-model").status == 200).then_some(()));
-    let ids = json!({"essays": "secret-0", "authors": "secret-writer-0", "prompts": "secret-prompt", "batches": batch["id"], "models": "secret-model", "trainings": training["id"]});
+    owner.send("PUT", "/v1/essays/secret-0/ratings/secret-rater", &json!({"score": 2})).is(201);
+    let webhook = json!({"url": receiver.url(), "events": ["scorer.finished"]});
+    let webhook = owner.send("POST", "/v1/webhooks", &webhook).is(201);
+    eventually("overlap is checked", || {
+        (owner.get("/v1/prompts/secret-prompt/overlap").is(200)["pending"] == 0).then_some(())
+    });
+    let ids = json!({
+        "essays": "secret-0", "authors": "secret-writer-0", "prompts": "secret-prompt", "batches": batch["id"],
+        "models": "secret-model", "trainings": training["id"], "ratings": "secret-rater", "scorers": "1",
+        "webhooks": webhook["id"],
+    });
     let operations = operations(&server, &ids);
     let holdings = || {
         operations
             .iter()
-            .filter(|(method, path, _)| method == "GET" && path != "/v1/changes")
+            .filter(|(method, path, _)| method == "GET" && !["/v1/changes", "/v1/verdicts"].contains(&path.as_str()))
             .map(|(_, path, _)| owner.get(path).is(200))
             .collect::<Vec<_>>()
     };
@@ -43,18 +73,14 @@ fn no_route_shows_or_changes_another_tenants_data() {
 
     for (method, path, names_a_resource) in &operations {
         server.send(method, path, &json!({})).refuses(401, "keys create");
-        let is_aggregate = ["trends", "summary", "scorer", "/v1/prompts", "/v1/models", "secret-model", "tenant"]
-            .iter()
-            .any(|end| path.ends_with(end));
-        assert_eq!(
-            counter.send(method, path, &json!({})).status,
-            if method == "GET" && is_aggregate { 200 } else { 403 },
-            "{method} {path}"
-        );
-        if method == "PUT" && *names_a_resource {
+        let body = body(method, path);
+        let for_stats = if is_open_to_stats_keys(method, path) { 200 } else { 403 };
+        assert_eq!(counter.send(method, path, &body).status, for_stats, "{method} {path}");
+        let would_create = ["/v1/prompts/secret-prompt", "/v1/models/secret-model"].contains(&path.as_str());
+        if method == "PUT" && would_create {
             continue;
         }
-        let reply = other.send(method, path, &json!({}));
+        let reply = other.send(method, path, &body);
         match (method.as_str(), path.as_str()) {
             ("DELETE", "/v1/authors/secret-writer-0") => assert_eq!(reply.status, 204),
             _ if *names_a_resource => assert_eq!(reply.status, 404, "{method} {path}"),

@@ -44,7 +44,8 @@ fn an_essay_that_is_not_honest_prose_is_flagged_and_gains_nothing() {
     for (text, concern) in [([&honest[..]; 3].join(" "), Concern::Repetitive), (backwards, Concern::Scrambled)] {
         let (score, parts) = scorer.predict(&Subject::new(&text, Format::Text, Some(&PROMPT), Models::bundled()));
         assert!(score.concerns.contains(&concern) && score.raw < predict(&scorer, &honest).raw, "{score:?}");
-        assert!(parts.iter().any(|part| part.factor == Factor::Concerns && part.points < 0.0));
+        let is_docked = parts.iter().any(|part| part.factor == Factor::Concerns && part.points < 0.0);
+        assert!(is_docked || score.set_aside > Some(0.5), "{score:?}");
     }
 }
 

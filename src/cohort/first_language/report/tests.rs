@@ -23,7 +23,7 @@ fn each_pattern_is_found_in_its_example_and_not_in_the_plain_sentence() {
         ("single_for_double", "It is a diferent plan.", "It is a different plan."),
         ("letter_replaced:n:m", "The chair is confortable.", "The chair is comfortable."),
         ("lower_case_i", "Then i left.", "Then I left."),
-        ("topic:baker", "We met the baker.", "We met Mr Baker."),
+        ("topic:gardener", "We met the gardener.", "We met Mr Gardener."),
     ] {
         let has = |text| codes(text).iter().any(|found| found == code);
         assert_eq!([has(with), has(without)], [true, false], "{code}");
