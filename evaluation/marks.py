@@ -79,10 +79,10 @@ def report(harness: Harness, title: str, found: dict[str, float]) -> None:
         "verbatim marks that are right": (0.94, None, 0.92),
         "copied sentences found": (0.93, None, 0.95),
         "real sentences wrongly contradicting": (None, 0.007, 0.005),
-        "misreports found": (0.30, None, 0.45),
+        "misreports found": (0.34, None, 0.45),
         "faithful sentences contradicting": (None, 0.07, 0.05),
         "key points: F1": (0.69, None, 0.70),
-        "key points: AUC": (0.835, None, 0.86),
+        "key points: AUC": (0.85, None, 0.86),
     }
     for name, value in found.items():
         harness.report(f"{title}: {name}", value, *bounds[name])
