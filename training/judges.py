@@ -25,7 +25,6 @@ BINARY = os.environ.get("ESSAYLENS_BINARY", str(ROOT / "target/release/essaylens
 # The mean of several small networks is steadier than one large one, and is stored as one.
 NETWORKS = 4
 UNITS = 8
-UNLABELLED_ESSAYS = 3000
 
 # The right answer to a question and what it counts for, or None to leave the question out.
 Truth = tuple[bool, float] | None
@@ -46,10 +45,13 @@ def contradicts(answer: Answer, question: Record, prompt: Record) -> Truth:
     at = answer.sentence_at(question["essay"])
     sentence = answer.sentences[at]
     follows_one_against_another = len({name for name, _, _ in sentence.sources}) > 1
-    if answer.kind == "excerpt" or follows_one_against_another:
+    if answer.kind == "excerpt" or sentence.label == "unsure" or follows_one_against_another:
         return None
     is_misreport = sentence.label == "contradiction"
-    weight = {"essay": 1.0, "written": 2.0, "altered": 0.2 if is_misreport else 0.5, "unlabelled": 0.2}[answer.kind]
+    weights = {"essay": 1.0, "written": 4.0, "altered": 0.5, "screened": 0.1}
+    if is_misreport:
+        weights |= {"altered": 0.1, "screened": 1.0}
+    weight = weights[answer.kind]
     return is_misreport and is_cited(answer, at, question, prompt), weight
 
 
@@ -88,7 +90,7 @@ class Judge:
 JUDGES = {
     "importance": Judge(is_drawn_on, 3.0, 6),
     "pair": Judge(draws_on, 0.05, 25),
-    "conflict": Judge(contradicts, 0.03, 30),
+    "conflict": Judge(contradicts, 0.8, 30),
     "mark": Judge(mark_is_right, 0.3, 30),
     "support": Judge(makes_point, 0.1, 15),
     "point": Judge(makes_point, 0.1, 25),
@@ -106,7 +108,7 @@ class Examples:
 def answers_for(judge: str, answers: list[Answer]) -> list[Answer]:
     if judge == "conflict":
         return answers
-    answers = [answer for answer in answers if answer.kind != "unlabelled"]
+    answers = [answer for answer in answers if answer.kind != "screened"]
     if judge == "importance":
         return [answer for answer in answers if answer.kind == "essay"]
     if judge in ("support", "point"):
@@ -177,7 +179,7 @@ def training_data(data: Path, left_out: list[str]) -> tuple[list[Answer], dict[s
     for answer in essays + written:
         answers += misreports.from_paraphrases(answer, prompts[answer.prompt], chance)
     # Few real sentences misreport, so any essay shows the differences that mean nothing.
-    answers += labelled.read_unlabelled(data, "persuade", UNLABELLED_ESSAYS, chance)
+    answers += labelled.read_screened(data, "persuade")
     for name, prompt in list(prompts.items()):
         bare = name + labelled.WITHOUT_SOURCES
         prompts[bare] = prompt | {"id": bare, "sources": [], "contrast": None}

@@ -24,7 +24,7 @@ class Answer:
     prompt: str
     text: str
     sentences: list[Sentence]
-    # Where it comes from: "essay", "excerpt", "written", "altered" or "unlabelled".
+    # Where it comes from: "essay", "excerpt", "written", "altered" or "screened".
     kind: str
     # Each key point that it makes, with the places of the sentences; None if its points are not labelled.
     made: dict[str, list[int]] | None = None
@@ -65,15 +65,17 @@ def read_essays(data: Path, corpus: str) -> list[Answer]:
     return [to_answer(record | {"text": texts[record["id"]]}, "essay") for record in labels]
 
 
-def read_unlabelled(data: Path, corpus: str, count: int, chance: random.Random) -> list[Answer]:
-    """Essays that are neither labelled here nor measured on, each taken as one faithful stretch."""
+def read_screened(data: Path, corpus: str) -> list[Answer]:
+    """The essays that are neither labelled in full nor measured on. Only their likeliest misreports were labelled,
+    so the rest of each is taken as one faithful stretch."""
     known = {
         record["id"] for record in read_lines(LABELS / f"{corpus}.jsonl") + read_lines(data / "marks/essays.jsonl")
     }
-    essays = [essay for essay in read_lines(data / "essays" / corpus / "essays.jsonl") if essay["id"] not in known]
+    found = {record["id"]: record["sentences"] for record in read_lines(LABELS / f"{corpus}-misreports.jsonl")}
     return [
-        Answer(essay["prompt"], essay["text"], [Sentence(0, len(essay["text"]), "own", [])], "unlabelled")
-        for essay in chance.sample(essays, count)
+        to_answer(essay | {"sentences": [*found.get(essay["id"], []), (0, len(essay["text"]), "own", [])]}, "screened")
+        for essay in read_lines(data / "essays" / corpus / "essays.jsonl")
+        if essay["id"] not in known
     ]
 
 

@@ -7,9 +7,9 @@ mod syntax;
 mod text;
 
 pub use encoder::{Encoder, EncoderError};
-pub use lexicon::{DIMENSIONS, Entry, Fluency, Link, Part, Sections, Thesaurus, idf};
+pub use lexicon::{DIMENSIONS, Entry, Fluency, Link, Part, Sections, Thesaurus, as_floats, dot, idf};
 pub use names::{is_origin_name, language_code};
-pub use syntax::{Clause, Lexeme, Parser, Relation, Syntax, Upos, Word, to_conllu};
+pub use syntax::{Clause, Earlier, Lexeme, Parser, Relation, Syntax, Upos, Word, to_conllu};
 #[cfg(feature = "cli")]
 pub use text::html_pieces;
 pub use text::{Document, Format, Kind, Shape, Signals, Span, Token};

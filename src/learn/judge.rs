@@ -8,6 +8,8 @@ use serde::Deserialize;
 use crate::compute::Cpu;
 
 const HIDDEN: usize = 32;
+const LANES: usize = 8;
+const MOST_INPUTS: usize = 128;
 
 /// Numbers that know their names, so that weights cannot be matched with the wrong ones.
 pub trait Inputs {
@@ -35,6 +37,18 @@ macro_rules! inputs {
     };
 }
 pub(crate) use inputs;
+
+impl<A: Inputs, B: Inputs> Inputs for (A, B) {
+    fn names() -> Vec<&'static str> {
+        [A::names(), B::names()].concat()
+    }
+
+    #[inline]
+    fn each(&self, visit: &mut impl FnMut(f32)) {
+        self.0.each(visit);
+        self.1.each(visit);
+    }
+}
 
 impl<A: Inputs, B: Inputs, C: Inputs> Inputs for (A, B, C) {
     fn names() -> Vec<&'static str> {
@@ -81,9 +95,17 @@ impl<I: Inputs> Judge<I> {
 
     /// In thousandths, so that platforms whose `exp` differs in the last bit agree.
     pub fn probability(&self, inputs: &I) -> f32 {
-        let mut values = Vec::with_capacity(self.weights.len());
-        inputs.each(&mut |value| values.push(value));
-        let hidden = Cpu::detect().vectorised(
+        ((1000.0 / (1.0 + f64::from(-self.log_odds(inputs)).exp())).round() / 1000.0) as f32
+    }
+
+    pub fn log_odds(&self, inputs: &I) -> f32 {
+        let mut values = [0.0; MOST_INPUTS];
+        let mut count = 0;
+        inputs.each(&mut |value| {
+            values[count] = value;
+            count += 1;
+        });
+        Cpu::detect().vectorised(
             #[inline(always)]
             || {
                 let mut hidden = self.hidden_bias;
@@ -92,12 +114,14 @@ impl<I: Inputs> Judge<I> {
                         hidden[unit] += value * row[unit];
                     }
                 }
-                hidden
+                // In fixed lanes, so that every processor adds in the same order.
+                let mut lanes = [0.0; LANES];
+                for unit in 0..HIDDEN {
+                    lanes[unit % LANES] += hidden[unit].max(0.0) * self.output[unit];
+                }
+                self.bias + lanes.iter().sum::<f32>()
             },
-        );
-        let log_odds =
-            self.bias + hidden.iter().zip(self.output).map(|(sum, weight)| sum.max(0.0) * weight).sum::<f32>();
-        ((1000.0 / (1.0 + f64::from(-log_odds).exp())).round() / 1000.0) as f32
+        )
     }
 }
 

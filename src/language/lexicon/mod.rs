@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 pub use fluency::Fluency;
 pub use sections::Sections;
 pub use spelling::correct;
-pub use thesaurus::{DIMENSIONS, Link, Thesaurus};
+pub use thesaurus::{DIMENSIONS, Link, Thesaurus, as_floats, dot};
 
 use crate::compute::{Term, TermTable};
 

@@ -16,11 +16,11 @@ use crate::language::Span;
 use crate::learn::inputs;
 
 /// The least confidence of each kind of mark. `docs/accuracy.md` says how they were chosen.
-const LEAST_FOR_VERBATIM: f32 = 0.4;
-const LEAST_FOR_PARAPHRASE: f32 = 0.6;
-pub const LEAST_FOR_CONTRADICTION: f32 = 0.55;
+const LEAST_FOR_VERBATIM: f32 = 0.15;
+const LEAST_FOR_PARAPHRASE: f32 = 0.58;
+pub const LEAST_FOR_CONTRADICTION: f32 = 0.58;
 /// A sentence that may well be a misreport is not passed as faithful either.
-const SUSPECTED_CONTRADICTION: f32 = 0.35;
+const SUSPECTED_CONTRADICTION: f32 = 0.5;
 /// A sentence is verbatim with a run this long, or with this share of its words in the source's order.
 const VERBATIM_RUN: usize = 8;
 const VERBATIM_SHARE: f32 = 0.75;

@@ -97,6 +97,23 @@ fn a_faithful_sentence_gets_one_mark_from_end_to_end() {
 }
 
 #[test]
+fn a_difference_that_keeps_the_sense_is_no_contradiction() {
+    for (essay, source) in [
+        ("Sand was a less persistent enemy than water.", "Water was a more persistent enemy than sand."),
+        ("Most families sold a car to move there.", "Most families sold a car to move here."),
+        ("The bridge was opened by the mayor in 1998.", "The bridge was opened by the mayor in '98."),
+        ("The mill employs one hundred and forty weavers.", "The mill employs 140 weavers."),
+        (
+            "If drivers do not leave their cars at home, they pay a fine.",
+            "Drivers leave their cars at home or pay a fine.",
+        ),
+    ] {
+        let marks = compare_with(essay, &[("text", source)], "").evidence.marks;
+        assert!(marks.len() == 1 && marks[0].kind != MarkKind::Contradiction, "{essay}: {marks:?}");
+    }
+}
+
+#[test]
 fn unrelated_prose_gets_no_mark() {
     let Comparison { similarity, evidence, .. } = Marked::new(CAT, BOTH).found;
     assert_eq!(evidence.marks, []);

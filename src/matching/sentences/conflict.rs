@@ -1,11 +1,14 @@
-//! The words by which one sentence may contradict another: a denial, an opposite, a number, a name, swapped roles.
-//! This finds them and measures how alike their surroundings are; a judge decides whether they matter.
+//! The words by which one sentence may contradict another: a denial, an opposite, a number, a name, swapped roles or
+//! another reason. This finds them and measures how alike their surroundings are; a judge decides whether they matter.
 
-use super::numbers::agrees;
-use super::pair::{Pair, SAME_THING, SAME_WORD, Side};
-use super::polarity::{Denial, denying_words};
+use super::denials::{self, Denied};
+use super::numbers::{agrees, loosens_a_number};
+use super::opposites::LISTED;
+use super::pair::{Pair, SAME_WORD, Side};
+use super::place::Place;
+use super::reasons::{self, Reasons};
 use super::reordering::{self, Reversal, Swap};
-use super::slots::{Substitution, best_place, clause_fit, fit, head_of, is_head, left_over_in_clause};
+use super::slots::{Substitution, best_place, fit};
 use super::{Overlap, Voice, WordClass, share};
 use crate::language::Span;
 use crate::learn::inputs;
@@ -14,7 +17,8 @@ use crate::learn::inputs;
 const LOOSE_SLOT: f32 = 0.15;
 const FIRM_SLOT: f32 = 0.3;
 
-pub type ConflictInputs = ((Differences, Swap, Reversal), Overlap, Voice);
+type Findings = ((Differences, Denied, Reasons), (Swap, Reversal, Place));
+pub type ConflictInputs = (Findings, Overlap, Voice);
 
 #[derive(Clone, Copy)]
 pub struct Conflict {
@@ -28,14 +32,6 @@ pub struct Conflict {
 inputs! {
     /// For each kind of difference, 1 if there is one, and how alike the words around it are.
     pub struct Differences {
-        denial,
-        denial_fit,
-        denial_of_same_predicate,
-        denial_by_essay,
-        denial_is_hedged,
-        /// The other sentence denies something else, which may be the same denial parsed otherwise.
-        denial_on_both_sides,
-        denial_clause_left_over,
         /// A denial and an opposite that undo each other, as in "not small" for "large".
         cancelled,
         opposite,
@@ -46,6 +42,9 @@ inputs! {
         number_fit,
         number_is_known,
         number_ratio,
+        number_of_same_thing,
+        /// It follows a word such as "under" or "about".
+        number_is_loose,
         name,
         name_fit,
         name_is_known,
@@ -60,59 +59,76 @@ inputs! {
         is_listed,
         is_listed_with_theirs,
         is_misspelled,
-        /// The number of denying words in each sentence, wherever they stand.
-        denials_by_essay,
-        denials_by_reference,
-        denials_are_even,
     }
 }
 
-pub fn find(pair: &Pair) -> Option<(Conflict, (Differences, Swap, Reversal))> {
+pub fn find(pair: &Pair) -> Option<(Conflict, Findings)> {
     let mut search = Search {
         pair,
         found: Differences::default(),
+        denied: Denied::default(),
+        reasons: Reasons::default(),
         swap: Swap::default(),
         reversal: Reversal::default(),
         best: None,
     };
-    let opposites = search.opposites();
-    search.denials(&opposites);
+    let swap = reordering::swap(pair);
+    let reversal = reordering::reversal(pair);
+    let opposites = opposites(pair);
+    // "A is less than B" says what "B is more than A" does.
+    let is_turned = swap.is_some() || reversal.is_some();
+    let is_converse = is_turned && pair.own.has_word("than") && opposites.iter().any(|found| found.1 == LISTED);
+    if is_converse {
+        search.found.cancelled = 1.0;
+    } else {
+        opposites.iter().for_each(|&(found, sureness)| search.note_opposite(found, sureness));
+        search.reorderings(swap, reversal);
+    }
+    search.denials(&opposites.iter().map(|(found, _)| *found).collect::<Vec<_>>());
     search.numbers();
     search.names();
-    search.reorderings();
     search.replacements();
-    let (_, conflict) = search.best?;
-    let [ours, theirs] = [&pair.own, &pair.other].map(|side| denying_words(side.words).min(2));
-    search.found.denials_by_essay = ours as f32;
-    search.found.denials_by_reference = theirs as f32;
-    search.found.denials_are_even = f32::from(ours == theirs);
-    Some((conflict, (search.found, search.swap, search.reversal)))
+    search.reasons();
+    let Search { found, denied, reasons, swap, reversal, best, .. } = search;
+    let Plainest { conflict, words, .. } = best?;
+    let place = words.map_or_else(Place::default, |words| Place::new(pair, words));
+    Some((conflict, ((found, denied, reasons), (swap, reversal, place))))
 }
 
 struct Search<'a> {
     pair: &'a Pair<'a>,
     found: Differences,
+    denied: Denied,
+    reasons: Reasons,
     swap: Swap,
     reversal: Reversal,
-    /// The difference to show, with how plain it is.
-    best: Option<(f32, Conflict)>,
+    best: Option<Plainest>,
+}
+
+/// The difference to show.
+struct Plainest {
+    plainness: f32,
+    conflict: Conflict,
+    words: Option<Substitution>,
 }
 
 impl Search<'_> {
     /// Whether this is the plainest difference so far.
-    fn offer(&mut self, plainness: f32, essay: Span, reference: Span, is_rebuttal: bool) -> bool {
-        let is_plainest = self.best.is_none_or(|(best, _)| plainness > best);
+    fn offer(&mut self, plainness: f32, conflict: Conflict, words: Option<Substitution>) -> bool {
+        let is_plainest = self.best.as_ref().is_none_or(|best| plainness > best.plainness);
         if is_plainest {
-            self.best = Some((plainness, Conflict { essay, reference, is_rebuttal, probability: 0.0 }));
+            self.best = Some(Plainest { plainness, conflict, words });
             self.found = Differences { is_listed: 0.0, is_listed_with_theirs: 0.0, is_misspelled: 0.0, ..self.found };
         }
         is_plainest
     }
 
-    fn offer_words(&mut self, plainness: f32, Substitution { own, other, .. }: Substitution) {
+    fn offer_words(&mut self, plainness: f32, words: Substitution) {
         let pair = self.pair;
+        let Substitution { own, other, .. } = words;
         let [ours, theirs] = [&pair.own.facts[own], &pair.other.facts[other]];
-        if self.offer(plainness, ours.span, theirs.span, false) {
+        let conflict = Conflict { essay: ours.span, reference: theirs.span, is_rebuttal: false, probability: 0.0 };
+        if self.offer(plainness, conflict, Some(words)) {
             let twin = pair.partners_back[other];
             self.found.is_listed = f32::from(ours.is_listed);
             self.found.is_listed_with_theirs =
@@ -121,29 +137,9 @@ impl Search<'_> {
         }
     }
 
-    /// The opposites that fill the same slot, whether or not a denial undoes them.
-    fn opposites(&mut self) -> Vec<Substitution> {
-        let pair = self.pair;
-        let mut opposed = Vec::new();
-        for (own, item) in pair.own.items.iter().enumerate() {
-            let entry = pair.own.prose.content.concepts[item.concept()].entry;
-            for &(concept, sureness) in pair.reference.opposites.of(entry) {
-                let places =
-                    (0..pair.other.items.len()).filter(|&other| pair.other.items[other].concept() == concept as usize);
-                for found in places.map(|other| Substitution { own, other, fit: fit(pair, own, other) }) {
-                    if !is_answered(pair, found) {
-                        opposed.push(found);
-                        self.note_opposite(found, sureness);
-                    }
-                }
-            }
-        }
-        opposed
-    }
-
     fn note_opposite(&mut self, found: Substitution, sureness: f32) {
         let pair = self.pair;
-        if denial_of(&pair.own, found.own).is_some() != denial_of(&pair.other, found.other).is_some() {
+        if !denials::agree(pair, found.own, found.other) {
             self.found.cancelled = self.found.cancelled.max(sureness);
             return;
         }
@@ -151,48 +147,25 @@ impl Search<'_> {
         if sureness + found.fit > self.found.opposite + self.found.opposite_fit {
             self.found.opposite = sureness;
             self.found.opposite_fit = found.fit;
-            self.found.opposite_is_hedged = f32::from(is_only_supposed(pair, found));
+            self.found.opposite_is_hedged =
+                f32::from(pair.own.claim_of(found.own).is_hedged != pair.other.claim_of(found.other).is_hedged);
             self.offer_words(sureness + found.fit, found);
         }
     }
 
-    /// A word that both have, which one of them denies.
     fn denials(&mut self, opposites: &[Substitution]) {
-        let pair = self.pair;
-        let denies = |side: &Side| (0..side.items.len()).any(|item| denial_of(side, item).is_some());
-        let (we_deny, they_deny) = (denies(&pair.own), denies(&pair.other));
-        if !we_deny && !they_deny {
-            return;
+        let (found, denied) = denials::find(self.pair, opposites);
+        self.denied = denied;
+        if let Some(denials::Found { words, plainness, essay, reference, is_rebuttal }) = found {
+            self.offer(plainness, Conflict { essay, reference, is_rebuttal, probability: 0.0 }, Some(words));
         }
-        let mut best = 0.0;
-        for (own, partner) in pair.partners.iter().enumerate().filter(|(_, partner)| partner.closeness >= SAME_THING) {
-            let other = best_place(pair, own, partner.closeness);
-            let (ours, theirs) = (denial_of(&pair.own, own), denial_of(&pair.other, other));
-            let unit = pair.own.items[own].unit;
-            let is_undone = opposites.iter().any(|opposite| pair.own.items[opposite.own].unit == unit);
-            let Some(denial) = ours.xor(theirs).filter(|_| !is_undone) else { continue };
-            let found = Substitution { own, other, fit: clause_fit(pair, own, other) };
-            let is_predicate = is_head(&pair.own, own) && is_head(&pair.other, other);
-            let is_of_noun = pair.own.facts[own].denial.or(pair.other.facts[other].denial).is_some();
-            let same_predicate = if is_predicate || is_of_noun { partner.closeness } else { 0.0 };
-            if found.fit + same_predicate <= best {
-                continue;
-            }
-            best = found.fit + same_predicate;
-            self.found.denial = 1.0;
-            self.found.denial_fit = found.fit;
-            self.found.denial_of_same_predicate = same_predicate;
-            self.found.denial_by_essay = f32::from(ours.is_some());
-            self.found.denial_is_hedged = f32::from(is_only_supposed(pair, found));
-            self.found.denial_on_both_sides = f32::from(we_deny && they_deny);
-            self.found.denial_clause_left_over = left_over_in_clause(pair, own).sqrt();
-            let before = |side: &Side, item: usize| {
-                let start = side.facts[head_of(side, item)].span.start;
-                Span { start, end: start }
-            };
-            let essay = ours.map_or(before(&pair.own, own), |denial| denial.span);
-            let reference = theirs.map_or(before(&pair.other, other), |denial| denial.span);
-            self.offer(best, essay, reference, ours.is_some() && denial.is_rebuttal);
+    }
+
+    fn reasons(&mut self) {
+        if let Some(([essay, reference], reasons)) = reasons::find(self.pair) {
+            self.reasons = reasons;
+            let conflict = Conflict { essay, reference, is_rebuttal: false, probability: 0.0 };
+            self.offer(reasons.claim_said - reasons.reason_said, conflict, None);
         }
     }
 
@@ -207,7 +180,10 @@ impl Search<'_> {
         };
         let differs = |own: usize, other: usize| {
             value(&pair.own, own).zip(value(&pair.other, other)).is_some_and(|(ours, theirs)| {
-                !has(&pair.other, &|exact| agrees(ours, exact)) && !has(&pair.own, &|given| agrees(given, theirs))
+                let is_the_rest = ours + theirs == 100.0;
+                !is_the_rest
+                    && !has(&pair.other, &|exact| agrees(ours, exact))
+                    && !has(&pair.own, &|given| agrees(given, theirs))
             })
         };
         let Some(found) = best_substitution(pair, |own| value(&pair.own, own).is_some(), differs) else { return };
@@ -215,39 +191,40 @@ impl Search<'_> {
             [value(&pair.own, found.own), value(&pair.other, found.other)].map(Option::unwrap_or_default);
         self.found.number = 1.0;
         self.found.number_fit = found.fit;
+        self.found.number_of_same_thing =
+            f32::from(pair.own.word_beside(found.own, 1) == pair.other.word_beside(found.other, 1));
+        self.found.number_is_loose = f32::from(pair.own.word_beside(found.own, -1).is_some_and(loosens_a_number));
         self.found.number_is_known = f32::from(pair.is_known(found.own));
         self.found.number_ratio = share(ours.min(theirs), ours.max(theirs));
-        self.offer_words(1.0 + found.fit, found);
+        self.offer_words(found.fit + if found.fit > LOOSE_SLOT { 1.0 } else { FIRM_SLOT }, found);
     }
 
     fn names(&mut self) {
         let pair = self.pair;
-        let is_new_name =
-            |own: usize| pair.own.facts[own].class == WordClass::Name && pair.partners[own].closeness < SAME_WORD;
+        let is_new_name = |own: usize| pair.own.facts[own].class == WordClass::Name && is_new_word(pair, own);
         let is_dropped_name = |own: usize, other: usize| {
             pair.other.facts[other].class == WordClass::Name
                 && pair.partners_back[other].closeness < SAME_WORD
                 && !may_be_misspelled(pair, own, other)
         };
         // A name that neither the lexicon nor the reference has is most likely misspelled.
-        let is_real = |own: usize| {
-            pair.is_known(own) || pair.own.prose.content.concepts[pair.own.items[own].concept()].entry.is_some()
-        };
-        let Some(found) = best_substitution(pair, |own| is_new_name(own) && is_real(own), is_dropped_name) else {
-            return;
-        };
+        let is_real = |own: usize| pair.is_known(own) || pair.own.entry(own).is_some();
+        let is_initials = |own: usize| pair.own.facts[own].is_initials;
+        let found =
+            best_substitution(pair, |own| is_new_name(own) && is_real(own) && !is_initials(own), is_dropped_name);
+        let Some(found) = found.filter(|found| found.fit > LOOSE_SLOT) else { return };
         self.found.name = 1.0;
         self.found.name_fit = found.fit;
         self.found.name_is_known = f32::from(pair.is_known(found.own));
         self.offer_words(0.5 + found.fit, found);
     }
 
-    fn reorderings(&mut self) {
-        if let Some((found, swap)) = reordering::swap(self.pair) {
+    fn reorderings(&mut self, swap: Option<(Substitution, Swap)>, reversal: Option<(Substitution, Reversal)>) {
+        if let Some((found, swap)) = swap {
             self.swap = swap;
             self.offer_words(0.2 + swap.swap_fit + swap.swap_of_roles, found);
         }
-        if let Some((found, reversal)) = reordering::reversal(self.pair) {
+        if let Some((found, reversal)) = reversal {
             self.reversal = reversal;
             self.offer_words(0.2 + reversal.reversal_tightness, found);
         }
@@ -257,9 +234,9 @@ impl Search<'_> {
     fn replacements(&mut self) {
         let pair = self.pair;
         let is_new = |own: usize| {
-            pair.partners[own].closeness < SAME_WORD
+            is_new_word(pair, own)
                 && matches!(pair.own.facts[own].class, WordClass::Noun | WordClass::Verb | WordClass::Quality)
-                && pair.own.prose.content.concepts[pair.own.items[own].concept()].entry.is_some()
+                && pair.own.entry(own).is_some()
         };
         let is_dropped = |own: usize, other: usize| {
             (pair.other.facts[other].class == WordClass::Verb) == (pair.own.facts[own].class == WordClass::Verb)
@@ -282,6 +259,26 @@ impl Search<'_> {
     }
 }
 
+/// Each with how surely the two are opposites, whether or not a denial undoes that.
+fn opposites(pair: &Pair) -> Vec<(Substitution, f32)> {
+    // "Few" is counted already, as a denial.
+    let denies =
+        |side: &Side, item| side.claim_of(item).denial.is_some_and(|denial| denial.span == side.facts[item].span);
+    let mut opposed = Vec::new();
+    for own in (0..pair.own.items.len()).filter(|&own| !denies(&pair.own, own)) {
+        for &(concept, sureness) in pair.reference.opposites.of(pair.own.entry(own)) {
+            let places =
+                (0..pair.other.items.len()).filter(|&other| pair.other.items[other].concept() == concept as usize);
+            for found in places.map(|other| Substitution { own, other, fit: fit(pair, own, other) }) {
+                if !denies(&pair.other, found.other) && !is_answered(pair, found) {
+                    opposed.push((found, sureness));
+                }
+            }
+        }
+    }
+    opposed
+}
+
 fn best_substitution(
     pair: &Pair,
     may_differ: impl Fn(usize) -> bool,
@@ -291,7 +288,7 @@ fn best_substitution(
     for own in (0..pair.own.items.len()).filter(|&own| may_differ(own)) {
         for other in (0..pair.other.items.len()).filter(|&other| differs(own, other)) {
             let fit = fit(pair, own, other);
-            if fit > best.map_or(LOOSE_SLOT, |best| best.fit) {
+            if best.is_none_or(|best| fit > best.fit) {
                 best = Some(Substitution { own, other, fit });
             }
         }
@@ -308,14 +305,10 @@ fn is_answered(pair: &Pair, found: Substitution) -> bool {
         || (theirs.closeness >= SAME_WORD && fit(pair, theirs.item, found.other) + LOOSE_SLOT >= found.fit)
 }
 
-fn denial_of(side: &Side, item: usize) -> Option<Denial> {
-    let of_word = side.facts[item].denial.map(|span| Denial { span, is_rebuttal: false });
-    side.prose.claims[side.items[item].unit as usize].denial.xor(of_word)
-}
-
-fn is_only_supposed(pair: &Pair, found: Substitution) -> bool {
-    let is_hedged = |side: &Side, item: usize| side.prose.claims[side.items[item].unit as usize].is_hedged;
-    is_hedged(&pair.own, found.own) != is_hedged(&pair.other, found.other)
+/// The same letters may get two lemmas, as "Founding" and "founding" do.
+fn is_new_word(pair: &Pair, own: usize) -> bool {
+    let is_theirs_too = |word| pair.other.words.contains(&word);
+    pair.partners[own].closeness < SAME_WORD && !pair.own.word_beside(own, 0).is_some_and(is_theirs_too)
 }
 
 fn may_be_misspelled(pair: &Pair, own: usize, other: usize) -> bool {

@@ -1,12 +1,15 @@
 //! Whether one sentence says what another does, or the opposite. Marks and key points both rest on this.
 
 mod conflict;
+mod denials;
 mod numbers;
 mod opposites;
 mod overlap;
 mod pair;
+mod place;
 mod polarity;
 mod prose;
+mod reasons;
 mod reference;
 mod reordering;
 mod slots;

@@ -1,6 +1,7 @@
 //! The amount that a word stands for, in digits or in letters.
 
-use crate::language::{Syntax, Upos};
+use crate::compute::Term;
+use crate::language::{Syntax, Upos, Word};
 
 const SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
     sixteen seventeen eighteen nineteen twenty";
@@ -21,7 +22,17 @@ pub fn value_at(syntax: &Syntax, at: usize) -> Option<f32> {
         None
     };
     let multipliers = syntax.words[at + 1..].iter().map_while(|next| multiplier(next.form.as_str()));
-    value.map(|value: f32| value * multipliers.product::<f32>()).filter(|value| value.is_finite())
+    let value = value? * multipliers.product::<f32>() + hundreds_before(&syntax.words[..at]);
+    value.is_finite().then_some(value)
+}
+
+/// The 100 of "one hundred and forty".
+fn hundreds_before(words: &[Word]) -> f32 {
+    let mut before = words.iter().rev().map(|word| word.form.as_str()).skip_while(|word| *word == "and");
+    if before.next() != Some("hundred") {
+        return 0.0;
+    }
+    100.0 * before.next().and_then(|word| place_in(SMALL, word)).unwrap_or(1.0)
 }
 
 /// "Twenty-nine" is 29, and its "nine" no number.
@@ -51,13 +62,23 @@ fn multiplier(word: &str) -> Option<f32> {
     }
 }
 
+pub fn loosens_a_number(word: Term) -> bool {
+    const LOOSENING: [&str; 10] =
+        ["than", "under", "over", "about", "around", "nearly", "almost", "before", "after", "least"];
+    LOOSENING.into_iter().any(|loosening| Term::of(loosening) == word)
+}
+
 /// Whether `given` is `exact`, or a fair rounding of it.
 pub fn agrees(given: f32, exact: f32) -> bool {
     const ROUNDING: f32 = 0.12;
     let is_year = (1000.0..2100.0).contains(&exact) && exact.fract() == 0.0;
     let is_round = given % 5.0 == 0.0 || exact.fract() != 0.0;
     let century = if given % 100.0 == 0.0 { given..given + 100.0 } else { given..given + 10.0 };
+    let abbreviates =
+        |short: f32, year: f32| (1900.0..2100.0).contains(&year) && short >= 10.0 && short == year % 100.0;
     given == exact
+        || abbreviates(given, exact)
+        || abbreviates(exact, given)
         || (is_year && given % 10.0 == 0.0 && century.contains(&exact))
         || (!is_year && is_round && (given - exact).abs() <= ROUNDING * exact)
 }
@@ -75,6 +96,7 @@ mod tests {
             (2.0, 1.9, true),
             (1970.0, 1976.0, true),
             (1998.0, 2001.0, false),
+            (1998.0, 98.0, true),
             (3.0, 2.0, false),
         ] {
             assert_eq!(agrees(given, exact), expected, "{given} for {exact}");

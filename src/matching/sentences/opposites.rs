@@ -23,7 +23,7 @@ impl Opposites {
         let synonyms = |entry| linked(entry, &[Link::Synonym]);
         let mut opposed = HashMap::<Entry, Vec<(u32, f32)>>::default();
         for (concept, id) in concepts.iter().zip(0..) {
-            let Some(entry) = concept.entry else { continue };
+            let Some(entry) = concept.entry.filter(|entry| !depends_on_standpoint(*entry)) else { continue };
             let listed = antonyms(entry).chain(SCALES.get(&entry).into_iter().flatten().copied());
             let by_kinship = antonyms(entry).flat_map(synonyms).chain(synonyms(entry).flat_map(antonyms));
             for (word, sureness) in listed.map(|word| (word, LISTED)).chain(by_kinship.map(|word| (word, BY_KINSHIP))) {
@@ -44,6 +44,11 @@ impl Opposites {
         const PER_WORD: usize = 72;
         PER_WORD * self.0.len()
     }
+}
+
+/// What a source calls "here", a student rightly calls "there".
+fn depends_on_standpoint(word: Entry) -> bool {
+    matches!(word.text(), "here" | "there" | "come" | "go" | "bring" | "now" | "then")
 }
 
 /// Each word of a line, with the words that a bar parts it from.

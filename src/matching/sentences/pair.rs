@@ -1,9 +1,10 @@
 //! Finds the reference sentences that an essay's sentence may draw on, and sets the two side by side.
 
 use super::conflict::{self, Conflict};
-use super::prose::Fact;
+use super::prose::{Claim, Fact};
 use super::{Overlap, Prose, Reference, Voice, share};
 use crate::compute::{Cpu, Term, checkpoint};
+use crate::language::Entry;
 use crate::learn::inputs;
 use crate::matching::closeness::Closeness;
 use crate::matching::content::Item;
@@ -154,8 +155,8 @@ impl<'a, 'b> Comparer<'a, 'b> {
 
     /// The words by which the sentence in hand may contradict a candidate, if any can be shown.
     pub fn conflict(&self, candidate: &Candidate) -> Option<Conflict> {
-        let (conflict, differences) = conflict::find(&self.pair(candidate.sentence))?;
-        let inputs = (differences, candidate.overlap, self.voice());
+        let (conflict, findings) = conflict::find(&self.pair(candidate.sentence))?;
+        let inputs = (findings, candidate.overlap, self.voice());
         let probability = self.panel.ask(&self.panel.judges.conflict, &inputs, self.about(candidate.sentence));
         Some(Conflict { probability, ..conflict })
     }
@@ -223,6 +224,22 @@ impl<'a> Side<'a> {
     fn new(prose: &'a Prose, sentence: usize) -> Self {
         let items = prose.items_of(sentence);
         Self { prose, sentence, items, facts: prose.facts_of(sentence), words: prose.words_of(sentence) }
+    }
+
+    pub fn claim_of(&self, item: usize) -> &Claim {
+        &self.prose.claims[self.items[item].unit as usize]
+    }
+
+    pub fn entry(&self, item: usize) -> Option<Entry> {
+        self.prose.content.concepts[self.items[item].concept()].entry
+    }
+
+    pub fn word_beside(&self, item: usize, offset: isize) -> Option<Term> {
+        usize::from(self.facts[item].place).checked_add_signed(offset).and_then(|at| self.words.get(at)).copied()
+    }
+
+    pub fn has_word(&self, word: &str) -> bool {
+        self.words.contains(&Term::of(word))
     }
 }
 

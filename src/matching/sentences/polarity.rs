@@ -15,6 +15,8 @@ pub struct Denial {
     pub span: Span,
     /// Whether the clause is held up as somebody's claim and then rejected: "it is false that", "she denies that".
     pub is_rebuttal: bool,
+    /// Whether its word often stops short of denying: "rarely", "few", "against".
+    pub is_weak: bool,
 }
 
 /// Two denials cancel: "never fails to" asserts.
@@ -23,7 +25,11 @@ pub fn denial_of_clause(syntax: &Syntax, head: usize) -> Option<Denial> {
 }
 
 fn denial_within(syntax: &Syntax, head: usize, depth: usize) -> Option<Denial> {
-    let own = negation(syntax, head).map(|word| Denial { span: typed(syntax, word), is_rebuttal: false });
+    let own = negation(syntax, head).map(|word| {
+        let is_plain =
+            matches!(syntax.words[word].lemma.as_str(), "not" | "never" | "no" | "none" | "nothing" | "nobody");
+        Denial { span: typed(syntax, word), is_rebuttal: false, is_weak: !is_plain }
+    });
     own.xor((depth > 0).then(|| denial_from_above(syntax, head, depth - 1)).flatten())
 }
 
@@ -52,7 +58,7 @@ fn denial_from_above(syntax: &Syntax, head: usize, depth: usize) -> Option<Denia
         return None;
     }
     let is_rebuttal = is_statement || marker == "that";
-    let rejection = rejects.then_some(Denial { span: governor.span, is_rebuttal });
+    let rejection = rejects.then_some(Denial { span: governor.span, is_rebuttal, is_weak: false });
     let inherited = denial_within(syntax, word.head, depth);
     rejection.xor(inherited.map(|denial| Denial { is_rebuttal: is_rebuttal || denial.is_rebuttal, ..denial }))
 }
@@ -100,6 +106,21 @@ pub fn denial_of_noun(syntax: &Syntax, noun: usize) -> Option<Span> {
         .map(|child| child.span)
 }
 
+/// Whether the sentence asserts the clause, and does not just mention it within another.
+pub fn is_main(syntax: &Syntax, mut head: usize) -> bool {
+    while matches!(syntax.words[head].relation, Conj | Parataxis | Ccomp | Xcomp) && syntax.words[head].head != head {
+        head = syntax.words[head].head;
+    }
+    syntax.words[head].head == head
+}
+
+/// "If they do not pay" says nothing of whether they do.
+pub fn is_condition(syntax: &Syntax, head: usize) -> bool {
+    syntax
+        .child(head, Mark)
+        .is_some_and(|mark| matches!(syntax.words[mark].lemma.as_str(), "if" | "unless" | "whether"))
+}
+
 pub fn is_hedged(syntax: &Syntax, head: usize) -> bool {
     let lemma = |word: usize| syntax.words[word].lemma.as_str();
     let supposes = |word: usize| {
@@ -119,7 +140,7 @@ pub fn is_hedged(syntax: &Syntax, head: usize) -> bool {
 pub fn denying_words(words: &[Term]) -> usize {
     static DENYING: LazyLock<Vec<Term>> = LazyLock::new(|| {
         let words = "not n't no never none nothing nobody neither without against instead rather hardly false fail \
-            fails failed unable cannot";
+            fails failed unable cannot deny denies denied untrue refuse refuses refused impossible";
         words.split(' ').map(Term::of).collect()
     });
     words.iter().filter(|word| DENYING.contains(word)).count()

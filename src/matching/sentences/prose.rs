@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::numbers::value_at;
-use super::polarity::{Denial, denial_of_clause, denial_of_noun, is_hedged};
+use super::polarity::{Denial, denial_of_clause, denial_of_noun, is_condition, is_hedged, is_main};
+use super::reasons::{is_within, reason_clauses};
 use super::spelling::Spelling;
 use super::synonyms::Senses;
 use super::voice::{Media, Voice, is_framing};
 use crate::compute::Term;
-use crate::language::{DIMENSIONS, Relation, Shape, Span, Syntax, Thesaurus, Upos};
+use crate::language::{DIMENSIONS, Relation, Shape, Span, Syntax, Thesaurus, Upos, dot};
 use crate::matching::content::{Content, Item, Sentence};
 
 /// An idf starts at 1, which would leave the commonest words too much say.
@@ -40,8 +41,10 @@ pub struct Fact {
     pub weight: f32,
     pub spelling: Spelling,
     pub is_misspelled: bool,
+    pub is_initials: bool,
     /// Whether it is one of several that are joined by "and" or "or".
     pub is_listed: bool,
+    pub is_reason: bool,
     /// The "without" or "no" that denies this word alone.
     pub denial: Option<Span>,
 }
@@ -61,6 +64,8 @@ pub struct Claim {
     pub denial: Option<Denial>,
     /// Whether it says only what might or should be.
     pub is_hedged: bool,
+    pub is_main: bool,
+    pub is_condition: bool,
 }
 
 pub struct Line {
@@ -93,10 +98,16 @@ impl Prose {
                 }
             }
             let items = &content.items[sentence.items.clone()];
-            facts.extend(items.iter().map(|item| Fact::new(syntax, item, places[item.word() - sentence.words.start])));
+            let reasons = reason_clauses(syntax, sentence.words.clone());
+            facts.extend(items.iter().map(|item| Fact {
+                is_reason: is_within(syntax, item.word(), &reasons),
+                ..Fact::new(syntax, item, places[item.word() - sentence.words.start])
+            }));
             claims.extend(content.units[sentence.units.clone()].iter().map(|unit| Claim {
                 denial: denial_of_clause(syntax, unit.head_word),
                 is_hedged: is_hedged(syntax, unit.head_word),
+                is_main: is_main(syntax, unit.head_word),
+                is_condition: is_condition(syntax, unit.head_word),
             }));
             let facts = &facts[sentence.items.clone()];
             lines.push(Line {
@@ -153,7 +164,9 @@ impl Fact {
             weight,
             spelling: Spelling::of(word.form.as_str()),
             is_misspelled: word.misspelled,
+            is_initials: class == WordClass::Name && (word.shape() == Shape::Upper || word.form.as_str().contains('.')),
             is_listed: word.relation == Relation::Conj || syntax.child(item.word(), Relation::Conj).is_some(),
+            is_reason: false,
             denial,
         }
     }
@@ -173,14 +186,6 @@ fn meaning(content: &Content, items: &[Item], facts: &[Fact], thesaurus: &Thesau
         }
     }
     let scale = super::share(1.0, dot(&sum, &sum).sqrt());
-    sum.map(|value| value * scale)
-}
-
-/// In fixed lanes, so that it vectorises and every processor adds in the same order.
-fn dot(first: &[f32; DIMENSIONS], second: &[f32; DIMENSIONS]) -> f32 {
-    let mut lanes = [0.0; 8];
-    for (first, second) in first.as_chunks::<8>().0.iter().zip(second.as_chunks::<8>().0) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + first[lane] * second[lane]);
-    }
-    lanes.iter().sum()
+    sum.iter_mut().for_each(|value| *value *= scale);
+    sum
 }

@@ -3,7 +3,6 @@
 use super::WordClass;
 use super::pair::{Pair, SAME_THING, SAME_WORD, Side};
 use super::slots::{Substitution, are_listed_together, best_place, fit, share_slot};
-use crate::compute::Term;
 use crate::learn::inputs;
 
 const SAME_SLOT: f32 = 0.8;
@@ -87,11 +86,16 @@ pub fn reversal(pair: &Pair) -> Option<(Substitution, Reversal)> {
     let is_shared = |own: &usize, least: f32| {
         pair.partners[*own].closeness >= least && pair.own.facts[*own].class != WordClass::Other
     };
-    let can_turn = |own: &&usize| is_shared(own, SAME_WORD) && pair.own.facts[**own].class != WordClass::Verb;
-    let has = |word: &str| [&pair.own, &pair.other].map(|side| side.words.contains(&Term::of(word)));
+    let can_turn = |own: &&usize| {
+        is_shared(own, SAME_WORD) && pair.own.facts[**own].class != WordClass::Verb && comes_once(pair, **own)
+    };
+    let has = |word: &str| [&pair.own, &pair.other].map(|side| side.has_word(word));
     let is_comparison = has("than") == [true, true];
     let mut tightest = None::<(i32, [usize; 3])>;
     for (at, &pivot) in order.iter().enumerate().filter(|(_, pivot)| is_shared(pivot, SAME_THING)) {
+        if !comes_once(pair, pivot) {
+            continue;
+        }
         let mut before = order[..at].iter().rev().take(REACH).filter(can_turn);
         let mut after = order[at + 1..].iter().take(REACH).filter(can_turn);
         let first = before.find(|own| their_place(**own) > their_place(pivot));
@@ -118,6 +122,12 @@ pub fn reversal(pair: &Pair) -> Option<(Substitution, Reversal)> {
     };
     let other = pair.partners[last].item;
     Some((Substitution { own: first, other, fit: fit(pair, first, other) }, reversal))
+}
+
+/// Of a word that the other sentence has twice, there is no telling which is meant.
+fn comes_once(pair: &Pair, own: usize) -> bool {
+    let concept = pair.other.items[pair.partners[own].item].concept();
+    pair.other.items.iter().filter(|item| item.concept() == concept).count() == 1
 }
 
 /// Items are kept clause by clause.

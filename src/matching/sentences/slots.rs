@@ -1,6 +1,8 @@
 //! Whether a word stands in one sentence where another word stands in the other.
 
-use super::pair::{Pair, Partner, SAME_THING, Side};
+use std::ops::Range;
+
+use super::pair::{Pair, SAME_THING, Side};
 use super::share;
 use crate::matching::content::Role;
 
@@ -19,10 +21,7 @@ pub fn fit(pair: &Pair, own: usize, other: usize) -> f32 {
     const GOVERNOR: f32 = 0.15;
     const ROLE: f32 = 0.15;
     const DEPENDENT: f32 = 0.1;
-    let word = |side: &Side, item: usize, offset: isize| {
-        usize::from(side.facts[item].place).checked_add_signed(offset).and_then(|at| side.words.get(at)).copied()
-    };
-    let same = |offset: isize| f32::from(word(&pair.own, own, offset) == word(&pair.other, other, offset));
+    let same = |offset: isize| f32::from(pair.own.word_beside(own, offset) == pair.other.word_beside(other, offset));
     let share_governor = pair.share_governor(own, other);
     let share_role = share_governor && pair.own.items[own].role == pair.other.items[other].role;
     let hangs_from = |side: &Side, item: usize, governor: usize| side.items[item].governor == Some(governor as u16);
@@ -66,18 +65,31 @@ pub fn is_head(side: &Side, item: usize) -> bool {
     head_of(side, item) == item
 }
 
-fn clause_of<'a>(side: &'a Side, item: usize) -> impl Iterator<Item = usize> + Clone + 'a {
-    (0..side.items.len()).filter(move |&other| side.items[other].unit == side.items[item].unit)
+pub fn clause_of(side: &Side, item: usize) -> Range<usize> {
+    let first = side.prose.sentence(side.sentence).items.start;
+    let items = &side.prose.content.units[side.items[item].unit as usize].items;
+    items.start - first..items.end - first
 }
 
 /// The geometric mean of the shares of two items' clauses that the other sentence has.
 pub fn clause_fit(pair: &Pair, own: usize, other: usize) -> f32 {
-    let matched = |side: &Side, partners: &[Partner], item: usize| {
-        let items = clause_of(side, item);
-        let weight = items.clone().map(|item| side.facts[item].weight).sum();
-        share(items.map(|item| side.facts[item].weight * partners[item].closeness).sum(), weight)
-    };
-    (matched(&pair.own, &pair.partners, own) * matched(&pair.other, &pair.partners_back, other)).sqrt()
+    let said = share_of_clause(&pair.own, own, |item| pair.partners[item].closeness);
+    let conveyed = share_of_clause(&pair.other, other, |item| pair.partners_back[item].closeness);
+    (said * conveyed).sqrt()
+}
+
+/// The geometric mean of the shares that two items' clauses have of each other.
+pub fn clause_match(pair: &Pair, own: usize, other: usize) -> f32 {
+    let ours = clause_of(&pair.own, own);
+    let theirs = clause_of(&pair.other, other);
+    let said = |own: usize| theirs.clone().map(|other| pair.closeness(own, other)).fold(0.0, f32::max);
+    let conveyed = |other: usize| ours.clone().map(|own| pair.closeness(own, other)).fold(0.0, f32::max);
+    (share_of_clause(&pair.own, own, said) * share_of_clause(&pair.other, other, conveyed)).sqrt()
+}
+
+fn share_of_clause(side: &Side, item: usize, closeness: impl Fn(usize) -> f32) -> f32 {
+    let weight = clause_of(side, item).map(|member| side.facts[member].weight).sum();
+    share(clause_of(side, item).map(|member| side.facts[member].weight * closeness(member)).sum(), weight)
 }
 
 pub fn left_over_in_clause(pair: &Pair, own: usize) -> f32 {

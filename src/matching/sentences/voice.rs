@@ -69,7 +69,7 @@ pub fn is_framing(syntax: &Syntax, at: usize) -> bool {
         Upos::Numeral => {
             let before = syntax.words[..at].last().map_or("", |word| word.lemma.as_str());
             let after = syntax.words.get(at + 1).map_or("", |word| word.lemma.as_str());
-            names_a_text(before) || (lemma.len() <= 2 && after == ")")
+            names_a_text(before) || (lemma.len() <= 2 && after == ")" && before != "$")
         }
         _ if weighs_a_claim(lemma) => {
             syntax.children(at).any(|child| matches!(syntax.words[child].relation, Relation::Ccomp | Relation::Csubj))
