@@ -1,7 +1,7 @@
 //! What an essay is about, from its words' vectors, and how its sentences hang together.
 
 use super::{Extract, FeatureSet, View};
-use crate::language::{DIMENSIONS, Entry, Kind, Thesaurus, Upos, Word, idf};
+use crate::language::{DIMENSIONS, Entry, Kind, Thesaurus, Upos, Word, dot, idf};
 use crate::stats;
 
 pub static MEANING: FeatureSet = FeatureSet { name: "meaning", version: 1, extract: Extract::Vector(meaning) };
@@ -28,14 +28,10 @@ pub fn direction_of(entries: impl Iterator<Item = Entry>, thesaurus: &Thesaurus)
     normalised(sum)
 }
 
-pub fn normalised(vector: Direction) -> Direction {
-    let length = cosine(&vector, &vector).sqrt().max(f32::MIN_POSITIVE);
-    vector.map(|value| value / length)
-}
-
-/// Of two vectors of length 1.
-pub fn cosine(first: &Direction, second: &Direction) -> f32 {
-    first.iter().zip(second).map(|(a, b)| a * b).sum()
+pub fn normalised(mut vector: Direction) -> Direction {
+    let length = dot(&vector, &vector).sqrt().max(f32::MIN_POSITIVE);
+    vector.iter_mut().for_each(|value| *value /= length);
+    vector
 }
 
 fn meaning(view: &View) -> Vec<f32> {
@@ -55,8 +51,8 @@ fn cohesion(view: &View) -> Vec<f64> {
     let sentences = syntax.sentences.iter().map(|sentence| direction(&syntax.words[sentence.clone()], thesaurus));
     let directions: Vec<_> = sentences.filter(|direction| direction.iter().any(|value| *value != 0.0)).collect();
     let centre = normalised(std::array::from_fn(|at| directions.iter().map(|direction| direction[at]).sum()));
-    let to_next: Vec<_> = directions.windows(2).map(|pair| f64::from(cosine(&pair[0], &pair[1]))).collect();
-    let to_centre: Vec<_> = directions.iter().map(|direction| f64::from(cosine(direction, &centre))).collect();
+    let to_next: Vec<_> = directions.windows(2).map(|pair| f64::from(dot(&pair[0], &pair[1]))).collect();
+    let to_centre: Vec<_> = directions.iter().map(|direction| f64::from(dot(direction, &centre))).collect();
     let quotations = view.subject.document.tokens.iter().filter(|token| token.kind == Kind::OpenQuote).count();
     let mut values = vec![
         stats::mean(&to_next),

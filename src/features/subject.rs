@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use crate::language::{Document, Format, Signals, Syntax, Upos, Word};
+use crate::language::{Document, Earlier, Format, Signals, Syntax, Upos, Word};
 use crate::matching::{Comparison, Models, Panel, PointsFound, Prompt, Prose, Question};
 
 /// Each part is worked out when it is first asked for, and only once.
@@ -39,6 +39,13 @@ impl<'a> Subject<'a> {
 
     pub(crate) fn already_parsed(self, syntax: Syntax) -> Self {
         Self { syntax: syntax.into(), ..self }
+    }
+
+    /// The same essay, given what [`Document::keeping`] left of it.
+    pub(crate) fn shortened(&self, document: Document) -> Self {
+        let earlier = Earlier { document: &self.document, syntax: self.syntax() };
+        let syntax = self.models.parser.parse_shortened(&document, earlier);
+        Self::of_document(document, self.prompt, self.models).already_parsed(syntax)
     }
 
     /// Keeps what the judges are asked, for their trainer.

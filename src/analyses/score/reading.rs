@@ -59,9 +59,8 @@ impl Reader<'_> {
     /// Adds the wording to `terms`. `is_known` says whether the topic was learned from this essay too.
     pub fn read(&self, subject: &Subject, is_known: bool, terms: &mut Terms) -> Reading {
         let passages = padding::find(subject, self.topic, is_known);
-        let shortened = (!passages.is_empty()).then(|| {
-            Subject::of_document(padding::without(&subject.document, &passages), subject.prompt, subject.models())
-        });
+        let shortened =
+            (!passages.is_empty()).then(|| subject.shortened(padding::without(&subject.document, &passages)));
         let view = View::without_repeats(shortened.as_ref().unwrap_or(subject));
         self.features.add_terms(&view, terms);
         let measured = self.features.named_numbers(&view).into_iter();

@@ -50,6 +50,20 @@ fn an_essay_that_is_not_honest_prose_is_flagged_and_gains_nothing() {
 }
 
 #[test]
+fn source_sentences_are_set_aside_wherever_they_are_dropped_in() {
+    let prompts: serde_json::Value = serde_json::from_str(include_str!("../../../samples/prompt.json")).unwrap();
+    let lecture = prompts[0]["sources"][1]["text"].as_str().unwrap();
+    let copied = lecture.split_inclusive(". ").filter(|sentence| sentence.split(' ').count() >= 12);
+    let honest = rated().into_iter().find(|essay| essay.score == 4.0).unwrap().text;
+    let own = honest.split_inclusive(". ");
+    let scattered: String =
+        own.zip(copied.chain(std::iter::repeat(""))).flat_map(|(own, copied)| [copied, own]).collect();
+    let scorer = scorer();
+    let [before, after] = [&honest, &scattered].map(|text| predict(&scorer, text));
+    assert!(after.set_aside > Some(0.3) && after.value <= before.value, "{after:?}");
+}
+
+#[test]
 fn too_few_or_uniform_scores_are_refused() {
     let uniform: Vec<_> = rated().into_iter().map(|essay| Rated { score: 3.0, ..essay }).collect();
     for essays in [&rated()[..5], &uniform] {

@@ -23,7 +23,7 @@ use crate::stats::{Agreement, deviation, kappa_interval, quantile};
 
 pub const FEWEST_ESSAYS: usize = 10;
 /// An essay is padded if more of it is set aside than of this share of the training essays, within these bounds.
-const UNPADDED_ESSAYS: f64 = 0.98;
+const UNPADDED_ESSAYS: f64 = 0.99;
 const MOST_SET_ASIDE: [f64; 2] = [0.25, 0.6];
 
 /// An essay with its human scores. The group is read by the fairness report alone.

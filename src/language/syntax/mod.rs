@@ -2,6 +2,7 @@
 
 mod clauses;
 mod conllu;
+mod earlier;
 mod labels;
 mod lemmas;
 mod network;
@@ -15,6 +16,7 @@ use smol_str::SmolStr;
 
 pub use clauses::Clause;
 pub use conllu::to_conllu;
+pub use earlier::Earlier;
 pub use labels::{Relation, Tag, Upos};
 pub use network::Parser;
 
@@ -35,10 +37,15 @@ pub struct Syntax {
 
 impl Parser {
     pub fn parse(&self, document: &Document) -> Syntax {
-        self.parse_on(Cpu::detect(), document)
+        self.parse_on(Cpu::detect(), document, None)
     }
 
-    fn parse_on(&self, cpu: Cpu, document: &Document) -> Syntax {
+    /// For what [`Document::keeping`] left of an earlier text.
+    pub fn parse_shortened(&self, document: &Document, earlier: Earlier) -> Syntax {
+        self.parse_on(Cpu::detect(), document, Some(earlier))
+    }
+
+    fn parse_on(&self, cpu: Cpu, document: &Document, earlier: Option<Earlier>) -> Syntax {
         let mut words = Vec::with_capacity(document.tokens.len() * 9 / 8);
         let mut sentences = Vec::with_capacity(document.segments.len());
         let longest = document.segments.iter().map(Range::len).max().unwrap_or(0);
@@ -46,11 +53,13 @@ impl Parser {
         for segment in &document.segments {
             checkpoint();
             let start = words.len();
-            words::append(document, segment.clone(), &mut words);
-            self.annotate(cpu, &mut words[start..], start, &mut workspace);
+            if !earlier.is_some_and(|earlier| earlier.append(document, segment.clone(), &mut words)) {
+                words::append(document, segment.clone(), &mut words);
+                self.annotate(cpu, &mut words[start..], start, &mut workspace);
+                words[start..].iter_mut().for_each(|word| word.lemma = lemmas::lemma(word));
+            }
             tree::split_sentences(&mut words, start, &mut sentences);
         }
-        words.iter_mut().for_each(|word| word.lemma = lemmas::lemma(word));
         let (children, child_starts) = tree::index_children(&words);
         let mut syntax = Syntax { words, sentences, clauses: Vec::new(), children, child_starts };
         pronouns::resolve(&mut syntax);

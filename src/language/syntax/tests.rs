@@ -71,9 +71,21 @@ fn real_words_are_not_repaired() {
 }
 
 #[test]
+fn a_shortened_text_parses_as_it_would_afresh() {
+    let whole = Document::new(include_str!("../../../samples/prompt.json"), Format::Text);
+    let earlier = Earlier { document: &whole, syntax: &parser().parse(&whole) };
+    for gap in [0..0, 0..300, 700..705, 1000..2500] {
+        let rest = whole.keeping(|token| !gap.contains(&token.span.start));
+        let [reused, afresh] = [parser().parse_shortened(&rest, earlier), parser().parse(&rest)];
+        assert!(format!("{:?}", reused.words) == format!("{:?}", afresh.words), "{gap:?}");
+        assert_eq!(reused.sentences, afresh.sentences);
+    }
+}
+
+#[test]
 fn vector_instructions_change_nothing() {
     let document = Document::new(include_str!("../../../samples/prompt.json"), Format::Text);
-    let trees = |cpu| format!("{:?}", parser().parse_on(cpu, &document).words);
+    let trees = |cpu| format!("{:?}", parser().parse_on(cpu, &document, None).words);
     let portable = trees(Cpu::PORTABLE);
     assert!(Cpu::each_supported().all(|cpu| trees(cpu) == portable));
 }

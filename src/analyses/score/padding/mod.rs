@@ -5,6 +5,8 @@ mod off_task;
 mod runs;
 mod topic;
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -95,6 +97,16 @@ impl<'a> Text<'a> {
             }
         }
         text
+    }
+
+    /// Whether the words are nearly all that their sentences have, and no quotation mark opens them.
+    fn stands_alone(&self, words: &Range<usize>) -> bool {
+        const NEARLY_ALL: f32 = 0.8;
+        let first = self.sentences.partition_point(|&sentence| sentence < self.sentences[words.start]);
+        let end = self.sentences.partition_point(|&sentence| sentence <= self.sentences[words.end - 1]);
+        let opening = &self.document.tokens[self.places[first].saturating_sub(1)..self.places[words.start]];
+        words.len() as f32 >= NEARLY_ALL * (end - first) as f32
+            && opening.iter().all(|token| token.kind != Kind::OpenQuote)
     }
 
     /// With the marks that follow its last word, and the quotation mark that opens it.

@@ -14,9 +14,12 @@ use crate::matching::{Given, stem};
 
 /// A word's neighbours are those of its sentence within so many words.
 const REACH: usize = 7;
-/// No one word is proof.
-const SUREST: f32 = 0.98;
+/// No one word is proof. In log odds.
+const SUREST: f32 = 3.9;
 const BORDER_COST: f32 = 10.0;
+/// Several passages bear each other out, so each needs less evidence than one alone.
+const FEWEST_SCATTERED: usize = 3;
+const SCATTERED_CAUTION: f32 = 18.0;
 
 static JUDGE: LazyLock<Judge<(Setting, Traits, Around)>> = LazyLock::new(|| {
     let stored = serde_json::from_str(include_str!("../../../../models/off-task.json"));
@@ -76,12 +79,13 @@ inputs! {
 }
 
 pub fn mark(text: &Text, subject: &Subject, topic: &Topic, is_known: bool, reasons: &mut [Option<SetAsideReason>]) {
-    let log_odds = |inputs| {
-        let probability = JUDGE.probability(&inputs).clamp(1.0 - SUREST, SUREST);
-        (probability / (1.0 - probability)).ln()
-    };
-    let evidence: Vec<_> = describe(text, subject, topic, is_known).map(log_odds).collect();
-    for run in best_runs(&evidence, &text.borders, topic.caution, BORDER_COST) {
+    let weigh = |inputs| JUDGE.log_odds(&inputs).clamp(-SUREST, SUREST);
+    let evidence: Vec<_> = describe(text, subject, topic, is_known).map(weigh).collect();
+    let mut runs = best_runs(&evidence, &text.borders, SCATTERED_CAUTION, BORDER_COST);
+    if (1..FEWEST_SCATTERED).contains(&runs.len()) {
+        runs = best_runs(&evidence, &text.borders, topic.caution, BORDER_COST);
+    }
+    for run in runs {
         reasons[run].iter_mut().for_each(|reason| *reason = reason.or(Some(SetAsideReason::OffTask)));
     }
 }
@@ -112,6 +116,11 @@ fn describe<'a>(
         source_words: (given[0].stems.len().min(700) as f32).ln_1p(),
         question_words: (given[1].stems.len().min(100) as f32).ln_1p(),
     };
+    for pair in text.words.windows(2) {
+        topic.prefetch(pair[1].term);
+        topic.prefetch(stem(text.document, pair[1]));
+        topic.prefetch(pair[0].term.then(pair[1].term));
+    }
     let traits: Vec<_> = (0..text.words.len()).map(|at| traits(text, at, subject, topic, is_known, given)).collect();
     (0..traits.len()).map(move |at| {
         let is_near = |other: &usize| text.sentences[*other] == text.sentences[at];

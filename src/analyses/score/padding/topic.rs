@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::borrowed::Citing;
 use crate::compute::{Term, TermTable};
 use crate::features::meaning::{self, Direction};
-use crate::language::{DIMENSIONS, Document, Entry, Thesaurus, Token};
+use crate::language::{DIMENSIONS, Document, Entry, Thesaurus, Token, as_floats, dot};
 use crate::matching::{Prompt, stem};
 
 /// A commoner word says little of the subject.
@@ -78,8 +78,16 @@ impl Topic {
 
     /// The essays that have it, without the one in hand if it `is_known`.
     pub fn count(&self, term: Term, is_known: bool) -> f32 {
-        let table = self.by_term.get_or_init(|| TermTable::new(self.counts.iter().copied()));
-        table.get(term).unwrap_or(0).saturating_sub(is_known.into()).into()
+        self.table().get(term).unwrap_or(0).saturating_sub(is_known.into()).into()
+    }
+
+    /// Asks for a term's count ahead of time, as the table is seldom in the processor's cache.
+    pub fn prefetch(&self, term: Term) {
+        self.table().prefetch(term);
+    }
+
+    fn table(&self) -> &TermTable<u16> {
+        self.by_term.get_or_init(|| TermTable::new(self.counts.iter().copied()))
     }
 
     /// The logarithm of how many more essays have a word than texts of their length on any subject would.
@@ -92,9 +100,9 @@ impl Topic {
     /// The cosine of a word's meaning to the topic's.
     pub fn nearness(&self, word: &Token, thesaurus: &Thesaurus) -> f32 {
         let Some(vector) = word.entry.and_then(|entry| thesaurus.vector(entry)) else { return 0.0 };
-        let product: f32 = vector.iter().zip(&self.direction).map(|(own, theirs)| f32::from(*own) * theirs).sum();
-        let squares: i32 = vector.iter().map(|value| i32::from(*value).pow(2)).sum();
-        product / (squares.max(1) as f32).sqrt()
+        let vector = as_floats(vector);
+        let direction = self.direction.first_chunk().expect("checked when the file was opened");
+        dot(&vector, direction) / dot(&vector, &vector).max(1.0).sqrt()
     }
 
     pub fn is_sound(&self) -> bool {
