@@ -17,6 +17,8 @@ const BORDER_COST: f32 = 2.0;
 const SHORTEST_REPEAT: f32 = 12.0;
 const SHORTEST_QUESTION: f32 = 14.0;
 const SHORTEST_COPY: f32 = 8.0;
+/// The words that an essay may have in sentences that are copied whole and unquoted, wherever they stand.
+const MOST_DROPPED_IN: usize = 80;
 /// A question may quote a source, and so may its answer. So many words of a restatement must be the question's alone.
 const FEWEST_ONLY_ASKED: usize = 8;
 /// A phrase that comes again within so many words overlaps itself.
@@ -25,7 +27,7 @@ const PHRASE_SPAN: usize = 4;
 /// How much of the sources an essay may take as evidence for what it says.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Citing {
-    /// In words, at one stretch. Sentences that are copied whole and unquoted count as one stretch.
+    /// In words, at one stretch.
     pub longest: usize,
     /// In all: so many words, and one more for each of the student's own.
     pub free_words: usize,
@@ -90,8 +92,8 @@ pub fn mark(text: &Text, prompt: Option<&Prompt>, citing: Citing, reasons: &mut 
     let is_dropped_in = |run: &Range<usize>| run.len() <= citing.longest && text.stands_alone(run);
     let dropped_in: usize = copies.iter().filter(|run| is_dropped_in(run)).map(Range::len).sum();
     for run in copies {
-        let stretch = if is_dropped_in(&run) { dropped_in } else { run.len() };
-        let is_citation = stretch <= citing.longest;
+        let is_one_of_many = is_dropped_in(&run) && dropped_in > citing.longest.max(MOST_DROPPED_IN);
+        let is_citation = run.len() <= citing.longest && !is_one_of_many;
         let words = &mut reasons[run];
         match allowance.checked_sub(unmarked(words)).filter(|_| is_citation) {
             Some(left) => allowance = left,

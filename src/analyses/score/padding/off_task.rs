@@ -19,7 +19,7 @@ const SUREST: f32 = 3.9;
 const BORDER_COST: f32 = 10.0;
 /// Several passages bear each other out, so each needs less evidence than one alone.
 const FEWEST_SCATTERED: usize = 3;
-const SCATTERED_CAUTION: f32 = 18.0;
+const SCATTERED_CAUTION: f32 = 32.0;
 
 static JUDGE: LazyLock<Judge<(Setting, Traits, Around)>> = LazyLock::new(|| {
     let stored = serde_json::from_str(include_str!("../../../../models/off-task.json"));
