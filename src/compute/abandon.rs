@@ -37,6 +37,11 @@ impl Drop for Interest {
 pub struct Watch(Arc<AtomicBool>);
 
 impl Watch {
+    /// The one that this thread's checkpoints heed.
+    pub fn current() -> Self {
+        WATCHED.with_borrow(Clone::clone).unwrap_or_default()
+    }
+
     pub fn is_abandoned(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }

@@ -5,7 +5,7 @@ mod kernel;
 mod table;
 mod term;
 
-pub use abandon::{Interest, checkpoint};
+pub use abandon::{Interest, Watch, checkpoint};
 pub use kernel::{Cpu, Matrix, ZERO, prefetch};
 pub use table::TermTable;
 pub use term::Term;

@@ -84,8 +84,8 @@ impl<W> Schedule<W> {
         self.accounts.values().map(|backlog| backlog.running).sum()
     }
 
-    pub fn most_waiting_requests(&self) -> usize {
-        self.accounts.values().map(|backlog| backlog.waiting[Priority::Request as usize].len()).max().unwrap_or(0)
+    pub fn waiting_requests(&self, account: Account) -> usize {
+        self.accounts.get(&account).map_or(0, |backlog| backlog.waiting[Priority::Request as usize].len())
     }
 }
 

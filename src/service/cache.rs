@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 
+use super::gently::{LONG_TEXT, gently_if};
 use super::models::split_version;
 use super::{Error, Priority, Result, Service};
 use crate::analyses::first_language::Model;
@@ -73,7 +74,9 @@ impl Service {
         }
         let load = async {
             let spec = self.store.prompt_spec(key, version).await?;
-            let prompt = self.workers.run(priority, move || Prompt::prepare(&spec, version, Models::bundled())).await?;
+            let is_long = spec.sources.iter().map(|source| source.text.len()).sum::<usize>() > LONG_TEXT;
+            let prepare = move || gently_if(is_long, || Prompt::prepare(&spec, version, Models::bundled()));
+            let prompt = self.workers.run(priority, prepare).await?;
             let bytes = prompt.bytes() as u64;
             let prompt = Arc::new(prompt);
             if bytes > self.caches.prompts.capacity() / 4 * 3 {

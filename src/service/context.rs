@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use quick_cache::sync::Cache;
 
+use super::gently::{LONG_TEXT, gently_if};
 use super::{Error, Priority, Result, Service};
 use crate::analyses::Task;
 use crate::analyses::first_language::Model;
@@ -50,8 +51,12 @@ impl Context {
     }
 
     pub fn analyse(&self, text: &str, format: Option<Format>) -> (Findings, Evidence) {
+        /// In memory: sources of some twenty thousand words.
+        const LARGE_PROMPT: usize = 16 << 20;
         let format = format.unwrap_or_default();
-        let (mut findings, evidence) = self.task().analyse(text, format);
+        let is_long =
+            text.len() > LONG_TEXT || self.prompt.as_ref().is_some_and(|prompt| prompt.bytes() > LARGE_PROMPT);
+        let (mut findings, evidence) = gently_if(is_long, || self.task().analyse(text, format));
         findings.watched = Some(self.watch.as_ref().map(|watch| watch.find(text, format)).unwrap_or_default());
         metrics::counter!("essaylens_essays_analysed_total").increment(1);
         for code in findings.advisories.codes() {

@@ -1,10 +1,9 @@
 //! Runs fits: a few at a time, below the priority of scoring, and only while somebody waits for them.
 
+use super::gently::{NICENESS, lower_priority};
 use super::{Error, Result, Service};
 use crate::compute::Interest;
 
-/// Gives about a sixth of a busy core: fitting never starves scoring, and still ends under load.
-const NICENESS: i32 = 8;
 /// A tenant's further fit yields to other tenants' first.
 const NICENESS_OF_FURTHER_FIT: i32 = 19;
 
@@ -32,13 +31,5 @@ impl Service {
             threads.install(|| fit(data))
         };
         tokio::task::spawn_blocking(run).await?
-    }
-}
-
-/// On Linux a nice value belongs to the thread; elsewhere it would slow the whole process.
-fn lower_priority(niceness: i32) {
-    if cfg!(target_os = "linux") {
-        // SAFETY: it touches no memory.
-        unsafe { libc::nice(niceness) };
     }
 }

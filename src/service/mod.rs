@@ -11,6 +11,7 @@ mod encoder;
 mod error;
 mod essays;
 mod fits;
+mod gently;
 mod health;
 mod language_report;
 mod models;
@@ -117,7 +118,7 @@ impl Service {
         Ok(Arc::new(Self {
             workers,
             encoder: encoder::SharedEncoder::new(threads),
-            writer: Writer::start(&store, move || backlog.waiting_requests() > 2 * threads),
+            writer: Writer::start(&store, move |tenant| backlog.waiting_requests(tenant.into()) > 2 * threads),
             shared_models: shared_models::load(&settings)?,
             caches: cache::Caches::new(&settings.server),
             choices: context::RecentChoices::default(),

@@ -63,9 +63,8 @@ impl Workers {
         }
     }
 
-    /// The most that any one tenant has waiting.
-    pub fn waiting_requests(&self) -> usize {
-        self.state().schedule.most_waiting_requests()
+    pub fn waiting_requests(&self, account: Account) -> usize {
+        self.state().schedule.waiting_requests(account)
     }
 
     pub fn waiting(&self) -> usize {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::{Mutex, mpsc, oneshot};
 
-use super::{Record, Result, Store, StoreError, essays};
+use super::{Record, Result, Store, StoreError, Tenant, essays};
 
 const LARGEST_GROUP: usize = 64;
 /// One group can then be sent while another's flush is under way.
@@ -19,8 +19,9 @@ type Pending = (Arc<Record>, oneshot::Sender<Result<bool>>);
 pub struct Writer(mpsc::UnboundedSender<Pending>);
 
 impl Writer {
-    /// While `more_are_coming`, a small group waits a moment for them: the processor is then what is short, not time.
-    pub fn start(store: &Store, more_are_coming: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Self {
+    /// While `more_are_coming` from each of its tenants, a small group waits a moment for them: the processor is then
+    /// what is short, not time. A tenant with no backlog of its own never waits for another's.
+    pub fn start(store: &Store, more_are_coming: impl Fn(Tenant) -> bool + Clone + Send + Sync + 'static) -> Self {
         let (sender, receiver) = mpsc::unbounded_channel();
         let receiver = Arc::new(Mutex::new(receiver));
         for _ in 0..LANES {
@@ -51,12 +52,12 @@ impl Writer {
 async fn gather(
     receiver: &mut mpsc::UnboundedReceiver<Pending>,
     group: &mut Vec<Pending>,
-    more_are_coming: &impl Fn() -> bool,
+    more_are_coming: &impl Fn(Tenant) -> bool,
 ) -> bool {
     receiver.recv_many(group, LARGEST_GROUP).await;
     let linger = async {
         while group.len() < LARGEST_GROUP / 4
-            && more_are_coming()
+            && group.iter().all(|(record, _)| more_are_coming(record.tenant))
             && receiver.recv_many(group, LARGEST_GROUP / 4).await > 0
         {}
     };
