@@ -43,22 +43,13 @@ impl Citing {
         const LEAST_SHARE_COPYING: f64 = 0.02;
         /// In deviations of the scores.
         const SMALLEST_PENALTY: f64 = 0.3;
-        /// Short answers on a source so many times as long mostly have such a task, which a few essays could not show.
-        const SHORT_ANSWER: f64 = 200.0;
-        const LONG_SOURCE: f64 = 5.0;
-        const IMAGINED_COPIERS: usize = 3;
 
         let copies_much = |(essay, _): &&(&Document, f64)| {
             let text = Text::new(essay);
             copies(&text, &phrases(&text), prompt).iter().any(|run| run.len() > Self::STRICT.longest)
         };
+        let of_copiers: Vec<_> = essays.iter().filter(copies_much).map(|(_, score)| *score).collect();
         let of_all: Vec<_> = essays.iter().map(|(_, score)| *score).collect();
-        let mut of_copiers: Vec<_> = essays.iter().filter(copies_much).map(|(_, score)| *score).collect();
-        let lengths: Vec<_> = essays.iter().map(|(essay, _)| essay.words().count() as f64).collect();
-        let source_length = prompt.source_wording.entries.len() as f64;
-        if mean(&lengths) < SHORT_ANSWER.min(source_length / LONG_SOURCE) {
-            of_copiers.extend([mean(&of_all); IMAGINED_COPIERS]);
-        }
         let is_usual = of_copiers.len() as f64 >= FEWEST_COPYING.max(LEAST_SHARE_COPYING * essays.len() as f64);
         let is_unpunished = mean(&of_copiers) > mean(&of_all) - SMALLEST_PENALTY * deviation(&of_all);
         if is_usual && is_unpunished { Self::GENEROUS } else { Self::STRICT }
