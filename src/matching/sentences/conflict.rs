@@ -8,7 +8,7 @@ use super::pair::{Pair, SAME_WORD, Side};
 use super::place::Place;
 use super::reasons::{self, Reasons};
 use super::reordering::{self, Reversal, Swap};
-use super::slots::{Substitution, best_place, fit};
+use super::slots::{Substitution, best_place, fit, is_only_supposed};
 use super::{Overlap, Voice, WordClass, share};
 use crate::language::Span;
 use crate::learn::inputs;
@@ -90,7 +90,7 @@ pub fn find(pair: &Pair) -> Option<(Conflict, Findings)> {
     search.replacements();
     search.reasons();
     let Search { found, denied, reasons, swap, reversal, best, .. } = search;
-    let Plainest { conflict, words, .. } = best?;
+    let Offer { conflict, words, .. } = best?;
     let place = words.map_or_else(Place::default, |words| Place::new(pair, words));
     Some((conflict, ((found, denied, reasons), (swap, reversal, place))))
 }
@@ -102,22 +102,22 @@ struct Search<'a> {
     reasons: Reasons,
     swap: Swap,
     reversal: Reversal,
-    best: Option<Plainest>,
+    best: Option<Offer>,
 }
 
-/// The difference to show.
-struct Plainest {
-    plainness: f32,
-    conflict: Conflict,
-    words: Option<Substitution>,
+/// A difference that could be shown. The plainest one is.
+pub struct Offer {
+    pub plainness: f32,
+    pub conflict: Conflict,
+    pub words: Option<Substitution>,
 }
 
 impl Search<'_> {
     /// Whether this is the plainest difference so far.
-    fn offer(&mut self, plainness: f32, conflict: Conflict, words: Option<Substitution>) -> bool {
-        let is_plainest = self.best.as_ref().is_none_or(|best| plainness > best.plainness);
+    fn offer(&mut self, offer: Offer) -> bool {
+        let is_plainest = self.best.as_ref().is_none_or(|best| offer.plainness > best.plainness);
         if is_plainest {
-            self.best = Some(Plainest { plainness, conflict, words });
+            self.best = Some(offer);
             self.found = Differences { is_listed: 0.0, is_listed_with_theirs: 0.0, is_misspelled: 0.0, ..self.found };
         }
         is_plainest
@@ -128,7 +128,7 @@ impl Search<'_> {
         let Substitution { own, other, .. } = words;
         let [ours, theirs] = [&pair.own.facts[own], &pair.other.facts[other]];
         let conflict = Conflict { essay: ours.span, reference: theirs.span, is_rebuttal: false, probability: 0.0 };
-        if self.offer(plainness, conflict, Some(words)) {
+        if self.offer(Offer { plainness, conflict, words: Some(words) }) {
             let twin = pair.partners_back[other];
             self.found.is_listed = f32::from(ours.is_listed);
             self.found.is_listed_with_theirs =
@@ -147,8 +147,7 @@ impl Search<'_> {
         if sureness + found.fit > self.found.opposite + self.found.opposite_fit {
             self.found.opposite = sureness;
             self.found.opposite_fit = found.fit;
-            self.found.opposite_is_hedged =
-                f32::from(pair.own.claim_of(found.own).is_hedged != pair.other.claim_of(found.other).is_hedged);
+            self.found.opposite_is_hedged = f32::from(is_only_supposed(pair, found));
             self.offer_words(sureness + found.fit, found);
         }
     }
@@ -156,8 +155,8 @@ impl Search<'_> {
     fn denials(&mut self, opposites: &[Substitution]) {
         let (found, denied) = denials::find(self.pair, opposites);
         self.denied = denied;
-        if let Some(denials::Found { words, plainness, essay, reference, is_rebuttal }) = found {
-            self.offer(plainness, Conflict { essay, reference, is_rebuttal, probability: 0.0 }, Some(words));
+        if let Some(offer) = found {
+            self.offer(offer);
         }
     }
 
@@ -165,7 +164,7 @@ impl Search<'_> {
         if let Some(([essay, reference], reasons)) = reasons::find(self.pair) {
             self.reasons = reasons;
             let conflict = Conflict { essay, reference, is_rebuttal: false, probability: 0.0 };
-            self.offer(reasons.claim_said - reasons.reason_said, conflict, None);
+            self.offer(Offer { plainness: reasons.claim_said - reasons.reason_said, conflict, words: None });
         }
     }
 

@@ -1,8 +1,11 @@
 //! A word that both sentences have, and one of them denies.
 
+use super::conflict::{Conflict, Offer};
 use super::pair::{Pair, SAME_THING, Side};
 use super::polarity::{Denial, denying_words};
-use super::slots::{Substitution, best_place, clause_fit, clause_match, head_of, is_head, left_over_in_clause};
+use super::slots::{
+    Substitution, best_place, clause_fit, clause_match, head_of, is_head, is_only_supposed, left_over_in_clause,
+};
 use crate::language::Span;
 use crate::learn::inputs;
 
@@ -33,17 +36,8 @@ inputs! {
     }
 }
 
-pub struct Found {
-    pub words: Substitution,
-    pub plainness: f32,
-    /// The denying word, and where the other sentence would have it.
-    pub essay: Span,
-    pub reference: Span,
-    pub is_rebuttal: bool,
-}
-
 /// The plainest denial that none of the `opposites` undoes.
-pub fn find(pair: &Pair, opposites: &[Substitution]) -> (Option<Found>, Denied) {
+pub fn find(pair: &Pair, opposites: &[Substitution]) -> (Option<Offer>, Denied) {
     let [by_essay, by_reference] = [&pair.own, &pair.other].map(|side| denying_words(side.words).min(2));
     let counted = Denied {
         denials_by_essay: by_essay as f32,
@@ -67,7 +61,7 @@ pub fn find(pair: &Pair, opposites: &[Substitution]) -> (Option<Found>, Denied) 
         denial_of_same_predicate: same_predicate(pair, own, other),
         denial_of_noun: f32::from(is_of_noun(pair, own, other)),
         denial_by_essay: f32::from(ours.is_some()),
-        denial_is_hedged: f32::from(pair.own.claim_of(own).is_hedged != pair.other.claim_of(other).is_hedged),
+        denial_is_hedged: f32::from(is_only_supposed(pair, words)),
         denial_is_weak: f32::from(denial.is_weak),
         denial_is_rebuttal: f32::from(denial.is_rebuttal),
         denial_clause_left_over: left_over_in_clause(pair, own).sqrt(),
@@ -76,14 +70,13 @@ pub fn find(pair: &Pair, opposites: &[Substitution]) -> (Option<Found>, Denied) 
         denial_nearby_on_other_side: f32::from(follows_denying_word(undenied, item)),
         ..counted
     };
-    let found = Found {
-        words,
-        plainness,
+    let conflict = Conflict {
         essay: ours.map_or(before_predicate(&pair.own, own), |denial| denial.span),
         reference: theirs.map_or(before_predicate(&pair.other, other), |denial| denial.span),
         is_rebuttal: ours.is_some() && denial.is_rebuttal,
+        probability: 0.0,
     };
-    (Some(found), denied)
+    (Some(Offer { plainness, conflict, words: Some(words) }), denied)
 }
 
 fn plainest(pair: &Pair, opposites: &[Substitution]) -> Option<(f32, Substitution)> {

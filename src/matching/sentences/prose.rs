@@ -99,10 +99,8 @@ impl Prose {
             }
             let items = &content.items[sentence.items.clone()];
             let reasons = reason_clauses(syntax, sentence.words.clone());
-            facts.extend(items.iter().map(|item| Fact {
-                is_reason: is_within(syntax, item.word(), &reasons),
-                ..Fact::new(syntax, item, places[item.word() - sentence.words.start])
-            }));
+            let fact = |item: &Item| Fact::new(syntax, item, places[item.word() - sentence.words.start], &reasons);
+            facts.extend(items.iter().map(fact));
             claims.extend(content.units[sentence.units.clone()].iter().map(|unit| Claim {
                 denial: denial_of_clause(syntax, unit.head_word),
                 is_hedged: is_hedged(syntax, unit.head_word),
@@ -143,7 +141,7 @@ impl Prose {
 }
 
 impl Fact {
-    fn new(syntax: &Syntax, item: &Item, place: u8) -> Self {
+    fn new(syntax: &Syntax, item: &Item, place: u8, reasons: &[usize]) -> Self {
         let word = &syntax.words[item.word()];
         let frames = is_framing(syntax, item.word());
         let class = match (value_at(syntax, item.word()), word.tag.upos) {
@@ -166,7 +164,7 @@ impl Fact {
             is_misspelled: word.misspelled,
             is_initials: class == WordClass::Name && (word.shape() == Shape::Upper || word.form.as_str().contains('.')),
             is_listed: word.relation == Relation::Conj || syntax.child(item.word(), Relation::Conj).is_some(),
-            is_reason: false,
+            is_reason: is_within(syntax, item.word(), reasons),
             denial,
         }
     }

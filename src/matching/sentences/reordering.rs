@@ -84,18 +84,15 @@ pub fn reversal(pair: &Pair) -> Option<(Substitution, Reversal)> {
     let place = |own: usize| i32::from(pair.own.facts[own].place);
     let their_place = |own: usize| i32::from(pair.other.facts[pair.partners[own].item].place);
     let is_shared = |own: &usize, least: f32| {
-        pair.partners[*own].closeness >= least && pair.own.facts[*own].class != WordClass::Other
+        pair.partners[*own].closeness >= least
+            && pair.own.facts[*own].class != WordClass::Other
+            && comes_once(pair, *own)
     };
-    let can_turn = |own: &&usize| {
-        is_shared(own, SAME_WORD) && pair.own.facts[**own].class != WordClass::Verb && comes_once(pair, **own)
-    };
+    let can_turn = |own: &&usize| is_shared(own, SAME_WORD) && pair.own.facts[**own].class != WordClass::Verb;
     let has = |word: &str| [&pair.own, &pair.other].map(|side| side.has_word(word));
     let is_comparison = has("than") == [true, true];
     let mut tightest = None::<(i32, [usize; 3])>;
     for (at, &pivot) in order.iter().enumerate().filter(|(_, pivot)| is_shared(pivot, SAME_THING)) {
-        if !comes_once(pair, pivot) {
-            continue;
-        }
         let mut before = order[..at].iter().rev().take(REACH).filter(can_turn);
         let mut after = order[at + 1..].iter().take(REACH).filter(can_turn);
         let first = before.find(|own| their_place(**own) > their_place(pivot));

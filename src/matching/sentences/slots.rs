@@ -92,6 +92,11 @@ fn share_of_clause(side: &Side, item: usize, closeness: impl Fn(usize) -> f32) -
     share(clause_of(side, item).map(|member| side.facts[member].weight * closeness(member)).sum(), weight)
 }
 
+/// Whether one of the two clauses only supposes what the other states.
+pub fn is_only_supposed(pair: &Pair, words: Substitution) -> bool {
+    pair.own.claim_of(words.own).is_hedged != pair.other.claim_of(words.other).is_hedged
+}
+
 pub fn left_over_in_clause(pair: &Pair, own: usize) -> f32 {
     clause_of(&pair.own, own).map(|item| pair.own.facts[item].weight * (1.0 - pair.partners[item].closeness)).sum()
 }
