@@ -90,17 +90,17 @@ def throughput(options: Namespace) -> None:
 def round_trip(options: Namespace) -> None:
     """All essays go in over HTTP, and after a restart read back with the figures that `score` prints."""
     corpus, port = options.data / "essays/persuade", free_port()
+    # A file's reader decodes the corpus's one HTML entity, so the request carries the character itself.
+    essays = [body.replace(b"&nbsp", rb"\u00a0") for body in bodies(options, with_ids=True)]
     with database() as (url, _):
         with serving(url, port):
             put_prompts(port, corpus / "prompts.json")
-            print(f"all essays, cold: {rate(port, bodies(options, with_ids=True), 600):.0f} a second")
+            print(f"all essays, cold: {rate(port, essays, 600):.0f} a second")
         printed = subprocess.check_output(
             [BINARY, "score", "--prompts", corpus / "prompts.json", corpus / "essays.jsonl"]
         )
         with serving(url, port):
-            # A file's HTML entities are decoded, where those of a request's plain text are not.
-            escaped = {json.loads(body)["id"] for body in bodies(options, with_ids=True) if b"&nbsp" in body}
-            results = [result for result in map(json.loads, printed.splitlines()) if result["id"] not in escaped]
+            results = [json.loads(line) for line in printed.splitlines()]
             equal = sum(expect(port, "GET", f"/v1/essays/{r['id']}") | {"submitted_at": None} == r for r in results)
     print(f"{equal} of {len(results)} read back equal")
     assert equal == len(results)
