@@ -35,6 +35,10 @@ fn a_deploy_uses_up_no_attempt_of_a_training_or_of_a_batchs_rows() {
         eventually("both have begun", || database.sql(begun).pop());
         assert!(server.stop(libc::SIGTERM).success());
     });
+    // The server's last statements may still have been waiting behind that lock.
+    let under_way = "SELECT state FROM pg_stat_activity WHERE datname = current_database()
+        AND backend_type = 'client backend' AND state <> 'idle' AND pid <> pg_backend_pid()";
+    eventually("they have ended", || database.sql(under_way).is_empty().then_some(()));
     assert_eq!(database.sql("SELECT attempts FROM batch_rows"), ["0"]);
     // One more lapse would be the last.
     database.sql("UPDATE jobs SET lapses = lapses + 2");
