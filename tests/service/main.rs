@@ -14,6 +14,7 @@ mod erasure;
 mod essays;
 mod fairness;
 mod faults;
+mod format_2;
 mod key_points;
 mod languages;
 mod limits;

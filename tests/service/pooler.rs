@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::support::*;
 
 #[test]
+#[ignore = "needs PgBouncer"]
 fn two_replicas_migrate_and_serve_through_pgbouncer() {
     let database = Database::private();
     let pooler = Pooler::new(&database);

@@ -20,6 +20,7 @@ fn certify(folder: &Path, name: &str, signer: Option<&str>) {
 }
 
 #[test]
+#[ignore = "needs openssl"]
 fn each_parameter_is_honoured_or_refused_by_name() {
     let programs = Database::private().programs();
     let folder = open_folder();

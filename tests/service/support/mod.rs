@@ -78,7 +78,11 @@ pub fn sample_essays() -> Vec<Value> {
 
 /// All model-written. Fixtures record their results, so the list never changes.
 pub fn sample_and_hard_essays() -> Vec<Value> {
-    [sample_essays(), parse_lines(include_str!("../../fixtures/hard-essays.jsonl"))].concat()
+    [sample_essays(), hard_essays()].concat()
+}
+
+pub fn hard_essays() -> Vec<Value> {
+    parse_lines(include_str!("../../fixtures/hard-essays.jsonl"))
 }
 
 pub fn sample_prompt() -> Value {
@@ -116,7 +120,10 @@ pub fn labelled_essays(each: usize) -> Vec<Value> {
 pub fn assert_holds(found: &Value, expected: &Value, place: &str) {
     match expected {
         Value::Object(fields) => {
-            fields.iter().for_each(|(name, value)| assert_holds(&found[name], value, &format!("{place} {name}")))
+            for (name, value) in fields {
+                let field = found.get(name).unwrap_or_else(|| panic!("{place} lacks `{name}`: {found}"));
+                assert_holds(field, value, &format!("{place} {name}"));
+            }
         }
         Value::Array(items) => {
             assert_eq!(found.as_array().map(Vec::len), Some(items.len()), "{place}");

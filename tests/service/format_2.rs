@@ -1,0 +1,65 @@
+//! What format 2 stored opens, whole, in every later release. That release wrote these fixtures: never regenerate them.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn fixture(name: &str) -> std::path::PathBuf {
+    in_repository("tests/fixtures/format-2").join(name)
+}
+
+fn recorded(name: &str) -> Value {
+    serde_json::from_slice(&std::fs::read(fixture(name)).unwrap()).unwrap()
+}
+
+#[test]
+fn a_database_of_format_2_opens_whole_and_its_work_goes_on() {
+    let database = Database::new();
+    database.sql(&std::fs::read_to_string(fixture("database.sql")).unwrap());
+    let expected = recorded("answers.json");
+    let server = database.serve();
+    let client = server.key(expected["key"].as_str().unwrap());
+    for (path, answer) in expected["answers"].as_object().unwrap() {
+        assert_holds(&client.get(path).is(200), answer, path);
+    }
+    client.post(&expected["posted"]).is(200);
+
+    let batch = client.finished(&json!({"id": expected["half_done_batch"]}));
+    assert_holds(&batch, &json!({"total": 40, "created": 40, "essays": 40}), "the half-done batch");
+    let log = client.get(&format!("/v1/webhooks/{}/deliveries", expected["webhook"].as_str().unwrap())).is(200);
+    assert_holds(&log["items"].as_array().unwrap()[1..].into(), &expected["deliveries"], "earlier deliveries");
+
+    let third = client.send("PUT", "/v1/essays/disputed/ratings/r3", &json!({"score": 2})).is(201);
+    assert_eq!(third["final_score"], 2);
+    let result = client.post(&json!({"text": TEXT, "prompt": "p"})).is(201);
+    assert_eq!(json!([result["predicted_score"]["scorer"], result["native_language"]["model"]]), json!([1, "school"]));
+}
+
+#[test]
+fn a_language_model_of_format_2_predicts_what_it_did() {
+    let mut command = essaylens();
+    command.args(["nli", "predict", "-", "--model"]).arg(fixture("school.nli"));
+    let results = parse_lines(&stdout(&mut command, &to_lines(sample_and_hard_essays())));
+    let found = results.iter().map(|result| result["probabilities"].clone()).collect();
+    assert_holds(&found, &recorded("predictions.json")["school.nli"], "probabilities");
+}
+
+#[test]
+fn a_fast_scorer_of_format_2_goes_on_scoring() {
+    scores_as_recorded("fast.scorer", fixture("prompt.json"));
+}
+
+#[test]
+#[ignore = "needs the encoder"]
+fn a_deep_scorer_of_format_2_goes_on_scoring() {
+    scores_as_recorded("deep.scorer", in_repository("samples/prompt.json"));
+}
+
+fn scores_as_recorded(scorer: &str, prompts: std::path::PathBuf) {
+    let mut command = essaylens();
+    command.envs(std::env::var_os("ESSAYLENS_ENCODER_DIR").map(|folder| ("ESSAYLENS_ENCODER_DIR", folder)));
+    command.args(["score", "-", "--scorer"]).arg(fixture(scorer)).arg("--prompts").arg(prompts);
+    let results = parse_lines(&stdout(&mut command, &to_lines(sample_and_hard_essays())));
+    let found = results.iter().map(|result| result["predicted_score"]["value"].clone()).collect();
+    assert_holds(&found, &recorded("predictions.json")[scorer], scorer);
+}
