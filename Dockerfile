@@ -1,9 +1,9 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
-COPY Cargo.toml Cargo.lock build.rs ./
+COPY Cargo.toml Cargo.lock ./
 COPY config config
 COPY migrations migrations
-COPY models models
+COPY crates crates
 COPY samples samples
 COPY src src
 RUN cargo build --release --locked

@@ -10,7 +10,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: ['error', 'always', { null: 'ignore' }], 'prefer-const': 'error' } },
   {
-    files: ['src/dashboard/assets/**/*.js'],
+    files: ['crates/server/src/dashboard/assets/**/*.js'],
     languageOptions: { globals: globals.browser },
     rules: { 'no-restricted-properties': ['error', ...markupSinks] },
   },

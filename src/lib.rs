@@ -10,60 +10,13 @@
 //! assert_eq!(analysis.similarity.unwrap().combined.paraphrase, Some(1.0));
 //! ```
 
-// Without the server, much that only it calls is left unused.
-#![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
-
-mod analyses;
-mod api;
-#[cfg(feature = "cli")]
-mod cli;
-mod cohort;
-mod compute;
-#[cfg(feature = "server")]
-mod dashboard;
-mod engine;
-mod essay;
-#[cfg(feature = "server")]
-mod fairness;
-mod features;
-#[cfg(feature = "cli")]
-mod formats;
-#[cfg(test)]
-mod generators;
-#[cfg(feature = "server")]
-mod http;
-#[cfg(feature = "server")]
-mod jobs;
-mod language;
-mod learn;
-mod matching;
-#[cfg(feature = "server")]
-mod postgres;
-#[cfg(feature = "server")]
-mod service;
-#[cfg(feature = "cli")]
-mod settings;
-mod stats;
-#[cfg(feature = "server")]
-mod store;
-
-pub use analyses::first_language::{
-    Abstention, Accuracy, Adaptation, Answers, Card, LanguageEvidence, LearnedFrom, LengthAccuracy, Model,
-    NativeLanguage, Recipe, TopFeature,
-};
-pub use analyses::score::{
-    Concern, Contribution, Factor, PredictedScore, Scorer, ScorerFile, SetAside, SetAsideReason, TraitScore,
-};
-pub use analyses::{Advisory, AdvisoryCode};
-pub use api::{Analysis, Evidence, ModelError, PromptSpec, Task};
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use cli::main;
-pub use engine::ENGINE_VERSION;
-pub use essay::{Invalid, KeyPoint, Limits, Passage, Score};
-pub use language::{Encoder, EncoderError, Format, Span};
-pub use learn::{FeatureName, OpenError};
-pub use matching::{
-    ClauseMatch, CopiedSpan, CopyKind, Differs, Mark, MarkKind, MatchKind, Measures, PointEvidence, PointResult,
-    PointStatus, Prompt, Similarity, SimilarityEvidence, SourceSpan,
-};
+pub use analysis::advisories::{Advisory, AdvisoryCode};
+pub use analysis::engine::{Evidence, Figures, Findings, Task};
+pub use analysis::essay::{Invalid, KeyPoint, Limits, Passage, PromptSpec, Score};
+pub use analysis::first_language::{Model, NativeLanguage};
+pub use analysis::key_points::{PointResult, PointStatus};
+pub use analysis::score::{PredictedScore, Scorer, ScorerFile};
+pub use analysis::sources::{Mark, MarkKind, Measures, Similarity, SimilarityEvidence};
+pub use analysis::subject::{ENGINE_VERSION, Prompt};
+pub use learn::learners::OpenError;
+pub use text::{Encoder, EncoderError, Format, Span};

@@ -1,6 +1,8 @@
+mod cli;
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    essaylens::main()
+    cli::main()
 }

@@ -142,7 +142,7 @@ def gather(judge: str, fitted: Record, answers: list[Answer], prompts: dict[str,
 
 
 def fit(judge: Judge, examples: Examples) -> Record:
-    """In the form that src/learn/judge.rs reads, with the inputs' scaling folded into the weights."""
+    """In the form that crates/learn/src/learners/judge.rs reads, with the inputs' scaling folded into the weights."""
     centre, spread = examples.inputs.mean(0), examples.inputs.std(0) + 0.05
     standard = ((examples.inputs - centre) / spread).astype(np.float32)
     networks = [
@@ -189,7 +189,7 @@ def training_data(data: Path, left_out: list[str]) -> tuple[list[Answer], dict[s
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--out", type=Path, default=ROOT / "models/judges.json")
+    parser.add_argument("--out", type=Path, default=ROOT / "crates/analysis/models/judges.json")
     parser.add_argument("--without", nargs="*", default=[], metavar="PROMPT", help="hold these out, for measuring")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", ConvergenceWarning)

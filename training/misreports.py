@@ -8,7 +8,7 @@ from typing import Any
 
 from labelled import Answer, Record, Sentence
 
-OPPOSITES = Path(__file__).parent.parent / "src/matching/sentences/opposites.txt"
+OPPOSITES = Path(__file__).parent.parent / "crates/analysis/src/sources/sentences/opposites.txt"
 NAME = r"(?<=[a-z,] )[A-Z][a-z]{3,}(?= [a-z]|[,.])"
 SOURCE_SENTENCE = r"(?<=[.!?]\s)[A-Z][^.!?\n]{30,220}\.(?=\s)"
 LONGEST_STUDENT_SENTENCE = 170

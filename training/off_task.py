@@ -1,4 +1,4 @@
-"""Fits models/off-task.json, which weighs whether a word belongs to padding. Usage: off_task.py DATA
+"""Fits crates/analysis/models/off-task.json, which weighs whether a word belongs to padding. Usage: off_task.py DATA
 
 It learns from PERSUADE's essays with padding put in. Its inputs name no word, so none is in its weights.
 """
@@ -162,7 +162,7 @@ def main() -> None:
         "output": network.coefs_[1][:, 0].astype(float).round(4).tolist(),
         "bias": round(float(network.intercepts_[1][0]) + SUSPICION, 4),
     }
-    (ROOT / "models/off-task.json").write_text(json.dumps(judge) + "\n", encoding="utf-8")
+    (ROOT / "crates/analysis/models/off-task.json").write_text(json.dumps(judge) + "\n", encoding="utf-8")
     print(f"{len(truths)} words, {truths.mean():.0%} of them padding; loss {network.loss_:.3f}")
 
 

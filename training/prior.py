@@ -1,4 +1,4 @@
-"""Fits models/prior.json: what raters reward on any prompt. Usage: prior.py DATA
+"""Fits crates/analysis/models/prior.json: what raters reward on any prompt. Usage: prior.py DATA
 
 It learns from PERSUADE's essays and scores. Its inputs are qualities that name no word, so none is in its weights.
 """
@@ -121,7 +121,7 @@ def main() -> None:
     for name, count in {"with_sources": len(factors), "without_sources": factors.index("source_use")}.items():
         answers = [Answers(rows[:, :count], own) for rows, own in zip(qualities, scores, strict=True)]
         priors[name] = prior(answers, factors[:count])
-    (ROOT / "models/prior.json").write_text(json.dumps(priors) + "\n", encoding="utf-8")
+    (ROOT / "crates/analysis/models/prior.json").write_text(json.dumps(priors) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

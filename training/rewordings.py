@@ -8,7 +8,7 @@ from pathlib import Path
 from labelled import Answer, Record, Sentence
 from misreports import SOURCE_SENTENCE
 
-SYNONYMS = Path(__file__).parent.parent / "src/matching/sentences/synonyms.txt"
+SYNONYMS = Path(__file__).parent.parent / "crates/analysis/src/sources/sentences/synonyms.txt"
 LINES = [line.split() for line in SYNONYMS.read_text().splitlines()]
 # The first words of a line are the plainest, and the likeliest to fit any context.
 PLAINEST = 4

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-MODELS = Path(__file__).parent.parent / "models"
+MODELS = Path(__file__).parent.parent / "crates/text/models"
 
 
 def write(name: str, sections: list[np.ndarray | list[str]]) -> None:

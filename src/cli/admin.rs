@@ -4,9 +4,9 @@ use anyhow::{Context, ensure};
 
 use super::output::{json_line, write_all};
 use super::serve::stop_on_signal;
-use crate::postgres::{Cluster, choose_tls_provider};
-use crate::service::{Operator, Scope};
-use crate::settings::Settings;
+use files::settings::Settings;
+use server::postgres::{Cluster, choose_tls_provider};
+use server::service::{Operator, Scope};
 
 #[derive(clap::Subcommand)]
 pub enum Admin {

@@ -6,11 +6,10 @@ use anyhow::{Context, ensure};
 
 use super::input::{CorpusOptions, read_file};
 use super::output::{Output, json_line, write_all};
-use crate::essay::{Essay, Limits};
-use crate::formats::corpus::{essay_from_paper, files_in, to_text};
-use crate::language::Document;
-use crate::matching::Models;
-use crate::matching::count_tuple_features;
+use analysis::essay::{Essay, Limits};
+use analysis::sources::{Models, count_tuple_features};
+use files::corpus::{essay_from_paper, files_in, to_text};
+use text::Document;
 
 #[derive(clap::Subcommand)]
 pub enum CorpusCommand {

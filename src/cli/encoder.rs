@@ -7,8 +7,8 @@ use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::write_all;
-use crate::language::encoder::{EncoderError, PinnedFile, REPOSITORY, REVISION};
-use crate::postgres::choose_tls_provider;
+use server::postgres::choose_tls_provider;
+use text::encoder::{EncoderError, PinnedFile, REPOSITORY, REVISION};
 
 const HUB: &str = "https://huggingface.co";
 const PATIENCE: Duration = Duration::from_secs(300);

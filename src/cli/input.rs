@@ -9,10 +9,10 @@ use anyhow::{Context, anyhow, bail};
 use indexmap::IndexMap;
 
 use super::output::Bar;
-use crate::essay::{Essay, Invalid, Limits, PromptSpec};
-use crate::formats::corpus::{self, DateOrder, Mapping, Reader, Row, RowError};
-use crate::matching::Models;
-use crate::matching::Prompt;
+use analysis::essay::{Essay, Invalid, Limits, PromptSpec};
+use analysis::sources::Models;
+use analysis::subject::Prompt;
+use files::corpus::{self, DateOrder, Mapping, Reader, Row, RowError};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading files")]

@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::input::Prompts;
 use super::output::{Output, json_line};
-use crate::essay::Limits;
-use crate::matching::{SUGGESTED_KEY_POINTS, suggest_key_points};
+use analysis::essay::Limits;
+use analysis::key_points::{SUGGESTED_KEY_POINTS, suggest_key_points};
 
 #[derive(clap::Args)]
 pub struct Suggest {

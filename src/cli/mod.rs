@@ -25,8 +25,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::formats::corpus::pdf;
-use crate::settings::Settings;
+use files::corpus::pdf;
+use files::settings::Settings;
 
 /// Shows how an essay uses its sources, what a rater would give it, and which first language shows in it.
 #[derive(Parser)]

@@ -9,14 +9,14 @@ use serde_json::json;
 
 use super::input::{CorpusOptions, Prompts, read_file};
 use super::output::{Bar, Output, json_line, write_all};
-use crate::analyses::Task;
-use crate::analyses::first_language::{Adaptation, FirstLanguage, Model, Recipe};
-use crate::cohort::first_language::{Experiment, Reporting, Sample, Training};
-use crate::essay::{Essay, Limits};
-use crate::formats::report::{experiment_page, experiment_text, languages_text};
-use crate::language::language_code;
-use crate::learn::MsdaSettings;
-use crate::matching::Models;
+use analysis::engine::{FirstLanguage, Task};
+use analysis::essay::{Essay, Limits};
+use analysis::first_language::train::{Experiment, Reporting, Sample, Training};
+use analysis::first_language::{Adaptation, Model, Recipe};
+use analysis::sources::Models;
+use files::reports::{experiment_page, experiment_text, languages_text};
+use learn::learners::MsdaSettings;
+use text::language_code;
 
 #[derive(clap::Subcommand)]
 pub enum Nli {
@@ -251,7 +251,7 @@ impl Predict {
             let prompt = prompts.as_ref().map(|prompts| prompts.of(&essay)).transpose()?.flatten();
             let (findings, evidence) =
                 Task { prompt, model: Some(&model), language_precision: self.precision, ..Task::default() }
-                    .analyse(&essay.text, essay.format.unwrap_or_default());
+                    .examine(&essay.text, essay.format.unwrap_or_default());
             let found = findings.get::<FirstLanguage>().expect("the task has a model");
             let mut line = json!({"id": essay.id, "language": found.language, "abstained": found.abstained, "probabilities": found.probabilities});
             if self.evidence {

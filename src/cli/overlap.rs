@@ -7,9 +7,9 @@ use foldhash::HashMap;
 
 use super::input::CorpusOptions;
 use super::output::{Bar, Output, json_line};
-use crate::cohort::overlap::{Entry, Given, Key, NOTE, Wording, Writer, link_all, templates};
-use crate::essay::{Essay, Invalid, Limits};
-use crate::formats::corpus::read_prompts;
+use analysis::essay::{Essay, Invalid, Limits};
+use analysis::overlap::{Entry, Given, Key, NOTE, Wording, Writer, link_all, templates};
+use files::corpus::read_prompts;
 
 #[derive(clap::Args)]
 pub struct Overlap {

@@ -9,8 +9,8 @@ use serde_json::{Map, Value};
 
 use super::input::{CorpusOptions, Prompts};
 use super::output::{json_line, write_all};
-use crate::essay::Limits;
-use crate::formats::corpus::{self, Reader, likeness};
+use analysis::essay::Limits;
+use files::corpus::{self, Reader, likeness};
 
 /// How much of an essay's start, and of its end, a terminal shows.
 const EDGE_CHARS: usize = 150;

@@ -9,8 +9,8 @@ use serde_json::json;
 use super::input::{CorpusOptions, Prompts};
 use super::output::{Output, json_line};
 use super::score::models_with_judges;
-use crate::essay::{Essay, Limits};
-use crate::features::Subject;
+use analysis::essay::{Essay, Limits};
+use analysis::subject::Subject;
 
 #[derive(clap::Args)]
 pub struct Questions {

@@ -9,11 +9,11 @@ use serde_json::json;
 
 use super::input::{CorpusOptions, read_file};
 use super::output::{Output, json_line};
-use crate::analyses::watch::{CAUTION, STARTER_PHRASES, Watch, check_phrases};
-use crate::cohort::teaching::most_instructive;
-use crate::essay::{Essay, Invalid, Limits};
-use crate::formats::corpus::{read_prompts, to_text};
-use crate::language::{Document, Span};
+use analysis::essay::{Essay, Invalid, Limits};
+use analysis::score::teaching::most_instructive;
+use analysis::watch::{CAUTION, STARTER_PHRASES, Watch, check_phrases};
+use files::corpus::{read_prompts, to_text};
+use text::{Document, Span};
 
 #[derive(clap::Subcommand)]
 pub enum ReviewCommand {

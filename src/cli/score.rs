@@ -10,13 +10,12 @@ use serde_json::json;
 use super::input::{CorpusOptions, Prompts, read_file};
 use super::nli::open_model;
 use super::output::{Output, json_line};
-use crate::analyses::score::{Scorer, ScorerFile};
-use crate::analyses::{ExportNames, Task};
-use crate::engine::EssayResult;
-use crate::essay::{Essay, Limits};
-use crate::formats::report::CsvLayout;
-use crate::language::{Clause, Document, Encoder, Syntax, to_conllu};
-use crate::matching::{Judges, Models};
+use analysis::engine::{EssayResult, ExportNames, Task};
+use analysis::essay::{Essay, Limits};
+use analysis::score::{Scorer, ScorerFile};
+use analysis::sources::{Judges, Models};
+use files::reports::CsvLayout;
+use text::{Clause, Document, Encoder, Syntax, to_conllu};
 
 #[derive(clap::Args)]
 pub struct Score {
@@ -96,7 +95,7 @@ impl Score {
                 models: &models,
                 evidence: self.evidence,
             };
-            let (findings, evidence) = task.analyse(&essay.text, essay.format.unwrap_or_default());
+            let (findings, evidence) = task.examine(&essay.text, essay.format.unwrap_or_default());
             let mut result = EssayResult::new(
                 essay.id.clone().unwrap_or_default(),
                 &essay,

@@ -8,10 +8,10 @@ use anyhow::{anyhow, ensure};
 use super::input::{CorpusOptions, Prompts, read_file};
 use super::output::{Bar, Output, write_all};
 use super::scorer_inputs::Inputs;
-use crate::analyses::score::{ScorerFile, ScorerRecipe};
-use crate::cohort::scorer::ScorerTraining;
-use crate::essay::{Essay, Limits};
-use crate::language::Encoder;
+use analysis::essay::{Essay, Limits};
+use analysis::score::train::ScorerTraining;
+use analysis::score::{ScorerFile, ScorerRecipe};
+use text::Encoder;
 
 /// As the service's default: a smaller group's figures are chance, and could point at a student.
 const SMALLEST_GROUP: usize = 5;

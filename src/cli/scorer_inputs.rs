@@ -8,12 +8,12 @@ use serde_json::json;
 
 use super::input::{CorpusOptions, Prompts};
 use super::output::{Output, json_line};
-use crate::analyses::score::padding::{self, Topic};
-use crate::analyses::score::{Reader, scorer_features};
-use crate::essay::{Essay, Limits};
-use crate::features::Subject;
-use crate::language::{Document, Format};
-use crate::matching::Models;
+use analysis::essay::{Essay, Limits};
+use analysis::score::padding::{self, Topic};
+use analysis::score::{Reader, scorer_features};
+use analysis::sources::Models;
+use analysis::subject::Subject;
+use text::{Document, Format};
 
 #[derive(clap::Args)]
 pub struct Inputs {

@@ -10,16 +10,17 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
-use crate::analyses::Task;
-use crate::analyses::first_language::Model;
-use crate::essay::{Passage, PromptSpec};
-use crate::http;
-use crate::jobs::Jobs;
-use crate::language::Format;
-use crate::matching::{Models, Prompt};
-use crate::service::{Service, sample_request};
-use crate::settings::{LogFormat, Settings};
-use crate::store::Store;
+use analysis::engine::Task;
+use analysis::essay::{Passage, PromptSpec};
+use analysis::first_language::Model;
+use analysis::sources::Models;
+use analysis::subject::Prompt;
+use files::settings::{LogFormat, Settings};
+use server::http;
+use server::jobs::Jobs;
+use server::service::{Service, sample_request};
+use server::store::Store;
+use text::Format;
 
 /// Room for the rush at a deadline; the usual backlog is 128.
 const BACKLOG: u32 = 4096;
@@ -75,7 +76,7 @@ fn warm_up() {
         Models::bundled(),
     );
     Task { prompt: Some(&prompt), similarity: true, model: Some(&Model::bundled()), ..Task::default() }
-        .analyse(text, Format::Text);
+        .examine(text, Format::Text);
 }
 
 async fn listen(address: &str) -> anyhow::Result<TcpListener> {

@@ -6,11 +6,11 @@ use anyhow::ensure;
 
 use super::input::{CorpusOptions, Prompts};
 use super::output::{json_line, write_all};
-use crate::analyses::Task;
-use crate::cohort::study::{Design, Focus, Study};
-use crate::engine::{ENGINE_VERSION, EssayResult};
-use crate::essay::{Essay, Limits};
-use crate::formats::report::study_page;
+use analysis::engine::{EssayResult, Task};
+use analysis::essay::{Essay, Limits};
+use analysis::study::{Design, Focus, Study};
+use analysis::subject::ENGINE_VERSION;
+use files::reports::study_page;
 
 #[derive(clap::Args)]
 pub struct StudyCommand {
@@ -66,7 +66,7 @@ impl StudyCommand {
         let observe = |essay: Essay| {
             let task =
                 Task { prompt: Some(prompts.required(&essay)?), similarity: true, evidence: false, ..Task::default() };
-            let findings = task.analyse(&essay.text, essay.format.unwrap_or_default()).0;
+            let findings = task.examine(&essay.text, essay.format.unwrap_or_default()).0;
             Ok((
                 essay.prompt.clone().unwrap_or_default(),
                 design.observe(EssayResult::new(essay.id.clone().unwrap_or_default(), &essay, Some(1), findings)),

@@ -1,0 +1,77 @@
+//! How an essay uses the prompt's sources.
+
+use serde_json::Value;
+
+use crate::advisories::{Advisories, AdvisoryCode, percent};
+use crate::engine::{Analysis, Column, ExportNames, Output, Task};
+use crate::sources::{FIRST_MEASURES, MEASURES, Similarity, SimilarityEvidence};
+use crate::subject::{Prompt, Subject};
+
+/// For an essay of [`FULL_LENGTH`] words. A shorter one shares fewer words by chance, so the bar falls with the root of its length.
+const LEAST_RELEVANCE: f64 = 0.105;
+const FULL_LENGTH: f64 = 250.0;
+const MOSTLY_COPIED: f64 = 0.5;
+const MOSTLY_QUESTION: f64 = 0.6;
+
+pub struct SourceUse;
+
+impl Analysis for SourceUse {
+    const NAME: &'static str = "similarity";
+    const VERSION: u32 = 1;
+    type Figures = Similarity;
+    type Evidence = SimilarityEvidence;
+
+    fn applies(task: &Task) -> bool {
+        task.similarity && task.prompt.is_some_and(Prompt::has_sources)
+    }
+
+    fn run(_: &Task, subject: &Subject, output: &mut Output<Self>) {
+        if let Some(comparison) = subject.comparison() {
+            advise(&comparison.similarity, subject, output.advisories);
+            output.report(&comparison.similarity, &comparison.evidence);
+        }
+    }
+
+    fn columns(names: &ExportNames) -> Vec<Column> {
+        let mut columns = Vec::from(["amc_difference", "relevance"].map(|field| Column::field(field, field)));
+        // Spreadsheets refer to columns by their place, so later measures follow all of the first.
+        let (first, later) = MEASURES.split_at(FIRST_MEASURES);
+        for measures in [first, later] {
+            for source in [Similarity::COMBINED].into_iter().chain(names.sources.iter().map(String::as_str)) {
+                columns.extend(measures.iter().map(|measure| measure_column(source, measure)));
+            }
+        }
+        columns
+    }
+}
+
+fn measure_column(source: &str, measure: &'static str) -> Column {
+    let order = measure.strip_prefix("overlap").and_then(|order| order.parse::<usize>().ok());
+    let source = source.to_owned();
+    Column::new(format!("{source}.{measure}"), move |figures: &Value| {
+        let measures = if source == Similarity::COMBINED { &figures[&source] } else { &figures["sources"][&source] };
+        order.map_or(&measures[measure], |order| &measures["overlap"][order - 1]).clone()
+    })
+}
+
+fn advise(similarity: &Similarity, subject: &Subject, advisories: &mut Advisories) {
+    if subject.syntax().clauses.is_empty() {
+        advisories.add(AdvisoryCode::NoClauses, "No clause was found in the essay, so `amc` is null.");
+    } else if let Some((name, _)) = similarity.sources.iter().find(|(_, measures)| measures.amc.is_none()) {
+        let detail = format!("No clause was found in the source `{name}`, so its `amc` is null.");
+        advisories.add(AdvisoryCode::SourceHasNoClauses, detail);
+    }
+    let bar = LEAST_RELEVANCE * (subject.signals().words as f64 / FULL_LENGTH).min(1.0).sqrt();
+    if let Some(relevance) = similarity.relevance.filter(|relevance| *relevance < bar) {
+        let detail =
+            format!("The essay shares few content words with the sources and the question (relevance {relevance:.2}).");
+        advisories.add(AdvisoryCode::OffTopic, detail);
+    }
+    if let Some(copied) = similarity.combined.copied.filter(|copied| *copied >= MOSTLY_COPIED) {
+        let detail = format!("{} of the words are copied from the sources without quotation marks.", percent(copied));
+        advisories.add(AdvisoryCode::Copied, detail);
+    }
+    if let Some(share) = similarity.combined.question_wording.filter(|share| *share >= MOSTLY_QUESTION) {
+        advisories.add(AdvisoryCode::RestatesQuestion, format!("{} of the words repeat the question.", percent(share)));
+    }
+}

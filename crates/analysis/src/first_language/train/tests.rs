@@ -1,0 +1,114 @@
+use super::*;
+use crate::engine::Task;
+use crate::first_language::features::habits::hidden_names;
+use crate::first_language::{Abstention, Adaptation, Model, NativeLanguage, Recipe};
+use crate::sources::Models;
+use crate::subject::{Subject, View};
+use learn::learners::OpenError;
+use text::{Format, language_code};
+
+fn features(text: &str, recipe: Recipe, keep_names: bool) -> Vec<learn::learners::Feature> {
+    let subject = Subject::new(text, Format::Text, None, Models::bundled());
+    let view = View { subject: &subject, hidden: &hidden_names(&subject.document, keep_names) };
+    let mut found = Vec::new();
+    recipe.features(false).add_terms(&view, &mut found);
+    found.into_iter().map(|(feature, _)| feature).collect()
+}
+
+pub fn samples(labels: &[&str]) -> Vec<Sample> {
+    let sample = |label: &str, at: usize| Sample {
+        text: format!("We write {label}{label} here, number {at}, as people do."),
+        label: label.to_owned(),
+        ..Sample::default()
+    };
+    (0..9).flat_map(|at| labels.iter().map(move |label| sample(label, at))).collect()
+}
+
+fn predict(model: &Model, text: &str) -> NativeLanguage {
+    Task { model: Some(model), ..Task::default() }.analyse(text, Format::Text).0.native_language.unwrap()
+}
+
+#[test]
+fn one_letter_words_punctuation_and_misspellings_are_features() {
+    assert_eq!(features("I am a cook.", Recipe::Paper, true).len(), 5 + 4);
+    assert_ne!(features("I dont", Recipe::Paper, true), features("I don't", Recipe::Paper, true));
+}
+
+#[test]
+fn a_countrys_name_decides_nothing_unless_it_is_kept() {
+    for recipe in [Recipe::Paper, Recipe::Best] {
+        let is_same = |keep_names| {
+            features("I am from China.", recipe, keep_names) == features("I am from Spain.", recipe, keep_names)
+        };
+        assert!(is_same(false) && !is_same(true));
+    }
+}
+
+#[test]
+fn probabilities_are_keyed_by_the_right_label_under_every_method() {
+    for labels in [&["zh", "de", "ar"][..], &["zh", "de"]] {
+        for recipe in [Recipe::Paper, Recipe::Best] {
+            for adaptation in [None, Some(Adaptation::Concat), Some(Adaptation::Augment), Some(Adaptation::Msda)] {
+                let training = Training { recipe, adaptation, ..Training::default() };
+                let samples = samples(labels);
+                let model =
+                    Model::read("m", &training.train(&samples, &samples, &[], &|_, _| ()).unwrap().file).unwrap();
+                assert_eq!(model.card.methods_tried.len(), if adaptation.is_none() { 4 } else { 0 });
+                for sample in &samples[..labels.len()] {
+                    let found = predict(&model, &sample.text);
+                    assert_eq!(found.language.as_ref(), Some(&sample.label), "{recipe:?} {adaptation:?}");
+                    assert!((found.probabilities.values().sum::<f64>() - 1.0).abs() < 1e-9);
+                    assert!(model.card.top_features[&sample.label][0].feature.contains(&sample.label));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_bundled_model_answers_on_its_own_kind_and_abstains_on_others() {
+    let text =
+        |line: &str| serde_json::from_str::<serde_json::Value>(line).unwrap()["text"].as_str().unwrap().to_owned();
+    assert_eq!(
+        predict(&Model::bundled(), &text(include_str!("../../../../../samples/paper.jsonl"))).language.as_deref(),
+        Some("zh")
+    );
+    for (text, reason) in [
+        ("The trial was small.".to_owned(), Abstention::TooShort),
+        (
+            "I love my dog and you would like him too, so come to see us when you can. ".repeat(4),
+            Abstention::UnlikeTrainingText,
+        ),
+        ("Wir haben gestern lange gearbeitet und danach zusammen gegessen. ".repeat(6), Abstention::NotEnglish),
+    ] {
+        let found = predict(&Model::bundled(), &text);
+        assert_eq!((found.language, found.abstained), (None, Some(reason)));
+    }
+}
+
+#[test]
+fn a_foreign_newer_or_damaged_file_is_refused() {
+    let open = |change: fn(&mut Vec<u8>)| {
+        let mut file = Model::BUNDLED_FILE.to_vec();
+        change(&mut file);
+        Model::read("m", &file).err()
+    };
+    assert_eq!(open(|file| file[0] = b'x'), Some(OpenError::Foreign("native-language")));
+    assert_eq!(open(|file| file[14] = 3), Some(OpenError::Newer(3)));
+    assert_eq!(open(|file| file[9000] ^= 1), Some(OpenError::Damaged("its checksum does not match")));
+}
+
+#[test]
+fn languages_go_by_code_or_name() {
+    for (label, code) in [
+        ("de", Some("de")),
+        ("DEU", Some("de")),
+        ("German", Some("de")),
+        ("ger", Some("de")),
+        ("pt_BR", Some("pt")),
+        ("Greek", Some("el")),
+        ("native", None),
+    ] {
+        assert_eq!(language_code(label), code, "{label}");
+    }
+}

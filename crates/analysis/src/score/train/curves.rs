@@ -1,0 +1,57 @@
+//! What more essays would bring, what reviewing some would, and what length alone does.
+
+use rayon::prelude::*;
+
+use super::calibrate;
+use super::fit::{Examples, Opinions};
+use super::folds::{FOLDS, Folds};
+use crate::score::{LearningPoint, Reading, ReviewPoint, Scale};
+use learn::learners::shuffled;
+use learn::statistics::{Agreement, deviation, mean, quadratic_weighted_kappa};
+
+const SIZES: [usize; 5] = [10, 30, 100, 300, 1000];
+const SHARES_REVIEWED: [f64; 7] = [0.0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5];
+
+/// The sizes that are well below what a fold is fitted on.
+pub fn learning_sizes(distinct_essays: usize) -> Vec<usize> {
+    SIZES.into_iter().filter(|size| 2 * size <= distinct_essays).collect()
+}
+
+/// Each fold is scored by a fit on `size` of the other folds' essays.
+pub fn learning_point(examples: &Examples, scores: &[f64], folds: &Folds, scale: &Scale, size: usize) -> LearningPoint {
+    let targets = [scores.to_vec()];
+    let fit = |fold: usize| {
+        let (held_out, _) = folds.split(fold);
+        let order = shuffled(scores.len(), examples.seed.wrapping_add(fold as u64)).into_iter();
+        let known: Vec<_> =
+            order.filter(|&at| folds.of_essay[at] != fold && folds.originals[at] == at).take(size).collect();
+        let opinions =
+            if known.is_empty() { Vec::new() } else { examples.fit(&targets, &known, &held_out).1.remove(0) };
+        held_out.into_iter().map(|at| scores[at]).zip(opinions).collect::<Vec<_>>()
+    };
+    let (human, opinions): (Vec<f64>, Vec<Opinions>) = (0..FOLDS).into_par_iter().flat_map_iter(fit).unzip();
+    let (target, estimates) = calibrate::target(&human, &opinions, Some(scale.range));
+    let machine: Vec<_> = estimates.iter().map(|&estimate| target.scale.place(estimate, 1.0)[2]).collect();
+    LearningPoint { essays: size, qwk: quadratic_weighted_kappa(&human, &machine) }
+}
+
+pub fn review_curve(human: &[f64], machine: &[f64], confidences: &[f64], step: f64) -> Vec<ReviewPoint> {
+    let mut order: Vec<_> = (0..human.len()).collect();
+    order.sort_by(|&a, &b| confidences[a].total_cmp(&confidences[b]));
+    let point = |share_reviewed: f64| {
+        let left = &order[(share_reviewed * order.len() as f64).round() as usize..];
+        let (human, machine): (Vec<_>, Vec<_>) = left.iter().map(|&at| (human[at], machine[at])).unzip();
+        let Agreement { qwk, exact, .. } = Agreement::in_steps(&human, &machine, &human, step);
+        ReviewPoint { share_reviewed, confidence_below: confidences[left[0]], qwk, exact }
+    };
+    SHARES_REVIEWED.map(point).to_vec()
+}
+
+/// The root of the number of words, given the raters' mean and spread.
+pub fn length_only_kappa(readings: &[Reading], human: &[f64], scale: &Scale) -> Option<f64> {
+    let lengths: Vec<_> = readings.iter().map(|reading| (reading.words as f64).sqrt()).collect();
+    let stretch = Some(deviation(human) / deviation(&lengths)).filter(|stretch| stretch.is_finite())?;
+    let scale = Scale { stretch, shift: mean(human) - stretch * mean(&lengths), ..scale.clone() };
+    let machine: Vec<_> = lengths.iter().map(|&length| scale.place(length as f32, 1.0)[2]).collect();
+    quadratic_weighted_kappa(human, &machine)
+}

@@ -1,0 +1,64 @@
+//! A prompt's texts, analysed once for all its essays.
+
+use crate::essay::{PromptSpec, Rubric};
+use crate::key_points::KeyPoints;
+use crate::sources::{Given, Models, Prose, Sources};
+use text::{Document, Format};
+
+/// One version of a prompt, with its sources analysed.
+pub struct Prompt {
+    pub version: i32,
+    pub scale: Option<[f64; 2]>,
+    /// Identifies the sources, question, scale, contrast, key points and traits, whatever the version's number.
+    pub fingerprint: String,
+    pub rubric: Rubric,
+    pub sources: Option<Sources>,
+    pub(crate) key_points: Option<KeyPoints>,
+    pub(crate) source_wording: Given,
+    pub(crate) question_wording: Given,
+}
+
+impl Prompt {
+    pub fn new(spec: &PromptSpec, version: i32) -> Self {
+        Self::prepare(spec, version, Models::bundled())
+    }
+
+    pub fn prepare(spec: &PromptSpec, version: i32, models: &Models) -> Self {
+        let passages: Vec<_> = spec.sources.iter().map(|source| (source.name.as_str(), source.text.as_str())).collect();
+        let question = spec.instructions.as_deref().unwrap_or("");
+        // Scorers record the fingerprint, so the same prompt must keep the same one in every release.
+        let mut identity = serde_json::json!([passages, question, spec.scale()]).to_string();
+        identity.extend(spec.contrast.as_ref().map(|pair| pair.join("\n")));
+        identity.extend(spec.key_points.iter().map(|point| format!("\n{}", point.text)));
+        let rubric = spec.rubric();
+        identity.extend(rubric.traits.iter().map(|own| format!("\n{}", serde_json::json!(own))));
+        let question = Document::new(question, Format::Text);
+        let question_prose = Prose::new(&[models.parser.parse(&question)], &models.thesaurus);
+        let sources = (!passages.is_empty()).then(|| Sources::new(spec, &question, &question_prose, models));
+        let key_points = || KeyPoints::new(&spec.key_points, &question_prose, sources.as_ref(), models);
+        let texts: Vec<_> = passages.iter().map(|(_, text)| Document::new(text, Format::Text)).collect();
+        Self {
+            source_wording: Given::new(&texts),
+            question_wording: Given::new([&question]),
+            version,
+            scale: spec.scale(),
+            fingerprint: learn::learners::fingerprint(identity.as_bytes()),
+            key_points: (!spec.key_points.is_empty()).then(key_points),
+            rubric,
+            sources,
+        }
+    }
+
+    pub fn has_sources(&self) -> bool {
+        self.sources.is_some()
+    }
+
+    /// The heap that this holds, roughly.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.source_wording.bytes()
+            + self.question_wording.bytes()
+            + self.sources.as_ref().map_or(0, Sources::bytes)
+            + self.key_points.as_ref().map_or(0, KeyPoints::bytes)
+    }
+}

@@ -1,0 +1,9 @@
+//! How users' files become essays, and results become files.
+
+pub mod corpus;
+pub mod reports;
+pub mod settings;
+
+#[cfg(test)]
+#[path = "../../../tests/properties/generators.rs"]
+mod generators;

@@ -1,0 +1,195 @@
+//! Where the words and sentences are, at which offsets. Typography, spacing and line ends leave no trace.
+
+mod clean;
+mod html;
+mod sentences;
+mod signals;
+mod tokens;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub use html::pieces as html_pieces;
+pub use signals::Signals;
+
+use crate::Entry;
+use learn::Term;
+
+/// A text, split into tokens.
+#[derive(Clone)]
+pub struct Document {
+    pub tokens: Vec<Token>,
+    /// Runs of tokens between sentence-final punctuation. The parser may find several sentences in one.
+    pub segments: Vec<Range<usize>>,
+    folded: String,
+}
+
+impl Document {
+    pub fn new(text: &str, format: Format) -> Self {
+        let (tokens, folded) = tokens::split(&clean::Clean::new(text, format));
+        let mut document = Self { tokens, segments: Vec::new(), folded };
+        document.segments = sentences::segments(&document);
+        document
+    }
+
+    /// Without some of its tokens. The others keep their offsets.
+    pub fn keeping(&self, mut is_kept: impl FnMut(&Token) -> bool) -> Self {
+        let mut tokens = Vec::with_capacity(self.tokens.len());
+        let mut follows_gap = false;
+        for token in &self.tokens {
+            let keeps = is_kept(token);
+            tokens.extend(keeps.then(|| Token { spaced: token.spaced || follows_gap, ..token.clone() }));
+            follows_gap = !keeps;
+        }
+        let mut document = Self { tokens, segments: Vec::new(), folded: self.folded.clone() };
+        document.segments = sentences::segments(&document);
+        document
+    }
+
+    /// On one line, in plain typography, with its spelling and capitals as typed.
+    pub fn plain_text(&self) -> String {
+        let mut text = String::with_capacity(2 * self.folded.len());
+        for token in &self.tokens {
+            text.extend((token.spaced && !text.is_empty()).then_some(' '));
+            let mut letters = self.folded(token).chars();
+            let capitals = match token.shape {
+                Shape::Upper => usize::MAX,
+                Shape::Capitalised => 1,
+                _ => 0,
+            };
+            text.extend(letters.by_ref().take(capitals).flat_map(char::to_uppercase));
+            text.extend(letters);
+        }
+        text
+    }
+
+    /// The token in lower case and plain typography, with its spelling as typed.
+    pub fn folded(&self, token: &Token) -> &str {
+        &self.folded[token.folded.0 as usize..token.folded.1 as usize]
+    }
+
+    /// The tokens that are not punctuation.
+    pub fn words(&self) -> impl Iterator<Item = &Token> {
+        self.tokens.iter().filter(|token| token.kind.is_word())
+    }
+}
+
+/// How a text is marked up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    #[default]
+    Text,
+    Html,
+}
+
+/// A half-open range of Unicode code points in the text as it was posted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn through(self, last: Self) -> Self {
+        Self { start: self.start.min(last.start), end: self.end.max(last.end) }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub span: Span,
+    pub kind: Kind,
+    pub shape: Shape,
+    pub term: Term,
+    pub entry: Option<Entry>,
+    /// Whether white space, or the start of the text, comes just before.
+    pub spaced: bool,
+    folded: (u32, u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    Number,
+    /// A web or e-mail address.
+    Address,
+    /// An anonymised name, such as `@PERSON1`.
+    Placeholder,
+    OpenQuote,
+    CloseQuote,
+    Punctuation,
+}
+
+impl Kind {
+    pub fn is_word(self) -> bool {
+        matches!(self, Self::Word | Self::Number | Self::Address | Self::Placeholder)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Lower,
+    Capitalised,
+    Upper,
+    Numeric,
+    Other,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tokens(text: &str, format: Format) -> String {
+        let document = Document::new(text, format);
+        let segment = |range: &Range<usize>| {
+            document.tokens[range.clone()].iter().map(|token| document.folded(token)).collect::<Vec<_>>().join(" ")
+        };
+        document.segments.iter().map(segment).collect::<Vec<_>>().join(" | ")
+    }
+
+    #[test]
+    fn splits_tokens_and_sentences() {
+        for (text, expected) in [
+            ("Teams fail,people leave.They quit", "teams fail , people leave . | they quit"),
+            ("It is 3.5 or 1,000,e.g. here.", "it is 3.5 or 1,000 , e.g. here ."),
+            ("We were ill in the shed", "we were ill in the shed"),
+            ("They don’t agree—“never”…", "they don't agree - \" never \" ..."),
+            ("re\u{ad}spon\u{200b}sible\u{a0}cafe\u{301} ﬁne", "responsible café fine"),
+            ("respon-\nsibility is car-\r\nfree", "responsibility is car - free"),
+            ("Dr. Lee said, \"Go.\" We went!", "dr. lee said , \" go . \" | we went !"),
+            ("Mail a.b@c.org or see www.x.com/a.", "mail a.b@c.org or see www.x.com/a ."),
+            ("@PERSON1's non-native t\u{435}am", "@person1 's non-native team"),
+            ("fail\u{ad}\r\nure don’ t . . . go", "failure don't ... go"),
+            ("He wrote,\" Go. \"We went", "he wrote , \" go . \" | we went"),
+            ("İzmir，好。", "izmir , 好 ."),
+        ] {
+            assert_eq!(tokens(text, Format::Text), expected);
+        }
+    }
+
+    #[test]
+    fn reads_the_text_of_html() {
+        let html = "<p class=\"a>b\">Te<b>ams</b>&nbsp;don&rsquo;t</p><!-- <p>no --><style>p{}</style><p>fail: 1 < 2 &amp; R&D</p>";
+        assert_eq!(tokens(html, Format::Html), "teams don't fail : 1 < 2 & r & d");
+    }
+
+    #[test]
+    fn spans_count_code_points_as_posted() {
+        for (text, format, expected) in [
+            ("😀😀 İzmir te\u{ad}ams cafe\u{301}", Format::Text, ["İzmir", "te\u{ad}ams", "cafe\u{301}"]),
+            ("<i>é</i> caf&eacute; a<b>b</b>", Format::Html, ["é", "caf&eacute;", "a<b>b"]),
+        ] {
+            let chars: Vec<char> = text.chars().collect();
+            let words: Vec<String> =
+                Document::new(text, format).words().map(|word| chars[word.span.range()].iter().collect()).collect();
+            assert_eq!(words, expected);
+        }
+    }
+}

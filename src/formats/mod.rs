@@ -1,4 +1,0 @@
-//! How files become essays, and results become files.
-
-pub mod corpus;
-pub mod report;
