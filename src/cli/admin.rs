@@ -3,10 +3,8 @@
 use anyhow::{Context, ensure};
 
 use super::output::{json_line, write_all};
-use super::serve::stop_on_signal;
 use files::settings::Settings;
-use server::postgres::{Cluster, choose_tls_provider};
-use server::service::{Operator, Scope};
+use server::{Cluster, Operator, Scope, choose_tls_provider, stop_on_signal};
 
 #[derive(clap::Subcommand)]
 pub enum Admin {
@@ -68,12 +66,10 @@ impl Admin {
             }
             Self::Demo { tenant, remove } => {
                 let operator = Operator::open(settings).await?;
-                let tenant = operator.tenant(&tenant).await?;
-                let service = operator.service()?;
                 if remove {
-                    Ok(service.remove_samples(tenant).await?)
+                    Ok(operator.remove_samples(&tenant).await?)
                 } else {
-                    print_line(service.add_samples(tenant).await?)
+                    print_line(operator.add_samples(&tenant).await?)
                 }
             }
             Self::Database => {

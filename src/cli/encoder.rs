@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::write_all;
-use server::postgres::choose_tls_provider;
+use server::choose_tls_provider;
 use text::encoder::{EncoderError, PinnedFile, REPOSITORY, REVISION};
 
 const HUB: &str = "https://huggingface.co";

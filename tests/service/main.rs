@@ -23,6 +23,7 @@ mod monitoring;
 mod overlap;
 mod overload;
 mod pooler;
+mod queries;
 mod ratings;
 mod review;
 mod rolling;

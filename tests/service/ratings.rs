@@ -52,8 +52,8 @@ fn the_rule_gives_the_score_unless_one_is_set() {
 
     assert_eq!(rate(&server, "late", "ann", 3), Value::Null);
     put_rule(&server, json!({"raters": 1}));
-    assert_eq!(each(&server.get("/v1/essays").is(200)["items"], "score"), json!([5, 3, 2, 3.5, 5]));
     assert_eq!(server.get("/v1/review").is(200)["total"], 0);
+    assert_eq!(each(&server.get("/v1/essays").is(200)["items"], "score"), json!([5, 3, 2, 3.5, 5]));
 }
 
 #[test]

@@ -1,9 +1,37 @@
-//! What happens to a request, now or later.
+//! What happens to a request, now or later. Each group of modules uses only those above it.
 
-pub mod dashboard;
-pub mod fairness;
-pub mod http;
-pub mod jobs;
-pub mod postgres;
-pub mod service;
-pub mod store;
+mod platform;
+
+mod dashboard;
+mod prompts;
+mod tenants;
+mod webhooks;
+
+mod essays;
+
+mod analytics;
+mod grades;
+mod models;
+mod overlap;
+mod scorers;
+
+mod monitoring;
+mod review;
+mod submissions;
+
+mod batches;
+mod privacy;
+
+mod samples;
+
+mod app;
+
+mod operator;
+mod probes;
+
+mod run;
+
+pub use operator::Operator;
+pub use platform::Scope;
+pub use platform::postgres::{Cluster, choose_tls_provider};
+pub use run::{run, stop_on_signal};

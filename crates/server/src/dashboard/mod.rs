@@ -6,7 +6,7 @@ use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 
-use crate::http::Rejection;
+use crate::platform::Error;
 
 /// Only our own scripts may run, so that markup in an essay could do nothing even if it reached the page.
 const POLICY: &str =
@@ -48,7 +48,7 @@ async fn to_page(typed: Uri) -> Redirect {
 
 fn asset(path: &str, request: &HeaderMap) -> Response {
     let Some(file) = Assets::get(path) else {
-        return Rejection::NoSuchRoute.into_response();
+        return Error::NoSuchRoute.into_response();
     };
     // Every asset is text.
     let media_type = format!("{}; charset=utf-8", file.metadata.mimetype());

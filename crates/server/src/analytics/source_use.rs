@@ -1,0 +1,85 @@
+//! Which source sentences a class used and missed.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use analysis::engine::{EssayResult, SourceUse};
+use analysis::sources::{Mark, MarkKind, SourceSpan, Sources};
+
+use super::Analytics;
+use super::selection::Selection;
+use crate::essays::Parts;
+use crate::platform::fairness::Priority;
+use crate::platform::{Result, Tenant};
+
+/// One version of a prompt, under one engine.
+#[derive(Serialize, ToSchema)]
+pub struct ClassUse {
+    pub prompt: String,
+    pub prompt_version: i32,
+    /// The essays that were counted.
+    pub essays: usize,
+    /// Those that have no marks to count, which rescoring would give them.
+    pub left_out: usize,
+    /// Every sentence of the sources, in order.
+    pub sentences: Vec<SentenceUse>,
+}
+
+/// The counts are of essays.
+#[derive(Serialize, ToSchema)]
+pub struct SentenceUse {
+    pub source: SourceSpan,
+    /// Copied or paraphrased it.
+    pub used: usize,
+    pub verbatim: usize,
+    pub paraphrase: usize,
+    pub contradiction: usize,
+}
+
+impl Analytics {
+    pub(super) async fn class_use(&self, tenant: Tenant, selection: Selection) -> Result<ClassUse> {
+        let _turn = self.aggregates.acquire().await;
+        let (stored, filter, _) = self.select(tenant, selection).await?;
+        let prompt = self.prompts.prepared((stored.key, stored.version), Priority::Request).await?;
+        let parts = Parts { evidence: true, ..Parts::default() };
+        let essays = self.essays.collect(tenant, (&filter, parts), usize::MAX, marks_of).await?;
+        let count = move || {
+            let sentences = prompt.sources.iter().flat_map(Sources::sentences);
+            let mut sentences: Vec<_> = sentences.map(SentenceUse::new).collect();
+            let counted = essays.iter().flatten().count();
+            for marks in essays.iter().flatten() {
+                sentences.iter_mut().for_each(|sentence| sentence.count(marks));
+            }
+            ClassUse {
+                prompt: stored.id,
+                prompt_version: stored.version,
+                essays: counted,
+                left_out: essays.len() - counted,
+                sentences,
+            }
+        };
+        self.workers.run(Priority::Request, count).await
+    }
+}
+
+/// `None` for an essay whose engine made no marks, or whose evidence is gone.
+fn marks_of(result: EssayResult) -> Option<Vec<Mark>> {
+    result.findings.get::<SourceUse>()?.combined.drawn?;
+    Some(result.evidence?.get::<SourceUse>()?.marks)
+}
+
+impl SentenceUse {
+    fn new(source: SourceSpan) -> Self {
+        Self { source, used: 0, verbatim: 0, paraphrase: 0, contradiction: 0 }
+    }
+
+    fn count(&mut self, marks: &[Mark]) {
+        let has = |kind| marks.iter().any(|mark| mark.kind == kind && mark.draws_on(&self.source));
+        let [verbatim, paraphrase, contradiction] =
+            [MarkKind::Verbatim, MarkKind::Paraphrase, MarkKind::Contradiction].map(has);
+        self.used += usize::from(verbatim || paraphrase);
+        self.verbatim += usize::from(verbatim);
+        self.paraphrase += usize::from(paraphrase);
+        self.contradiction += usize::from(contradiction);
+    }
+}

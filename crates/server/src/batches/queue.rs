@@ -1,0 +1,231 @@
+//! A batch's rows on their way out of the queue.
+
+use foldhash::{HashMap, HashSet};
+use sqlx::{AssertSqlSafe, PgConnection};
+
+use analysis::essay::{Details, Essay, Invalid};
+use files::corpus::{RowError, likeness};
+
+use super::Batches;
+use super::repeats::{lock_likenesses, standings};
+use super::sql::{Batch, add_errors};
+use crate::essays::{EssayKey, Figures, Parts, StoredEssay, fetch, set_details, set_figures};
+use crate::platform::jobs::Job;
+use crate::platform::{Result, Tenant};
+use crate::submissions::{Record, among, erased_row, insert};
+
+#[derive(sqlx::FromRow)]
+pub struct ClaimedRow {
+    pub row: i32,
+    pub payload: String,
+    pub attempts: i16,
+}
+
+/// What a worker made of a row.
+pub enum RowOutcome {
+    New(Box<Record>),
+    Rescored(EssayKey, Figures),
+    /// The essay's id, and how to change its details.
+    Patch(String, Box<dyn Fn(Details) -> Result<Details, Invalid> + Send + Sync>),
+    Invalid(Invalid),
+    /// For a cause that is of no one field.
+    Failed(String),
+}
+
+/// What became of a row.
+#[derive(Clone, PartialEq)]
+enum Fate {
+    Created,
+    Updated,
+    Unchanged,
+    Repeated,
+    Invalid(Invalid),
+    Failed(String),
+}
+
+/// Why a row cannot have the id of this stored essay, if it is not that essay again.
+pub fn id_clash(stored: &StoredEssay, row: &Essay) -> Option<Invalid> {
+    // The version was pinned by the batch, not given by the row.
+    let field = stored.differing_field(&Essay { prompt_version: None, ..row.clone() })?;
+    let remedy = match field {
+        "text" | "prompt" | "author" => {
+            "if it is another essay, give the upload an `id_prefix`, and if the earlier upload was wrong, undo that"
+        }
+        _ => "to change scores, `group`, `l1` or `metadata`, upload with `update=true`",
+    };
+    Some(Invalid::new(field, format!("differs from that of the essay already stored under this `id`; {remedy}")))
+}
+
+impl Batches {
+    /// Gives a job up to `most` rows, in order. Those that it began before come first, and each alone, so that one that
+    /// kills workers takes no other with it.
+    pub(super) async fn claim_rows(&self, batch: &Batch, job: &Job, most: usize) -> Result<Vec<ClaimedRow>> {
+        let begun = "attempts > 0 AND job = $2 ORDER BY \"row\" LIMIT $4 FOR UPDATE";
+        let fresh = "attempts = 0 ORDER BY \"row\" LIMIT $4 FOR UPDATE SKIP LOCKED";
+        for (wanted, limit) in [(begun, 1), (fresh, most)] {
+            let claim = format!(
+                r#"UPDATE batch_rows SET attempts = attempts + 1, job = $2
+                WHERE EXISTS (SELECT FROM jobs WHERE key = $2 AND lease = $3 FOR SHARE)
+                    AND batch = $1 AND "row" = ANY (ARRAY(SELECT "row" FROM batch_rows WHERE batch = $1 AND {wanted}))
+                RETURNING "row", payload, attempts"#
+            );
+            let claim = sqlx::query_as(AssertSqlSafe(claim)).bind(batch.key).bind(job.key).bind(job.lease);
+            let mut rows: Vec<ClaimedRow> = claim.bind(limit as i64).fetch_all(&self.db.pool()).await?;
+            if !rows.is_empty() {
+                rows.sort_by_key(|row| row.row);
+                return Ok(rows);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// Whether any row is left that no other job has begun.
+    pub(super) async fn has_rows_for(&self, batch: &Batch, job: &Job) -> Result<bool> {
+        let select = "SELECT EXISTS (SELECT FROM batch_rows WHERE batch = $1 AND (attempts = 0 OR job = $2))";
+        Ok(sqlx::query_scalar(select).bind(batch.key).bind(job.key).fetch_one(&self.db.pool()).await?)
+    }
+
+    /// Takes back an attempt that is not to count against the rows.
+    pub(super) async fn release_rows(&self, batch: &Batch, job: &Job, rows: &[i32]) -> Result<()> {
+        let release = r#"UPDATE batch_rows SET attempts = attempts - 1
+            WHERE EXISTS (SELECT FROM jobs WHERE key = $2 AND lease = $3 FOR SHARE)
+                AND batch = $1 AND job = $2 AND attempts > 0 AND "row" = ANY ($4)"#;
+        sqlx::query(release).bind(batch.key).bind(job.key).bind(job.lease).bind(rows).execute(&self.db.pool()).await?;
+        Ok(())
+    }
+
+    pub(super) async fn release_all_rows(&self, job: &Job) -> Result<()> {
+        let release = "UPDATE batch_rows SET attempts = attempts - 1
+            WHERE job = $1 AND attempts > 0 AND EXISTS (SELECT FROM jobs WHERE key = $1 AND lease = $2 FOR SHARE)";
+        let release = sqlx::query(release).bind(job.key).bind(job.lease);
+        self.db.promptly(async { Ok(release.execute(&self.db.pool()).await?) }).await?;
+        Ok(())
+    }
+
+    /// Stores the outcomes of the rows that are still in the queue, and takes them out of it, all or nothing.
+    pub(super) async fn finish_rows(&self, batch: &Batch, mut outcomes: Vec<(i32, RowOutcome)>) -> Result<()> {
+        let mut transaction = self.db.begin().await?;
+        let take = r#"DELETE FROM batch_rows WHERE batch = $1 AND "row" = ANY ($2)
+            RETURNING "row", CASE WHEN has_own_id THEN essay END"#;
+        let take = sqlx::query_as(take).bind(batch.key).bind(outcomes.iter().map(|(row, _)| *row).collect::<Vec<_>>());
+        let own_ids: HashMap<i32, Option<String>> = take.fetch_all(&mut *transaction).await?.into_iter().collect();
+        outcomes.retain(|(row, _)| own_ids.contains_key(row));
+        let new = outcomes.iter().filter_map(|(row, outcome)| match outcome {
+            RowOutcome::New(record) => Some(NewRow { number: *row, record, has_own_id: own_ids[row].is_some() }),
+            _ => None,
+        });
+        let mut settled = insert_new(&mut transaction, batch, new.collect()).await?;
+        let mut fates = Vec::new();
+        let mut errors = Vec::new();
+        for (row, outcome) in &outcomes {
+            let fate = match settled.remove(row) {
+                Some(fate) => fate,
+                None => apply(&mut transaction, batch.tenant, outcome).await?,
+            };
+            let error = |cause: &str, column| RowError::new(*row as usize, cause, column, own_ids[row].as_deref());
+            match fate {
+                Fate::Invalid(invalid) => {
+                    let column = batch.summary.columns.read.get(&invalid.field).map(String::as_str);
+                    errors.push(error(&invalid.to_string(), column));
+                }
+                Fate::Failed(cause) => errors.push(error(&cause, None)),
+                success => fates.push(success),
+            }
+        }
+        add_errors(&mut transaction, batch.key, &errors).await?;
+        let count = "UPDATE batches SET succeeded = succeeded + $2, failed = failed + $3, created = created + $4,
+            updated = updated + $5, unchanged = unchanged + $6, repeated = repeated + $7 WHERE key = $1";
+        let mut count = sqlx::query(count).bind(batch.key).bind(fates.len() as i32).bind(errors.len() as i32);
+        for kind in [Fate::Created, Fate::Updated, Fate::Unchanged, Fate::Repeated] {
+            count = count.bind(fates.iter().filter(|fate| **fate == kind).count() as i32);
+        }
+        count.execute(&mut *transaction).await?;
+        Ok(transaction.commit().await?)
+    }
+}
+
+struct NewRow<'a> {
+    number: i32,
+    record: &'a Record,
+    has_own_id: bool,
+}
+
+/// Returns the fate of each row that went in, was left out as a repeat, or has an erased id.
+async fn insert_new(
+    connection: &mut PgConnection,
+    batch: &Batch,
+    mut rows: Vec<NewRow<'_>>,
+) -> Result<HashMap<i32, Fate>> {
+    let mut fates = HashMap::default();
+    let own_ids: Vec<_> = rows.iter().filter(|row| row.has_own_id).map(|row| row.record.id.as_str()).collect();
+    if !own_ids.is_empty() {
+        let refused = among(&mut *connection, batch.tenant, &own_ids).await?;
+        for row in rows.extract_if(.., |row| refused.contains(&row.record.id)) {
+            fates.insert(row.number, Fate::Invalid(erased_row()));
+        }
+    }
+    let repeated = find_repeats(connection, batch.tenant, &rows).await?;
+    if batch.skips_repeats {
+        rows.retain(|row| !repeated.contains(&row.number));
+        fates.extend(repeated.iter().map(|row| (*row, Fate::Repeated)));
+    }
+    if !rows.is_empty() {
+        let inserted = insert(connection, &rows.iter().map(|row| row.record).collect::<Vec<_>>()).await?;
+        for (row, _) in rows.iter().zip(inserted).filter(|(_, is_inserted)| *is_inserted) {
+            fates.insert(row.number, if repeated.contains(&row.number) { Fate::Repeated } else { Fate::Created });
+        }
+    }
+    Ok(fates)
+}
+
+/// A row whose id is taken is no repeat: it is that essay again, or it fails.
+async fn find_repeats(connection: &mut PgConnection, tenant: Tenant, rows: &[NewRow<'_>]) -> Result<HashSet<i32>> {
+    let comparable = rows.iter().filter_map(|row| Some((row, likeness(&row.record.essay, row.has_own_id)?)));
+    let (rows, likenesses): (Vec<_>, Vec<_>) = comparable.unzip();
+    let mut repeated = HashSet::default();
+    if rows.is_empty() {
+        return Ok(repeated);
+    }
+    lock_likenesses(connection, tenant, &likenesses).await?;
+    let essays: Vec<_> = rows.iter().map(|row| &row.record.essay).collect();
+    let found = standings(connection, tenant, &essays).await?;
+    let mut earlier_ids = HashSet::default();
+    let mut earlier_likenesses = HashSet::default();
+    for ((row, likeness), standing) in rows.into_iter().zip(likenesses).zip(found) {
+        let is_id_free = !standing.is_id_taken && earlier_ids.insert(&row.record.id);
+        if is_id_free && (!earlier_likenesses.insert(likeness) || standing.has_twin) {
+            repeated.insert(row.number);
+        }
+    }
+    Ok(repeated)
+}
+
+/// Carries out an outcome other than a successful insert.
+async fn apply(connection: &mut PgConnection, tenant: Tenant, outcome: &RowOutcome) -> Result<Fate> {
+    Ok(match outcome {
+        RowOutcome::New(record) => {
+            let stored = fetch(connection, tenant, &record.id, Parts::default(), false).await?;
+            stored.and_then(|stored| id_clash(&stored, &record.essay)).map_or(Fate::Unchanged, Fate::Invalid)
+        }
+        RowOutcome::Rescored(essay, figures) => {
+            if set_figures(connection, *essay, figures, true).await? {
+                Fate::Updated
+            } else {
+                Fate::Failed("the essay was deleted, or rescored under a newer version, meanwhile".to_owned())
+            }
+        }
+        RowOutcome::Patch(id, change) => {
+            let Some(essay) = fetch(&mut *connection, tenant, id, Parts::default(), true).await? else {
+                return Ok(Fate::Invalid(Invalid::new("id", "names no stored essay")));
+            };
+            let before = essay.details()?;
+            match change(before.clone()) {
+                Ok(details) if details == before => Fate::Unchanged,
+                Ok(details) => set_details(connection, essay.key, &details).await.map(|()| Fate::Updated)?,
+                Err(invalid) => Fate::Invalid(invalid),
+            }
+        }
+        RowOutcome::Invalid(invalid) => Fate::Invalid(invalid.clone()),
+        RowOutcome::Failed(cause) => Fate::Failed(cause.clone()),
+    })
+}

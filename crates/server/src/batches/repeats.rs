@@ -1,0 +1,51 @@
+//! Whether essays that are about to be stored are there already.
+
+use sqlx::PgConnection;
+
+use analysis::essay::Essay;
+use learn::Term;
+
+use super::Batches;
+use crate::platform::{Result, Tenant};
+
+#[derive(Clone, Copy, sqlx::FromRow)]
+pub struct Standing {
+    pub is_id_taken: bool,
+    /// A stored essay has the same author, text and prompt.
+    pub has_twin: bool,
+}
+
+/// Waits for other transactions that are storing essays of these likenesses, so that the later one sees the earlier's.
+pub async fn lock_likenesses(connection: &mut PgConnection, tenant: Tenant, likenesses: &[u64]) -> Result<()> {
+    let mut keys: Vec<_> = likenesses.iter().map(|likeness| *likeness as i32).collect();
+    // One order for all, so that no two deadlock.
+    keys.sort_unstable();
+    let lock = sqlx::query("SELECT pg_advisory_xact_lock($1, key) FROM unnest($2::integer[]) AS key");
+    lock.bind(tenant).bind(keys).execute(connection).await?;
+    Ok(())
+}
+
+pub async fn standings(connection: &mut PgConnection, tenant: Tenant, essays: &[&Essay]) -> Result<Vec<Standing>> {
+    // Each look-up has a LIMIT, which keeps the planner from hashing all of a tenant's essays.
+    let select = "SELECT
+            (SELECT true FROM essays WHERE tenant = $1 AND id = given.id LIMIT 1) IS TRUE AS is_id_taken,
+            (SELECT true FROM essays WHERE tenant = $1 AND substr(posted, 1, 8) = given.print
+                AND coalesce(author, '') = coalesce(given.author, '') AND prompt IS NOT DISTINCT FROM given.prompt
+                LIMIT 1) IS TRUE AS has_twin
+        FROM unnest($2::text[], $3::bytea[], $4::text[], $5::text[])
+            WITH ORDINALITY AS given (id, print, author, prompt, place) ORDER BY place";
+    let column = |field: fn(&Essay) -> Option<&str>| essays.iter().map(|essay| field(essay)).collect::<Vec<_>>();
+    let prints: Vec<_> = essays.iter().map(|essay| Term::of(&essay.text).0.to_le_bytes().to_vec()).collect();
+    let select = sqlx::query_as(select).bind(tenant).bind(column(|essay| essay.id.as_deref())).bind(prints);
+    let select = select.bind(column(|essay| essay.author.as_deref())).bind(column(|essay| essay.prompt.as_deref()));
+    Ok(select.fetch_all(connection).await?)
+}
+
+impl Batches {
+    pub(super) async fn standings(&self, tenant: Tenant, essays: &[&Essay]) -> Result<Vec<Standing>> {
+        let mut transaction = self.db.begin().await?;
+        let found = standings(&mut transaction, tenant, essays).await?;
+        transaction.commit().await?;
+        Ok(found)
+    }
+}

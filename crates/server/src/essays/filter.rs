@@ -1,0 +1,96 @@
+//! Which essays a list, an export or an aggregate covers.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use sqlx::{Postgres, QueryBuilder};
+
+use analysis::essay::{Invalid, check_moment, check_name};
+
+use super::search::pattern;
+use crate::platform::{Result, Tenant};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    pub prompt: Option<String>,
+    pub prompt_version: Option<i32>,
+    /// Any of these.
+    pub prompt_versions: Option<Vec<i32>>,
+    pub engine: Option<String>,
+    pub group: Option<String>,
+    pub author: Option<String>,
+    pub batch: Option<String>,
+    pub score: Option<f64>,
+    /// Any of these.
+    pub scores: Option<Vec<f64>>,
+    pub advisory: Option<String>,
+    pub with_any_advisory: bool,
+    pub is_scored: Option<bool>,
+    /// A part of the id or the author, whatever its case and accents.
+    pub search: Option<String>,
+    pub from: Option<DateTime<Utc>>,
+    pub to: Option<DateTime<Utc>>,
+    /// Only the essays that the samples added, or with false, only the others.
+    pub is_sample: Option<bool>,
+    /// For training: only essays that still have their text and have a score, or a declared first language.
+    pub rated: bool,
+    pub with_l1: bool,
+}
+
+/// An essay's place in the order of listing.
+#[derive(Clone, Copy, Serialize, serde::Deserialize)]
+pub struct Position(pub DateTime<Utc>, pub i64);
+
+impl Position {
+    /// For one that comes back from a client.
+    pub(super) fn is_sound(self) -> bool {
+        check_moment("cursor", Some(self.0)).is_ok()
+    }
+}
+
+impl Filter {
+    pub fn check(&self) -> Result<(), Invalid> {
+        for (field, name) in [
+            ("prompt", &self.prompt),
+            ("group", &self.group),
+            ("author", &self.author),
+            ("batch", &self.batch),
+            ("search", &self.search),
+        ] {
+            name.as_ref().map_or(Ok(()), |name| check_name(field, name))?;
+        }
+        if self.score.is_some_and(|score| !score.is_finite()) {
+            return Err(Invalid::new("score", "is not a number"));
+        }
+        check_moment("from", self.from).and(check_moment("to", self.to))
+    }
+
+    pub(super) fn is_prompt_at_most(&self) -> bool {
+        *self == Self { prompt: self.prompt.clone(), ..Self::default() }
+    }
+
+    /// Only the conditions that apply are written, so that each combination gets a plan of its own.
+    pub fn select(&self, columns: &str, tenant: Tenant) -> QueryBuilder<Postgres> {
+        let mut query = QueryBuilder::new(format!("SELECT {columns} FROM essays WHERE tenant = "));
+        query.push_bind(tenant);
+        macro_rules! conditions {
+            ($($field:ident: $before:literal $($after:literal)?),+) => {
+                $(if let Some(value) = &self.$field { query.push(concat!(" AND ", $before)).push_bind(value)$(.push($after))?; })+
+            };
+        }
+        conditions!(
+            prompt: "prompt = ", prompt_version: "prompt_version = ", engine: "engine = ", group: "\"group\" = ", author: "author = ",
+            batch: "batch = ", score: "score = ", advisory: "advisories @> ARRAY[" "]", from: "submitted_at >= ", to: "submitted_at < ",
+            is_sample: "is_sample = ", prompt_versions: "prompt_version = ANY (" ")", scores: "score = ANY (" ")"
+        );
+        if let Some(pattern) = self.search.as_deref().map(pattern) {
+            query.push(" AND (id ~ ").push_bind(&pattern).push(" OR author ~ ").push_bind(&pattern).push(")");
+        }
+        if let Some(is_scored) = self.is_scored {
+            query.push(if is_scored { " AND score IS NOT NULL" } else { " AND score IS NULL" });
+        }
+        query.push(if self.with_any_advisory { " AND advisories <> '{}'" } else { "" });
+        query.push(if self.rated { " AND score IS NOT NULL AND text IS NOT NULL" } else { "" });
+        query.push(if self.with_l1 { " AND l1 IS NOT NULL AND text IS NOT NULL" } else { "" });
+        query
+    }
+}

@@ -1,0 +1,104 @@
+//! Many essays at a time, newest first.
+
+use chrono::NaiveDate;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use analysis::engine::EssayResult;
+
+use super::Essays;
+use super::filter::{Filter, Position};
+use super::stored::{Parts, StoredEssay};
+use crate::platform::fairness::Priority;
+use crate::platform::{Result, Tenant};
+
+#[derive(Serialize, ToSchema, sqlx::FromRow)]
+pub struct VersionCount {
+    pub prompt: Option<String>,
+    pub prompt_version: Option<i32>,
+    pub engine: String,
+    pub essays: i64,
+    /// Those with a human score.
+    pub scored: i64,
+}
+
+impl Essays {
+    pub async fn list(
+        &self,
+        tenant: Tenant,
+        filter: &Filter,
+        parts: Parts,
+        after: Option<Position>,
+        limit: usize,
+    ) -> Result<Vec<StoredEssay>> {
+        let mut query = filter.select(&parts.columns(), tenant);
+        if let Some(Position(submitted_at, key)) = after {
+            query.push(" AND (submitted_at, key) < (").push_bind(submitted_at).push(", ").push_bind(key).push(")");
+        }
+        query.push(" ORDER BY submitted_at DESC, key DESC LIMIT ").push_bind(limit as i64);
+        Ok(query.build_query_as().fetch_all(&self.db.pool()).await?)
+    }
+
+    /// The newest version first.
+    pub async fn count_versions(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<VersionCount>> {
+        let mut query =
+            filter.select("prompt, prompt_version, engine, count(*) AS essays, count(score) AS scored", tenant);
+        query.push(" GROUP BY 1, 2, 3 ORDER BY 1, 2 DESC, length(engine) DESC, 3 DESC");
+        Ok(query.build_query_as().fetch_all(&self.db.pool()).await?)
+    }
+
+    /// Lowest first, for a filter of rated essays.
+    pub async fn distinct_scores(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<f64>> {
+        let mut query = filter.select("DISTINCT score", tenant);
+        Ok(query.push(" ORDER BY 1").build_query_scalar().fetch_all(&self.db.pool()).await?)
+    }
+
+    pub async fn count_days(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<(NaiveDate, i64)>> {
+        let mut query = filter.select("(submitted_at AT TIME ZONE 'UTC')::date, count(*)", tenant);
+        Ok(query.push(" GROUP BY 1 ORDER BY 1").build_query_as().fetch_all(&self.db.pool()).await?)
+    }
+
+    /// Each with its essays and its authors. An essay without an author counts as one.
+    pub async fn count_languages(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<(String, i64, i64)>> {
+        let filter = Filter { with_l1: true, ..filter.clone() };
+        let mut query = filter.select("l1, count(*), count(DISTINCT author) + count(*) - count(author)", tenant);
+        Ok(query.push(" GROUP BY 1").build_query_as().fetch_all(&self.db.pool()).await?)
+    }
+
+    /// Up to `limit` results after a position, and the position to go on from if there are more.
+    pub(super) async fn page<T: Send + 'static>(
+        &self,
+        tenant: Tenant,
+        (filter, parts): (&Filter, Parts),
+        (after, limit): (Option<Position>, usize),
+        convert: impl Fn(EssayResult) -> T + Send + 'static,
+    ) -> Result<(Vec<T>, Option<Position>)> {
+        let mut essays = self.list(tenant, filter, parts, after, limit + 1).await?;
+        let next = (essays.len() > limit).then(|| essays[limit - 1].position());
+        essays.truncate(limit);
+        let read = move || {
+            essays.into_iter().map(|essay| StoredEssay::into_result(essay).map(&convert)).collect::<Result<_>>()
+        };
+        Ok((self.workers.run(Priority::Request, read).await??, next))
+    }
+
+    /// What `convert` makes of each matching essay, newest first, up to `most`.
+    pub async fn collect<T: Send + 'static>(
+        &self,
+        tenant: Tenant,
+        wanted: (&Filter, Parts),
+        most: usize,
+        convert: impl Fn(EssayResult) -> T + Clone + Send + 'static,
+    ) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        let mut after = None;
+        while all.len() < most {
+            let (items, next) =
+                self.page(tenant, wanted, (after, (most - all.len()).min(500)), convert.clone()).await?;
+            all.extend(items);
+            let Some(next) = next else { break };
+            after = Some(next);
+        }
+        Ok(all)
+    }
+}

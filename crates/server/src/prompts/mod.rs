@@ -1,0 +1,37 @@
+//! Prompts and their versions, as stored and as analysed.
+
+mod prepared;
+mod routes;
+mod versions;
+
+pub use versions::{PromptKey, StoredPrompt};
+
+use std::sync::Arc;
+
+use prepared::Oversized;
+
+use analysis::subject::Prompt;
+use files::settings::Settings;
+
+use crate::platform::database::Database;
+use crate::platform::{Bounded, Platform, Workers, bounded};
+
+pub struct Prompts {
+    settings: Arc<Settings>,
+    db: Database,
+    workers: Workers,
+    cache: Bounded<(PromptKey, i32), Prompt>,
+    oversized: std::sync::Mutex<Option<Oversized>>,
+}
+
+impl Prompts {
+    pub fn new(platform: &Platform) -> Arc<Self> {
+        Arc::new(Self {
+            cache: bounded(platform.settings.server.prompt_cache_megabytes),
+            oversized: Default::default(),
+            settings: platform.settings.clone(),
+            db: platform.db.clone(),
+            workers: platform.workers.clone(),
+        })
+    }
+}

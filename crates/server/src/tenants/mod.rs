@@ -1,0 +1,26 @@
+//! Tenants: their settings, their keys and their reporting roles.
+
+mod keys;
+mod reporting;
+mod routes;
+mod settings;
+
+pub use keys::KeyEntry;
+
+use std::sync::Arc;
+
+use tokio::sync::Notify;
+
+use crate::platform::Platform;
+use crate::platform::database::Database;
+
+pub struct Tenants {
+    db: Database,
+    retention_changed: Notify,
+}
+
+impl Tenants {
+    pub fn new(platform: &Platform) -> Arc<Self> {
+        Arc::new(Self { retention_changed: Notify::new(), db: platform.db.clone() })
+    }
+}
