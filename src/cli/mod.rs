@@ -2,6 +2,7 @@
 
 #[cfg(feature = "server")]
 mod admin;
+mod check;
 mod corpora;
 #[cfg(feature = "server")]
 mod encoder;
@@ -55,6 +56,8 @@ enum Command {
     Serve(serve::Serve),
     /// Analyse a corpus: one result a line, in input order
     Score(score::Score),
+    /// Find each essay's language errors, with their corrections
+    Check(check::Check),
     /// Print each essay's clauses or dependency trees
     Parse(score::Parse),
     /// Train, apply and evaluate native-language models
@@ -132,6 +135,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         #[cfg(feature = "server")]
         Command::Encoder(command) => block_on(1, command.run(&settings.encoder_dir)),
         Command::Score(command) => command.run(limits, &settings.encoder_dir),
+        Command::Check(command) => command.run(limits),
         Command::Parse(command) => command.run(limits),
         Command::Nli(command) => command.run(limits),
         Command::Scorer(command) => command.run(limits, &settings.encoder_dir),

@@ -10,6 +10,7 @@ pub mod key_points;
 
 pub mod subject;
 
+pub mod errors;
 pub mod first_language;
 pub mod overlap;
 pub mod score;

@@ -1,10 +1,12 @@
 //! What a reader of the figures should know. `docs/measures.md` lists the thresholds.
 
+mod reading;
 mod writing;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use reading::advise_on_reading;
 pub use writing::{advise_on_writing, is_not_english};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -31,6 +33,8 @@ pub enum AdvisoryCode {
     LanguageAbstained,
     NeedsReview,
     ScorerOutdated,
+    HiddenText,
+    UnsureLayout,
 }
 
 impl AdvisoryCode {

@@ -16,7 +16,8 @@ pub use evidence::Evidence;
 pub use findings::{Figures, Findings};
 pub use result::EssayResult;
 
-use crate::advisories::advise_on_writing;
+use crate::advisories::{advise_on_reading, advise_on_writing};
+use crate::essay::Reading;
 use crate::feedback;
 use crate::subject::{ENGINE_VERSION, Subject};
 use learn::checkpoint;
@@ -56,6 +57,8 @@ impl Task<'_> {
         let mut findings = Findings::new(subject.signals().words);
         let mut evidence = Evidence::default();
         advise_on_writing(subject.signals(), &mut findings.advisories);
+        let hidden_words = subject.document.hidden_words;
+        advise_on_reading(&Reading { hidden_words, ..Reading::default() }, &mut findings.advisories);
         for analysis in analyses {
             checkpoint();
             let is_wanted = analysis.applies_to(self) && stored.is_none_or(|stored| !stored.has(analysis.name()));

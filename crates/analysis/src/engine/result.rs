@@ -4,6 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Evidence, Findings};
+use crate::advisories::advise_on_reading;
 use crate::engine::REGISTERED;
 use crate::essay::{Details, Essay};
 use crate::feedback;
@@ -35,7 +36,8 @@ pub struct EssayResult {
 }
 
 impl EssayResult {
-    pub fn new(id: String, essay: &Essay, prompt_version: Option<i32>, findings: Findings) -> Self {
+    pub fn new(id: String, essay: &Essay, prompt_version: Option<i32>, mut findings: Findings) -> Self {
+        advise_on_reading(&essay.file_reading, &mut findings.advisories);
         let prompt = essay.prompt.clone();
         let details = Details::of(essay);
         Self {

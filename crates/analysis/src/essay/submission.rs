@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::checks::{check_metadata, check_text};
 use super::rubric::check_trait_scores;
-use super::{Invalid, Limits, Passage, Score, TraitScores, check_moment, check_name};
+use super::{Invalid, Limits, Passage, Reading, Score, TraitScores, check_moment, check_name};
 use text::{Format, language_code};
 
 /// An essay with what is known of it.
@@ -43,6 +43,8 @@ pub struct Essay {
     pub store: Option<bool>,
     /// Passages in place of a prompt, on `/v1/similarity` only.
     pub sources: Option<Vec<Passage>>,
+    #[serde(default, skip_serializing_if = "Reading::is_empty")]
+    pub file_reading: Reading,
 }
 
 impl Essay {
@@ -87,6 +89,14 @@ impl Essay {
     }
 
     pub fn check_scores(&self, scale: Option<[f64; 2]>) -> Result<(), Invalid> {
+        if let (Some(top), Some([_, most]), Some(_)) = (self.file_reading.score_out_of, scale, self.score)
+            && top != most
+        {
+            let cause = format!(
+                "is out of {top}, but the prompt's top score is {most}; to read no score, give the column mapping score="
+            );
+            return Err(Invalid::new("score", cause));
+        }
         let scores = [("score", self.score), ("score1", self.score1), ("score2", self.score2)];
         scores.into_iter().try_for_each(|(field, score)| score.map_or(Ok(()), |score| score.check(field, scale)))
     }

@@ -11,6 +11,8 @@ pub(super) const TEMPLATE_WRITERS: usize = 5;
 /// Towards a passage's being a template count only passages half as long as it, or of this many words. A long passage
 /// of two essays is then a pair even if each of its sentences is well worn.
 const LONG_PASSAGE: u32 = 40;
+/// The share of each essay.
+const WHOLE_COPY: f64 = 0.75;
 
 /// The equal words of their own that two essays must share, by the length of the shorter.
 pub(super) fn words_needed(shorter: u32) -> u32 {
@@ -102,12 +104,20 @@ impl Link {
     }
 
     fn rare_passages(&self) -> impl Iterator<Item = &Passage> {
-        self.passages.iter().filter(|passage| passage.is_rare())
+        let is_whole_copy = self.is_whole_copy();
+        self.passages.iter().filter(move |passage| is_whole_copy || passage.is_rare())
+    }
+
+    /// Two essays that are nearly all the same are a pair, however many others are so too.
+    fn is_whole_copy(&self) -> bool {
+        let shared = |side: usize| self.passages.iter().map(|passage| passage.places[side].words).sum::<u32>();
+        (0..2).all(|side| f64::from(shared(side)) >= WHOLE_COPY * f64::from(self.words[side]))
     }
 
     /// The words that make it a pair, if it is one.
     pub fn pair_words(&self) -> Option<u32> {
-        let words = self.rare_passages().map(Passage::rare_words).sum();
+        let count = if self.is_whole_copy() { |passage: &Passage| passage.own } else { Passage::rare_words };
+        let words = self.rare_passages().map(count).sum();
         (words >= self.words_needed()).then_some(words)
     }
 

@@ -49,10 +49,17 @@ fn a_long_run_of_well_worn_sentences_is_still_a_pair() {
 }
 
 #[test]
-fn the_links_of_identical_essays_grow_with_their_number_only() {
+fn whole_copies_are_pairs_whose_number_grows_with_theirs_only() {
     let found = links(&(0..500).map(|writer| (writer, words("w", 80))).collect::<Vec<_>>());
-    assert!(found.len() <= 6 * 500 && pairs(&found).is_empty());
+    assert!(found.len() <= 6 * 500);
+    assert_eq!(pairs(&found).concat().into_iter().collect::<foldhash::HashSet<_>>().len(), 500);
     assert_eq!(templates(&found).iter().map(|template| template.uses.len()).collect::<Vec<_>>(), [500]);
+}
+
+#[test]
+fn a_shared_list_of_references_is_no_pair() {
+    let references = "\nWorks Cited\nMarsh, Ivy, and Tom Quill. Urban Shade and Summer Heat in Small Towns of the North. Fern Press, 2019.";
+    assert!(links(&[(0, words("a", 40) + references), (1, words("b", 40) + references)]).is_empty());
 }
 
 proptest! {

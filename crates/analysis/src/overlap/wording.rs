@@ -35,7 +35,7 @@ impl Given {
         let sources = spec.sources.iter().map(|source| &source.text);
         let mut runs = HashSet::default();
         for text in sources.chain(&spec.title).chain(&spec.instructions) {
-            runs.extend(read(text, Format::Text).0.windows(GIVEN_RUN).map(fingerprint));
+            runs.extend(read(&Document::new(text, Format::Text)).0.windows(GIVEN_RUN).map(fingerprint));
         }
         Self(runs)
     }
@@ -67,7 +67,7 @@ pub struct Wording {
 
 impl Wording {
     pub fn new(text: &str, format: Format, given: &Given) -> Self {
-        let (words, spans) = read(text, format);
+        let (words, spans) = read(&Document::of_essay(text, format));
         Self { is_given: given.covers(&words), words, spans }
     }
 
@@ -91,8 +91,7 @@ impl Wording {
     }
 }
 
-fn read(text: &str, format: Format) -> (Vec<u32>, Vec<Span>) {
-    let document = Document::new(text, format);
+fn read(document: &Document) -> (Vec<u32>, Vec<Span>) {
     let count = document.words().count();
     let mut read = (Vec::with_capacity(count), Vec::with_capacity(count));
     read.extend(document.words().map(|word| (word.term.0 as u32, word.span)));

@@ -6,15 +6,13 @@ use foldhash::{HashMap, HashSet};
 
 use super::CopyKind;
 use learn::Term;
-use text::{Document, Kind, Span};
+use text::{Document, Span};
 
 /// Shorter runs are shared by chance, or as the topic's terms.
 const RUN: usize = 5;
 const QUESTION_RUN: usize = 4;
 /// How many of a phrase's places in a source are tried for the longest run.
 const PLACES: usize = 8;
-/// A quotation mark that stays open for longer than this was a slip.
-const LONGEST_QUOTATION: usize = 150;
 
 struct Words {
     terms: Vec<Term>,
@@ -24,28 +22,9 @@ struct Words {
 
 impl Words {
     fn new(document: &Document) -> Self {
-        let most = document.tokens.len();
-        let mut words =
-            Self { terms: Vec::with_capacity(most), spans: Vec::with_capacity(most), quoted: Vec::with_capacity(most) };
-        let mut opened = [None; 2];
-        for token in &document.tokens {
-            let opening = &mut opened[usize::from(token.term == const { Term::of("'") })];
-            match token.kind {
-                Kind::OpenQuote => *opening = Some(words.terms.len()),
-                Kind::CloseQuote => {
-                    if let Some(start) = opening.take().filter(|start| words.terms.len() - start <= LONGEST_QUOTATION) {
-                        words.quoted[start..].fill(true);
-                    }
-                }
-                Kind::Punctuation => {}
-                _ => {
-                    words.terms.push(token.term);
-                    words.spans.push(token.span);
-                    words.quoted.push(false);
-                }
-            }
-        }
-        words
+        let words = document.tokens.iter().zip(document.quoted()).filter(|(token, _)| token.kind.is_word());
+        let (terms, (spans, quoted)) = words.map(|(word, is_quoted)| (word.term, (word.span, is_quoted))).unzip();
+        Self { terms, spans, quoted }
     }
 
     fn phrases(&self, length: usize) -> impl Iterator<Item = Term> {

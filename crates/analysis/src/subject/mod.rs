@@ -30,7 +30,7 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub fn new(text: &str, format: Format, prompt: Option<&'a Prompt>, models: &'a Models) -> Self {
-        Self::of_document(Document::new(text, format), prompt, models)
+        Self::of_document(Document::of_essay(text, format), prompt, models)
     }
 
     pub fn of_document(document: Document, prompt: Option<&'a Prompt>, models: &'a Models) -> Self {

@@ -3,7 +3,9 @@
 use crate::essay::{PromptSpec, Rubric};
 use crate::key_points::KeyPoints;
 use crate::sources::{Given, Models, Prose, Sources};
-use text::{Document, Format};
+use foldhash::HashSet;
+use learn::Term;
+use text::{Document, Format, Token};
 
 /// One version of a prompt, with its sources analysed.
 pub struct Prompt {
@@ -16,6 +18,8 @@ pub struct Prompt {
     pub(crate) key_points: Option<KeyPoints>,
     pub(crate) source_wording: Given,
     pub(crate) question_wording: Given,
+    /// Each token of the sources and the question, and each three in a row.
+    words: HashSet<Term>,
 }
 
 impl Prompt {
@@ -38,6 +42,7 @@ impl Prompt {
         let key_points = || KeyPoints::new(&spec.key_points, &question_prose, sources.as_ref(), models);
         let texts: Vec<_> = passages.iter().map(|(_, text)| Document::new(text, Format::Text)).collect();
         Self {
+            words: texts.iter().chain([&question]).flat_map(words_and_phrases).collect(),
             source_wording: Given::new(&texts),
             question_wording: Given::new([&question]),
             version,
@@ -49,6 +54,16 @@ impl Prompt {
         }
     }
 
+    /// Whether the sources or the question have the word, spelled just so.
+    pub fn has_word(&self, word: Term) -> bool {
+        self.words.contains(&word)
+    }
+
+    /// Whether they have these three tokens in a row.
+    pub fn has_phrase(&self, tokens: &[Token]) -> bool {
+        self.words.contains(&phrase(tokens))
+    }
+
     pub fn has_sources(&self) -> bool {
         self.sources.is_some()
     }
@@ -56,9 +71,18 @@ impl Prompt {
     /// The heap that this holds, roughly.
     pub fn bytes(&self) -> usize {
         size_of::<Self>()
+            + self.words.capacity() * size_of::<Term>()
             + self.source_wording.bytes()
             + self.question_wording.bytes()
             + self.sources.as_ref().map_or(0, Sources::bytes)
             + self.key_points.as_ref().map_or(0, KeyPoints::bytes)
     }
+}
+
+fn words_and_phrases(document: &Document) -> impl Iterator<Item = Term> {
+    document.tokens.iter().map(|token| token.term).chain(document.tokens.windows(3).map(phrase))
+}
+
+fn phrase(tokens: &[Token]) -> Term {
+    tokens.iter().map(|token| token.term).collect()
 }

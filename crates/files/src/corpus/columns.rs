@@ -6,7 +6,7 @@ use super::DateOrder;
 use super::platforms::canvas;
 
 /// Each field, with the other names that it usually goes by.
-const FIELDS: [(&str, &[&str]); 16] = [
+const FIELDS: [(&str, &[&str]); 17] = [
     ("text", &["essay", "fulltext", "essaytext", "response", "responsetext", "answer", "content", "body"]),
     ("id", &["essayid", "essayidcomp", "responseid", "submissionid", "textid", "attemptid"]),
     ("prompt", &["promptid", "promptname", "essayset"]),
@@ -23,6 +23,7 @@ const FIELDS: [(&str, &[&str]); 16] = [
     ("model", &[]),
     ("format", &[]),
     ("store", &[]),
+    ("file_reading", &[]),
 ];
 /// Fields that are objects, whose keys may each have a column, as in `metadata.school`.
 pub const OBJECT_FIELDS: [&str; 2] = ["metadata", "traits"];
@@ -75,7 +76,7 @@ impl Mapping {
                 return Err(format!("has more than the limit of {MOST_PAIRS} pairs"));
             }
             let (field, column) = read_pair(pair).ok_or_else(|| {
-                let fields = FIELDS.map(|field| field.0).join(", ");
+                let fields = FIELDS.map(|field| field.0)[..FIELDS.len() - 1].join(", ");
                 format!(
                     "`{}` is not FIELD=COLUMN, with a field among {fields} or metadata.KEY or traits.NAME",
                     shorten(pair)
@@ -138,11 +139,12 @@ impl Mapping {
         Ok(feeds)
     }
 
-    /// How many of the names are fields, if one of them is `key`.
+    /// How many of the names are fields, if one of them is `key`. An author may stand for an id.
     pub(super) fn header_strength(&self, names: &[String], key: &str) -> Option<usize> {
         let claims = self.claims(names);
         let columns: HashSet<_> = claims.iter().map(|claim| claim.column).collect();
-        claims.iter().any(|claim| claim.field == key).then_some(columns.len())
+        let is_key = |field: &str| field == key || (key == "id" && field == "author");
+        claims.iter().any(|claim| is_key(&claim.field)).then_some(columns.len())
     }
 
     pub(super) fn names_column(&self, name: &str) -> bool {
@@ -205,7 +207,8 @@ fn find(wanted: &str, names: &[String], simple: &[String]) -> Vec<usize> {
     let simplified = simplify(wanted);
     let tests: [&dyn Fn(&usize) -> bool; 3] =
         [&|at| names[*at].trim() == wanted, &|at| !simplified.is_empty() && simple[*at] == simplified, &|at| {
-            canvas::question_number(&names[*at]) == Some(wanted.trim_end_matches(':'))
+            let question = canvas::question_number(&names[*at]).zip(names[*at].split_once(':'));
+            question.is_some_and(|(number, (_, text))| number == wanted.trim_end_matches(':') || text.trim() == wanted)
         }];
     let mut found = tests.into_iter().map(|test| (0..names.len()).filter(test).collect::<Vec<_>>());
     found.find(|columns| !columns.is_empty()).unwrap_or_default()

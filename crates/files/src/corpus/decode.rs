@@ -1,8 +1,9 @@
-//! From bytes to UTF-8: UTF-8 or UTF-16 with or without a mark, or else Windows-1252.
+//! From bytes to UTF-8.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{SAMPLE_BYTES, Source, sample};
@@ -19,17 +20,20 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(bytes: &'a mut dyn Source) -> io::Result<Self> {
-        let encoding = match disarm::api::detect_encoding(&telling_sample(bytes)?).label.as_str() {
-            "UTF-8" => UTF_8,
-            "UTF-16LE" => UTF_16LE,
-            "UTF-16BE" => UTF_16BE,
-            // English has too few accents to tell one old code page from another: `£` would be guessed as `Ł`.
-            _ => WINDOWS_1252,
+        let mut block = sample(&mut *bytes)?;
+        let encoding = match block[..] {
+            // The detector leaves UTF-16 to its caller.
+            [0xff, 0xfe, ..] | [_, 0, _, 0, ..] => UTF_16LE,
+            [0xfe, 0xff, ..] | [0, _, 0, _, ..] => UTF_16BE,
+            _ => {
+                while block.is_ascii() && block.len() == SAMPLE_BYTES as usize {
+                    block = sample(&mut *bytes)?;
+                }
+                // The first accent may be the block's last byte.
+                block.extend(sample(&mut *bytes)?);
+                detect(&block)?
+            }
         };
-        if encoding.is_ascii_compatible() {
-            bytes.rewind()?;
-            refuse_mixture(BufReader::new(&mut *bytes))?;
-        }
         Ok(Self { bytes, encoding })
     }
 
@@ -47,51 +51,14 @@ impl<'a> Text<'a> {
     }
 }
 
-/// The first block with more than plain ASCII in it, which reads alike in every encoding but UTF-16.
-fn telling_sample(bytes: &mut dyn Source) -> io::Result<Vec<u8>> {
-    loop {
-        let mut block = sample(&mut *bytes)?;
-        if block.len() < SAMPLE_BYTES as usize {
-            return Ok(block);
-        }
-        if !block.is_ascii() || block.contains(&0) {
-            // The block must not end inside a character.
-            let mut pair = Vec::new();
-            while block.len() < 2 * SAMPLE_BYTES as usize && block.last().is_some_and(|last| !last.is_ascii()) {
-                pair.clear();
-                if bytes.take(2).read_to_end(&mut pair)? == 0 {
-                    break;
-                }
-                block.extend(&pair);
-            }
-            return Ok(block);
-        }
+fn detect(block: &[u8]) -> io::Result<&'static Encoding> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(block, block.len() < 2 * SAMPLE_BYTES as usize);
+    // The hint says that the text is English, which has too few accents to tell one old code page from another.
+    let encoding = detector.guess(Some(b"uk"), Utf8Detection::Allow);
+    let is_utf8 = |line: &[u8]| !line.is_ascii() && str::from_utf8(line).is_ok();
+    if encoding != UTF_8 && block.split(|byte| *byte == b'\n').any(is_utf8) {
+        return Err(io::Error::other("mixes encodings, UTF-8 and another; save it as UTF-8"));
     }
-}
-
-/// A file that was joined from two would be read with one part garbled, whichever encoding is taken.
-fn refuse_mixture(mut bytes: impl BufRead) -> io::Result<()> {
-    const LONGEST_LINE: u64 = 1 << 24;
-    let mut line = Vec::new();
-    let mut first_in_utf8 = None;
-    let mut first_otherwise = None;
-    for number in 1usize.. {
-        line.clear();
-        if bytes.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? == 0 {
-            break;
-        }
-        let valid = Encoding::utf8_valid_up_to(&line);
-        let is_whole = (line.len() as u64) < LONGEST_LINE;
-        first_in_utf8 = first_in_utf8.or((!line[..valid].is_ascii()).then_some(number));
-        first_otherwise = first_otherwise.or((is_whole && valid < line.len()).then_some(number));
-        if let Some((good, bad)) = first_in_utf8.zip(first_otherwise) {
-            return Err(io::Error::other(format!(
-                "mixes encodings: line {good} has UTF-8 and line {bad} has something else; save it as UTF-8"
-            )));
-        }
-        if !is_whole {
-            bytes.skip_until(b'\n')?;
-        }
-    }
-    Ok(())
+    Ok(encoding)
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use serde_json::Value;
 
 use super::decode::Text;
-use super::platforms::qualtrics;
+use super::platforms::{canvas, qualtrics};
 use super::quotes::StrictQuotes;
 use super::table::{self, HEADER_WITHIN, Table};
 use super::{Fault, Output, Reader, Row};
@@ -23,8 +23,8 @@ pub struct Layout {
 /// The delimiter under which the start of the file has the best header, of at least `fewest` fields.
 pub fn layout(sample: &[u8], reader: &Reader, fewest: usize) -> Option<Layout> {
     let fit = |delimiter: u8| {
-        let rows = first_rows(sample, delimiter);
-        let (at, strength) = table::find_header(&rows, reader)?;
+        let mut rows = first_rows(sample, delimiter);
+        let (at, strength) = table::find_header(&mut rows, reader)?;
         let width = rows[at].len();
         (width >= fewest && (strength >= fewest || at == 0)).then_some(((strength, width), Layout { delimiter, width }))
     };
@@ -34,7 +34,8 @@ pub fn layout(sample: &[u8], reader: &Reader, fewest: usize) -> Option<Layout> {
 /// For the message about a table that lacks the column that is needed.
 pub fn likely_header(sample: &[u8]) -> Vec<String> {
     let headers = DELIMITERS.into_iter().filter_map(|delimiter| {
-        let rows = first_rows(sample, delimiter);
+        let mut rows = first_rows(sample, delimiter);
+        canvas::number_questions(&mut rows);
         // Prose has commas too, but not as many in each line.
         let at = rows.windows(2).position(|pair| pair[0].len() > 1 && pair[0].len() == pair[1].len())?;
         Some((std::cmp::Reverse(at), rows.into_iter().nth(at)?))
@@ -49,7 +50,7 @@ pub fn read(text: &mut Text, layout: Layout, reader: &Reader, output: &mut Outpu
         .zip(1..)
         .map(|(record, number)| record.map_err(|error| Fault::from(error).in_row(number)));
     let mut first = rows.by_ref().take(HEADER_WITHIN).collect::<Result<Vec<_>, _>>()?;
-    let (at, _) = table::find_header(&first, reader).ok_or_else(|| table::no_header(reader, &[]))?;
+    let (at, _) = table::find_header(&mut first, reader).ok_or_else(|| table::no_header(reader, &[]))?;
     let body_start = at + qualtrics::header_rows(&first[at..]);
     let rest = first.split_off(body_start);
     let mut table = Table::new(at + 1, first.swap_remove(at), if is_tabbed { "TSV" } else { "CSV" }, reader, output)?;

@@ -9,6 +9,7 @@ mod delimited;
 mod documents;
 mod fault;
 mod folder;
+pub(crate) mod formula_guard;
 mod json;
 mod markup;
 mod metered;
@@ -41,7 +42,7 @@ pub use folder::files_in;
 pub use preview::Preview;
 pub use prompts::read_prompts;
 pub use repeats::likeness;
-pub use row::{Row, RowError};
+pub use row::{AUTHOR_NAME, Former, Row, RowError};
 pub use summary::Summary;
 pub use {columns::shorten, fault::Cause, markup::visible_text};
 
@@ -51,6 +52,7 @@ use decode::Text;
 use documents::Kind;
 use fault::{Fault, PastLimit};
 use metered::Allowance;
+use row::NoEssay;
 
 /// Stands in messages for a file that came without a name.
 pub const UNNAMED: &str = "the `body`";
@@ -79,12 +81,17 @@ struct Output<'a> {
 
 impl Output<'_> {
     fn give(&mut self, mut row: Row) -> ControlFlow<()> {
-        if row.is_unanswered {
-            self.summary.unanswered += 1;
-            return ControlFlow::Continue(());
+        match row.no_essay {
+            Some(NoEssay::Unanswered) => self.summary.unanswered += 1,
+            Some(NoEssay::OnlyAttachment) => {
+                self.summary.leave_out(&format!("row {}: only names an attachment", row.number))
+            }
+            None => {
+                row.prefix_id(&self.id_prefix);
+                return (self.sink)(row);
+            }
         }
-        row.prefix_id(&self.id_prefix);
-        (self.sink)(row)
+        ControlFlow::Continue(())
     }
 }
 

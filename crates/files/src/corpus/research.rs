@@ -25,7 +25,7 @@ pub fn fce_script(number: usize, path: &str, bytes: io::Result<Vec<u8>>) -> Row 
         language.as_ref().ok_or_else(|| io::Error::other("is not an FCE script: it has no <language>"))?;
         Ok(named("p").map(own_words).collect::<Vec<_>>().join("\n"))
     });
-    let mut row = documents::row(number, path, text);
+    let mut row = documents::row(number, path, text.map(Into::into));
     if let Ok(fields) = &mut row.fields {
         fields.insert("l1".to_owned(), language.into());
     }

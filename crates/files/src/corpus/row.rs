@@ -19,8 +19,27 @@ pub struct Row {
     pub(super) faulty_column: Option<String>,
     /// The document that the row is.
     pub(super) file: Option<String>,
-    /// The student handed in nothing, which is no essay and no fault.
-    pub(super) is_unanswered: bool,
+    /// What format 2 and earlier made of the row, where that was otherwise.
+    pub former: Option<Former>,
+    pub(super) no_essay: Option<NoEssay>,
+}
+
+/// The metadata that holds a student's name, where her `author` is a platform's id.
+pub const AUTHOR_NAME: &str = "author_name";
+
+/// An essay may be stored under these, and is then the same essay.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Former {
+    /// `None` for a row that got a UUID.
+    pub id: Option<String>,
+    pub author: Option<String>,
+}
+
+/// Why a row is neither an essay nor a fault.
+#[derive(Clone, Copy)]
+pub(super) enum NoEssay {
+    Unanswered,
+    OnlyAttachment,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
@@ -48,15 +67,20 @@ impl RowError {
 
 impl Row {
     pub(super) fn new(number: usize, fields: Result<Map<String, Value>, String>) -> Self {
-        Self { number, fields, id: None, columns: Vec::new(), faulty_column: None, file: None, is_unanswered: false }
+        Self {
+            number,
+            fields,
+            id: None,
+            columns: Vec::new(),
+            faulty_column: None,
+            file: None,
+            former: None,
+            no_essay: None,
+        }
     }
 
     pub(super) fn failed(number: usize, cause: impl ToString) -> Self {
         Self::new(number, Err(cause.to_string()))
-    }
-
-    pub(super) fn unanswered(number: usize) -> Self {
-        Self { is_unanswered: true, ..Self::new(number, Ok(Map::new())) }
     }
 
     pub(super) fn set(&mut self, field: &str, value: impl Into<Value>) {
@@ -65,7 +89,17 @@ impl Row {
         }
     }
 
+    pub(super) fn set_id(&mut self, id: String) {
+        self.set("id", id.as_str());
+        self.id = Some(id);
+    }
+
+    pub(super) fn set_author_name(&mut self, name: &str) {
+        self.set("metadata", serde_json::json!({AUTHOR_NAME: name}));
+    }
+
     pub(super) fn prefix_id(&mut self, prefix: &str) {
+        self.former.iter_mut().flat_map(|former| &mut former.id).for_each(|id| id.insert_str(0, prefix));
         let own = self.fields.as_ref().ok().and_then(|fields| fields.get("id")?.as_str());
         self.id = own.or(self.id.as_deref()).map(|id| format!("{prefix}{id}"));
         if let Some(id) = self.id.clone() {

@@ -5,9 +5,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::columns::{shorten, simplify};
+use super::platforms::has_several_answers;
 
 /// How many names a list holds.
 const MOST_LISTED: usize = 200;
+
+/// The one column that a folder of plain files has.
+pub const FILE_NAME: &str = "file name";
 
 /// Headings that often, but not surely, mean a field. The likeliest come first.
 const COMMON_HEADINGS: [(&str, &str); 8] = [
@@ -19,7 +23,10 @@ const COMMON_HEADINGS: [(&str, &str); 8] = [
     ("score1", "sc1 marker1 mark1 firstmarker"),
     ("score2", "sc2 marker2 mark2 secondmarker"),
     ("group", "class classname section cohort form course period"),
-    ("author", "anonymizedstudentid username userid emailaddress email studentname name fullname pupil learner"),
+    (
+        "author",
+        "anonymizedstudentid username userid emailaddress email studentname name fullname pupil learner filename",
+    ),
     ("submitted_at", "submitted datesubmitted datetimeresponsesubmitted completed recordeddate timestamp date"),
     ("id", "spkitemid identifier ref reference"),
 ];
@@ -33,7 +40,7 @@ pub struct Summary {
     pub columns: Columns,
     /// Rows in which a student handed in nothing. They are no essays, and fail nothing.
     pub unanswered: usize,
-    /// Files of a folder that were taken for cover notes or pictures; the first 200.
+    /// Files and rows that hold no essay, such as a cover note, a link or an index; the first 200.
     pub left_out: Vec<String>,
 }
 
@@ -58,7 +65,10 @@ impl Summary {
     /// Whether every column is the field of its name and every row an essay, so that there is nothing to tell.
     pub fn is_as_named(&self) -> bool {
         let is_own_name = self.columns.read.iter().all(|(field, column)| field == column);
-        is_own_name && self.columns.ignored.is_empty() && self.unanswered == 0 && self.left_out.is_empty()
+        is_own_name
+            && self.columns.ignored.iter().all(|name| name == FILE_NAME)
+            && self.unanswered == 0
+            && self.left_out.is_empty()
     }
 
     /// For a terminal, a line each.
@@ -73,7 +83,7 @@ impl Summary {
             ("columns ignored", ignored.iter().map(quoted).collect(), ", "),
             ("perhaps add", suggested.collect(), " "),
             ("unanswered", unanswered.into_iter().collect(), ""),
-            ("files left out", self.left_out.iter().map(quoted).collect(), ", "),
+            ("left out", self.left_out.iter().map(quoted).collect(), ", "),
         ];
         let filled = lists.into_iter().filter(|(_, items, _)| !items.is_empty());
         filled.map(|(title, items, between)| format!("{title}: {}", items.join(between))).collect()
@@ -114,7 +124,9 @@ impl Columns {
         let means = |name: &str, heading: &str| {
             simplify(name) == heading || name.split(['/', '(']).next().is_some_and(|start| simplify(start) == heading)
         };
-        for (field, headings) in COMMON_HEADINGS.into_iter().filter(|(field, _)| !self.read.contains_key(*field)) {
+        let has_total = has_several_answers(self.read.values().chain(&self.ignored));
+        let is_wanted = |field: &str| !(self.read.contains_key(field) || (field == "score" && has_total));
+        for (field, headings) in COMMON_HEADINGS.into_iter().filter(|(field, _)| is_wanted(field)) {
             let column = headings.split(' ').find_map(|heading| self.ignored.iter().find(|name| means(name, heading)));
             self.suggested.extend(column.map(|column| (field.to_owned(), column.clone())));
         }

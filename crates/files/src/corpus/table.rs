@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::platforms::{canvas, moodle, open_edx, qualtrics};
+use super::formula_guard::unguarded;
+use super::platforms::{self, canvas, moodle, open_edx, qualtrics};
 use super::values::Record;
-use super::{Fault, Output, Reader, Row};
+use super::{Fault, Former, Output, Reader, Row};
 
 /// How far down a header may stand, below titles and notes.
 pub const HEADER_WITHIN: usize = 30;
@@ -21,10 +22,15 @@ pub struct Table<'a> {
     feeds: Vec<(usize, String)>,
     is_export: bool,
     canvas: Option<canvas::Attempts>,
+    /// The platform gives an answer 0 until someone grades it.
+    zero_is_ungraded: bool,
+    /// What formats up to 2 made of each row, where that was otherwise.
+    former: Option<Former>,
 }
 
 /// Among a table's first rows, the place of the header and how many fields it names. A title may look like a poor one.
-pub fn find_header(rows: &[Vec<String>], reader: &Reader) -> Option<(usize, usize)> {
+pub fn find_header(rows: &mut [Vec<String>], reader: &Reader) -> Option<(usize, usize)> {
+    canvas::number_questions(rows);
     let strength = |row: &Vec<String>| reader.mapping.header_strength(row, reader.key);
     let candidates = rows.iter().enumerate().filter_map(|(at, row)| Some((at, strength(row)?)));
     candidates.reduce(|best, next| if best.1 == 1 && next.1 > 1 { next } else { best })
@@ -71,9 +77,13 @@ impl<'a> Table<'a> {
         }
         let mut feeds = reader.mapping.resolve(&names).map_err(|cause| Fault::new(cause).in_row(number))?;
         let canvas = canvas::Attempts::find(&names, &mut feeds, reader.mapping);
+        let is_unnamed = feeds.iter().all(|(_, field)| field != "id" && field != "author");
+        let is_worksheet = moodle::read_as_worksheet(&names, &mut feeds, reader.mapping);
+        let is_google_form = platforms::is_google_form(&names);
         let platforms = [
             ("Canvas", canvas.is_some()),
-            ("Moodle", moodle::is_quiz_report(&names) || moodle::is_worksheet(&names)),
+            ("Moodle", moodle::is_quiz_report(&names) || is_worksheet),
+            ("Google Forms", is_google_form),
             ("Open edX", open_edx::is_report(&names)),
             ("Qualtrics", qualtrics::is_export(&names)),
         ];
@@ -87,6 +97,8 @@ impl<'a> Table<'a> {
             names,
             feeds,
             is_export: platform.is_some(),
+            zero_is_ungraded: canvas.is_some() || is_google_form,
+            former: (is_worksheet && is_unnamed).then_some(Former { id: None, author: None }),
             canvas,
         })
     }
@@ -110,8 +122,14 @@ impl<'a> Table<'a> {
             let cause = "is another header, with the columns in another order; split the file there";
             return output.give(Row::failed(number, cause));
         }
+        let as_written = |cell: &Value| cell.as_str().map_or_else(|| cell.clone(), |text| unguarded(text).into());
+        let cells = &cells.iter().map(as_written).collect::<Vec<_>>();
         let record = Record { number, names: &self.names, feeds: &self.feeds, cells, is_export: self.is_export };
-        let mut row = record.read(self.reader);
+        let mut row = Row { former: self.former.clone(), ..record.read(self.reader) };
+        let is_graded = self.canvas.as_ref().is_some_and(|attempts| attempts.says_graded(cells));
+        if let (Ok(fields), true) = (&mut row.fields, self.zero_is_ungraded && !is_graded) {
+            fields.retain(|field, value| field != "score" || *value != 0);
+        }
         if let Some(id) = self.canvas.as_mut().and_then(|attempts| attempts.essay_id(cells)) {
             row.id = Some(id);
         }

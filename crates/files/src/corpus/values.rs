@@ -1,11 +1,11 @@
 //! Reads a cell as the type that its field has.
 
-use std::borrow::Cow;
-
 use serde_json::{Map, Value};
 
 use super::columns::{OBJECT_FIELDS, shorten};
+use super::documents::Content;
 use super::platforms::{moodle, open_edx};
+use super::row::NoEssay;
 use super::{DateOrder, Reader, Row, dates, markup};
 use analysis::essay::Invalid;
 
@@ -30,8 +30,8 @@ impl Record<'_> {
         let id = self.cell("id").and_then(|cell| convert("id", cell.clone(), None).ok()?);
         row.id = id.and_then(|id| id.as_str().map(str::to_owned));
         match self.fields(reader) {
-            Ok(Some(fields)) => row.fields = Ok(fields),
-            Ok(None) => row.is_unanswered = true,
+            Ok(Ok(fields)) => row.fields = Ok(fields),
+            Ok(Err(cause)) => row.no_essay = Some(cause),
             Err(invalid) => {
                 row.faulty_column = row.column_of(&invalid.field).map(str::to_owned);
                 row.fields = Err(invalid.to_string());
@@ -40,25 +40,29 @@ impl Record<'_> {
         row
     }
 
-    /// `None` for a row without an answer.
-    fn fields(&self, reader: &Reader) -> Result<Option<Map<String, Value>>, Invalid> {
+    fn fields(&self, reader: &Reader) -> Result<Result<Map<String, Value>, NoEssay>, Invalid> {
         let mut fields = Map::new();
         match self.answer().map_err(|cause| Invalid::new("text", cause))? {
             Answer::Given(text) => drop(fields.insert("text".to_owned(), text)),
-            Answer::Unanswered if reader.key == "text" => return Ok(None),
-            Answer::Unanswered | Answer::Absent => {}
+            Answer::Shown(content) => fields = content.into_fields().map_err(|cause| Invalid::new("text", cause))?,
+            Answer::None(cause) if reader.key == "text" => return Ok(Err(cause)),
+            Answer::None(_) | Answer::Absent => {}
         }
         for (at, field) in self.feeds.iter().filter(|(_, field)| field != "text") {
             let Some(cell) = self.cells.get(*at) else { continue };
-            let value =
-                convert(field, cell.clone(), reader.mapping.dates).map_err(|cause| Invalid::new(field, cause))?;
+            let mut cell = cell.clone();
+            if let Some((score, top)) = out_of(&cell).filter(|_| field == "score") {
+                insert(&mut fields, "file_reading.score_out_of", top);
+                cell = score;
+            }
+            let value = convert(field, cell, reader.mapping.dates).map_err(|cause| Invalid::new(field, cause))?;
             value.into_iter().for_each(|value| insert(&mut fields, field, value));
         }
-        Ok(Some(fields))
+        Ok(Ok(fields))
     }
 
     fn answer(&self) -> Result<Answer, String> {
-        let nothing = if self.is_export { Answer::Unanswered } else { Answer::Absent };
+        let nothing = if self.is_export { Answer::None(NoEssay::Unanswered) } else { Answer::Absent };
         let Some((at, _)) = self.feeds.iter().find(|(_, field)| field == "text") else { return Ok(Answer::Absent) };
         let Some(cell) = self.cells.get(*at) else { return Ok(nothing) };
         let Some(value) = convert("text", cell.clone(), None)? else { return Ok(nothing) };
@@ -66,13 +70,19 @@ impl Record<'_> {
         if self.cell("format").and_then(Value::as_str).is_some_and(|format| !format.trim().is_empty()) {
             return Ok(Answer::Given(value));
         }
-        let unwrapped = open_edx::answer(&value)?;
-        let Some(written) = unwrapped.as_deref().or(value.as_str()) else { return Ok(Answer::Given(value)) };
-        let text = markup::visible_text(written);
-        let was_wrapped = unwrapped.is_some() || matches!(text, Cow::Owned(_));
-        let is_blank = text.trim().is_empty() && (self.is_export || was_wrapped);
-        let is_dash = text.trim() == moodle::NOTHING && self.names[*at] != "text";
-        Ok(if is_blank || is_dash { Answer::Unanswered } else { Answer::Given(text.into_owned().into()) })
+        let Some(mut content) = open_edx::answer(&value)?.or_else(|| value.as_str().map(markup::shown)) else {
+            return Ok(Answer::Given(value));
+        };
+        if let Some(typed) = moodle::before_attachments(&content.text).filter(|_| self.is_export) {
+            if typed.is_empty() {
+                return Ok(Answer::None(NoEssay::OnlyAttachment));
+            }
+            content.text.truncate(typed.len());
+        }
+        let was_wrapped = value.as_str() != Some(&content.text);
+        let is_blank = content.text.trim().is_empty() && content.reading.is_empty() && (self.is_export || was_wrapped);
+        let is_dash = content.text.trim() == moodle::NOTHING && self.names[*at] != "text";
+        Ok(if is_blank || is_dash { Answer::None(NoEssay::Unanswered) } else { Answer::Shown(content) })
     }
 
     fn cell(&self, field: &str) -> Option<&Value> {
@@ -82,8 +92,15 @@ impl Record<'_> {
 
 enum Answer {
     Given(Value),
-    Unanswered,
+    Shown(Content),
+    None(NoEssay),
     Absent,
+}
+
+/// The two numbers of `4 / 5`.
+fn out_of(cell: &Value) -> Option<(Value, Value)> {
+    let (score, top) = cell.as_str()?.split_once('/')?;
+    Some((score.trim().into(), number(top.trim()).ok()?))
 }
 
 /// An object's keys may come from its own cell and from a column each.
@@ -118,8 +135,8 @@ fn convert(field: &str, value: Value, order: Option<DateOrder>) -> Result<Option
             return Err("is a formula with no saved value; open the workbook in a spreadsheet and save it".to_owned());
         }
         Value::Bool(_) if field == "store" => value,
-        Value::Object(_) | Value::Null if field == "traits" => value,
-        _ if matches!(field, "store" | "traits") => return Ok(None),
+        Value::Object(_) | Value::Null if matches!(field, "traits" | "file_reading") => value,
+        _ if matches!(field, "store" | "traits" | "file_reading") => return Ok(None),
         Value::String(text) if field == "text" => text.into(),
         Value::String(text) => match text.trim() {
             "" => return Ok(None),
@@ -155,7 +172,7 @@ fn label(number: &serde_json::Number) -> Result<String, String> {
 
 fn is_missing(cell: &str) -> bool {
     const MARKS: &str = "na|n/a|#n/a|nan|null|none|-|–|—|not yet graded|not graded|ungraded|needs grading|\
-        needs marking|requires grading";
+        needs marking|requires grading|ex|excused|exempt|--";
     MARKS.split('|').any(|mark| mark.eq_ignore_ascii_case(cell))
 }
 

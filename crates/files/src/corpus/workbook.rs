@@ -115,7 +115,7 @@ fn find_table(workbook: &mut Workbook, reader: &Reader) -> Result<Header, Fault>
                 .push(cells.iter().map(|cell| cell.as_str().map_or_else(|| cell.to_string(), str::to_owned)).collect());
             Ok(if first.len() < HEADER_WITHIN { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;
-        let Some((at, _)) = table::find_header(&first, reader) else {
+        let Some((at, _)) = table::find_header(&mut first, reader) else {
             likely = table::fullest([vec![likely], first].concat());
             continue;
         };

@@ -97,13 +97,7 @@ pub(super) fn header_line<'a>(headers: impl Iterator<Item = &'a str>) -> Vec<u8>
 pub(super) fn line(cells: impl Iterator<Item = Value>) -> Vec<u8> {
     let text = |cell: Value| match cell {
         Value::Null => String::new(),
-        Value::String(text)
-            if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-                || text.starts_with(['\t', '\r']) =>
-        {
-            format!("'{text}")
-        }
-        Value::String(text) => text,
+        Value::String(text) => crate::corpus::formula_guard::guarded(text),
         other => other.to_string(),
     };
     let mut writer =

@@ -48,6 +48,10 @@ impl Entry {
         Self::find(word).unwrap_or_else(|| panic!("`{word}` is in the lexicon"))
     }
 
+    pub fn at(rank: usize) -> Option<Self> {
+        (rank < LEXICON.words.len()).then_some(Self(rank as u32))
+    }
+
     pub fn rank(self) -> usize {
         self.0 as usize
     }

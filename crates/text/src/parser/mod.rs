@@ -18,7 +18,7 @@ pub use clauses::Clause;
 pub use conllu::to_conllu;
 pub use earlier::Earlier;
 pub use labels::{Relation, Tag, Upos};
-pub use network::Parser;
+pub use network::{Parser, Tagger};
 
 use crate::{Document, Entry, Shape, Span};
 use learn::kernels::Cpu;

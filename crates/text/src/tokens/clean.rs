@@ -1,5 +1,7 @@
 //! Brings a text to plain typography and one Unicode form, remembering where each character came from.
 
+use std::ops::Range;
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -8,17 +10,25 @@ use super::{Format, Span, html};
 /// White space is a space or a line feed.
 pub struct Clean {
     pub text: String,
+    pub hidden_words: u32,
     /// For each byte of `text`.
     origins: Vec<Span>,
 }
 
 impl Clean {
     pub fn new(posted: &str, format: Format) -> Self {
-        let clean = Self { text: String::with_capacity(posted.len()), origins: Vec::with_capacity(posted.len()) };
+        let clean = Self {
+            text: String::with_capacity(posted.len()),
+            hidden_words: 0,
+            origins: Vec::with_capacity(posted.len()),
+        };
         let mut builder = Builder { clean, cluster: String::new(), soft_hyphen_end: None, origin: Span::default() };
         match format {
+            Format::Text if posted.contains('&') => html::plain_characters(posted, |c, span| builder.add(c, span)),
             Format::Text => posted.chars().zip(0..).for_each(|(c, at)| builder.add(c, Span { start: at, end: at + 1 })),
-            Format::Html => html::characters(posted, |c, span| builder.add(c, span)),
+            Format::Html => {
+                builder.clean.hidden_words = html::characters(posted, |c, span| builder.add(c, span)).hidden_words
+            }
         }
         builder.flush();
         builder.clean
@@ -26,6 +36,13 @@ impl Clean {
 
     pub fn span(&self, start: usize, end: usize) -> Span {
         self.origins[start].through(self.origins[end - 1])
+    }
+
+    /// Turns whole characters into spaces.
+    pub fn blank(&mut self, stretches: Vec<Range<usize>>) {
+        for bytes in stretches {
+            self.text.replace_range(bytes.clone(), &" ".repeat(bytes.len()));
+        }
     }
 
     #[inline]
@@ -59,6 +76,12 @@ impl Builder {
         if c == '\u{ad}' || (matches!(c, '\r' | '\n') && self.soft_hyphen_end == Some(origin.start)) {
             self.soft_hyphen_end = Some(origin.end);
             return;
+        }
+        // A raised number that follows no word or number is a note's, and no power.
+        let follows_mark =
+            self.cluster.is_empty() && self.clean.text.ends_with(['.', ',', '"', '?', '!', ';', ']', '\n']);
+        if follows_mark && matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁹') {
+            return ['[', c, ']'].into_iter().nfkc().for_each(|c| self.clean.push(c, origin));
         }
         let Some(c) = plain(c) else { return };
         if !is_combining_mark(c) && !matches!(c, '\u{1160}'..='\u{11ff}' | '\u{ff9e}' | '\u{ff9f}') {

@@ -199,7 +199,8 @@ fn is_prefix(word: &str) -> bool {
     PREFIXES.iter().any(|prefix| prefix.eq_ignore_ascii_case(word))
 }
 
-fn is_one_word(head: &str, tail: &str) -> bool {
+/// Whether a hyphen at a line's end, between these two, only breaks a word.
+pub fn is_one_word(head: &str, tail: &str) -> bool {
     let find = |word: &str| Entry::find(&word.to_lowercase()).filter(|entry| entry.is_spelled_right());
     let stands_alone = |word| find(word).is_some_and(|entry| entry.rank() < FRAGMENT_RANK);
     find(&format!("{head}{tail}"))

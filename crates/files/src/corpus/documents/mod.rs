@@ -5,19 +5,56 @@ mod docx;
 mod odt;
 pub mod pdf;
 mod rtf;
+mod style;
 
 use std::io::{self, Cursor};
 use std::path::Path;
 
-use serde_json::Map;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use text::html::Page;
 
 use super::archive::{Archive, Package, document_allowance};
 use super::metered::Allowance;
 use super::platforms::{blackboard, canvas, crow};
 use super::{Fault, Output, Reader, Row, Source, UNNAMED, decode, folder, markup};
-use analysis::essay::Limits;
+use analysis::essay::{Limits, Reading};
 
 pub const KINDS: &str = ".txt, .docx, .odt, .rtf, .html or .pdf";
+
+/// What a document or a cell shows.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Content {
+    pub text: String,
+    pub reading: Reading,
+    /// These three are a web page's.
+    pub title: Option<String>,
+    pub is_table: bool,
+    pub is_redirect: bool,
+}
+
+impl Content {
+    /// As an essay has them.
+    pub fn into_fields(self) -> Result<Map<String, Value>, &'static str> {
+        if self.text.trim().is_empty() && self.reading.hidden_words > 0 {
+            return Err("has only text that is white, tiny or hidden");
+        }
+        let reading = (!self.reading.is_empty()).then(|| ("file_reading".to_owned(), json!(self.reading)));
+        Ok([("text".to_owned(), self.text.into())].into_iter().chain(reading).collect())
+    }
+}
+
+impl From<String> for Content {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
+impl From<Page> for Content {
+    fn from(Page { text, hidden_words, title, is_table, is_redirect, .. }: Page) -> Self {
+        Self { text, reading: Reading { hidden_words, ..Reading::default() }, title, is_table, is_redirect }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -95,15 +132,13 @@ pub fn read_alone(
 
 /// An essay may have a table too, but not as its first words.
 fn is_table_page(name: &str, page: &str, reader: &Reader) -> bool {
-    let before_table = page.to_ascii_lowercase().find("<table").map(|at| &page[..at]);
-    let is_report =
-        markup::has_element(page, "th") && before_table.is_some_and(|start| markup::page_text(start).is_empty());
+    let page = Page::read(page);
     let is_meant_as_table = reader.mapping.names_field("text") || has_extension(name, "xls") || folder::is_table(name);
-    is_report || (before_table.is_some() && is_meant_as_table)
+    page.is_table || (page.has_table && is_meant_as_table)
 }
 
 /// `unpacking` is charged with what a docx or odt unpacks to.
-pub fn text_in_folder(name: &str, bytes: &[u8], unpacking: Option<&Allowance>, limits: &Limits) -> io::Result<String> {
+pub fn text_in_folder(name: &str, bytes: &[u8], unpacking: Option<&Allowance>, limits: &Limits) -> io::Result<Content> {
     if folder::is_table(name) {
         return Err(io::Error::other("is a table among other files; give it alone, or move it out of the folder"));
     }
@@ -122,10 +157,10 @@ fn text_of(
     bytes: &[u8],
     unpacking: Option<&Allowance>,
     limits: &Limits,
-) -> io::Result<(&'static str, String)> {
+) -> io::Result<(&'static str, Content)> {
     Ok(match kind {
         Kind::Text => ("text", plain_text(name, &decode::to_text(bytes)?)?),
-        Kind::Html => ("HTML", markup::page_text(canvas::without_heading(name, &decode::to_text(bytes)?))),
+        Kind::Html => ("HTML", web_page(name, &decode::to_text(bytes)?)),
         Kind::Rtf => ("RTF", rtf::text(bytes, limits)?),
         Kind::Pdf => ("PDF", pdf::text(bytes, limits)?),
         Kind::Zipped => {
@@ -138,14 +173,19 @@ fn text_of(
     })
 }
 
-fn plain_text(name: &str, text: &str) -> io::Result<String> {
+fn web_page(name: &str, html: &str) -> Content {
+    let page = Content::from(Page::read(html));
+    Content { text: canvas::without_heading(name, page.title.as_deref(), &page.text).to_owned(), ..page }
+}
+
+fn plain_text(name: &str, text: &str) -> io::Result<Content> {
     if blackboard::is_receipt(name, text) {
         return blackboard::typed_text(text);
     }
-    Ok(markup::visible_text(crow::body(text).unwrap_or(text)).into_owned())
+    Ok(markup::shown(crow::body(text).unwrap_or(text)))
 }
 
-fn zipped_text(archive: &mut Archive, limits: &Limits) -> io::Result<(&'static str, String)> {
+fn zipped_text(archive: &mut Archive, limits: &Limits) -> io::Result<(&'static str, Content)> {
     match archive.package()? {
         Package::Word(main) => Ok(("docx", docx::text(archive, &main, limits)?)),
         Package::OpenDocument => Ok(("odt", odt::text(archive, limits)?)),
@@ -156,9 +196,10 @@ fn zipped_text(archive: &mut Archive, limits: &Limits) -> io::Result<(&'static s
 }
 
 /// The id is the path without its extension.
-pub fn row(number: usize, path: &str, text: io::Result<String>) -> Row {
+pub fn row(number: usize, path: &str, content: io::Result<Content>) -> Row {
     let id = without_extension(path);
-    let fields = text.map(|text| Map::from_iter([("id".to_owned(), id.into()), ("text".to_owned(), text.into())]));
+    let fields = content.and_then(|content| content.into_fields().map_err(io::Error::other));
+    let fields = fields.map(|fields| [("id".to_owned(), id.into())].into_iter().chain(fields).collect());
     let fields = fields.map_err(|error| format!("`{path}` {error}"));
     Row { id: Some(id.to_owned()), file: Some(path.to_owned()), ..Row::new(number, fields) }
 }

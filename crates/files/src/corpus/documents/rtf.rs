@@ -1,4 +1,4 @@
-//! Rich Text: the body, with tracked changes accepted and without hidden text, comments or notes.
+//! Rich Text: the body, with tracked changes accepted and without comments.
 
 use std::io;
 
@@ -6,15 +6,19 @@ use encoding_rs::{Encoding, MACINTOSH, WINDOWS_1252};
 use foldhash::HashMap;
 use rtf_grimoire::tokenizer::{Token, read_token};
 
+use super::Content;
 use super::body::Body;
+use super::style::Style;
 use crate::corpus::fault::PastLimit;
 use crate::corpus::xml::DEEPEST;
 use analysis::essay::Limits;
+use text::{Colour, Look};
 
 /// Groups that hold no text of the body, besides those marked `\*`.
-const NOT_TEXT: &str = "colortbl stylesheet info pict object header headerl headerr headerf footer footerl footerr \
-    footerf footnote annotation atnid atnauthor fldinst listtext pntext listtable listoverridetable revtbl nonshppict \
+const NOT_TEXT: &str = "stylesheet info pict footnote header headerl headerr headerf footer footerl footerr \
+    footerf annotation atnid atnauthor fldinst listtext pntext listtable listoverridetable revtbl nonshppict \
     shprslt nonesttables xe tc";
+const MOST_SYMBOL_FONTS: usize = 16;
 /// The code page of each `\fcharset`.
 const CHARSETS: [(i32, u16); 14] = [
     (77, 10000),
@@ -33,19 +37,23 @@ const CHARSETS: [(i32, u16); 14] = [
     (238, 1250),
 ];
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Destination {
+    #[default]
     Body,
     TextBox,
+    Note,
     Fonts,
+    Colours,
     Other,
 }
 
 /// What a group inherits, and gives back at its end.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Group {
     destination: Destination,
-    is_hidden: bool,
+    characters: Style,
+    paragraph: Style,
     is_deleted: bool,
     font: u16,
     /// How many characters follow each `\u`, for programs that lack Unicode.
@@ -58,19 +66,27 @@ struct Reading {
     outer: Vec<Group>,
     encoding: &'static Encoding,
     fonts: HashMap<u16, &'static Encoding>,
+    symbol_fonts: Vec<u16>,
+    /// The last is still being read.
+    colours: Vec<Option<[u8; 3]>>,
+    /// The page, or the cells of the table row in hand, have a fill.
+    is_filled: bool,
     /// Not yet decoded, since a character may take two.
     bytes: Vec<u8>,
     high_surrogate: Option<u16>,
     stand_ins_left: usize,
 }
 
-pub fn text(file: &[u8], limits: &Limits) -> io::Result<String> {
+pub fn text(file: &[u8], limits: &Limits) -> io::Result<Content> {
     let mut reading = Reading {
         body: Body::new(limits),
-        group: Group { destination: Destination::Body, is_hidden: false, is_deleted: false, font: 0, stand_ins: 1 },
+        group: Group { stand_ins: 1, ..Group::default() },
         outer: Vec::new(),
         encoding: WINDOWS_1252,
         fonts: HashMap::default(),
+        symbol_fonts: Vec::new(),
+        colours: vec![None],
+        is_filled: false,
         bytes: Vec::new(),
         high_surrogate: None,
         stand_ins_left: 0,
@@ -81,7 +97,7 @@ pub fn text(file: &[u8], limits: &Limits) -> io::Result<String> {
         reading.take(token)?;
         rest = after;
         if reading.outer.is_empty() {
-            return Ok(reading.body.finish().trim_end().to_owned());
+            return Ok(reading.body.finish());
         }
     }
 }
@@ -90,6 +106,20 @@ impl Reading {
     fn take(&mut self, token: Token) -> io::Result<()> {
         match token {
             Token::Newline(_) | Token::ControlBin(_) => {}
+            Token::Text(name)
+                if self.group.destination == Destination::Fonts && name.trim_ascii().starts_with(b"Symbol") =>
+            {
+                self.symbol_fonts.extend(Some(self.group.font).filter(|_| self.symbol_fonts.len() < MOST_SYMBOL_FONTS));
+            }
+            Token::Text(bytes) if self.group.destination == Destination::Colours => {
+                let ends = bytes.iter().filter(|byte| **byte == b';').map(|_| None);
+                self.colours.extend(ends.take(usize::from(u16::MAX).saturating_sub(self.colours.len())));
+            }
+            // The format has no UTF-8, but programs that fill in a template write it.
+            Token::Text(bytes) if !bytes.is_ascii() && self.stand_ins_left == 0 && str::from_utf8(&bytes).is_ok() => {
+                self.decode()?;
+                self.write(&String::from_utf8_lossy(&bytes))?;
+            }
             Token::Text(bytes) => self.gather(&bytes),
             Token::ControlWord { name, arg } if name == "'" => self.gather(&[arg.unwrap_or(0) as u8]),
             Token::ControlSymbol(symbol @ ('\\' | '{' | '}')) => self.gather(&[symbol as u8]),
@@ -128,9 +158,23 @@ impl Reading {
             "line" | "column" if self.select_target() => self.body.break_line()?,
             "u" => self.unicode(value as u16)?,
             "uc" => self.group.stand_ins = value.max(0) as usize,
-            "v" => self.group.is_hidden = value != 0,
             "deleted" => self.group.is_deleted = value != 0,
-            "plain" => self.group = Group { is_hidden: false, is_deleted: false, ..self.group },
+            "plain" => self.group = Group { characters: Style::default(), is_deleted: false, ..self.group },
+            "pard" => self.group.paragraph = Style::default(),
+            "colortbl" => self.group.destination = Destination::Colours,
+            "red" | "green" | "blue" => {
+                let channel = ["red", "green"].iter().take_while(|earlier| **earlier != name).count();
+                self.colours.last_mut().into_iter().for_each(|own| own.get_or_insert_default()[channel] = value as u8);
+            }
+            "footnote" if self.outer.last().is_some_and(|outer| outer.destination == Destination::Body) => {
+                self.group.destination = Destination::Note;
+                self.group.characters = Style::default();
+                self.body.start_note()?;
+            }
+            "object" | "mmath" => {
+                self.body.has_gap = true;
+                self.group.destination = Destination::Other;
+            }
             "f" | "deff" => self.group.font = value as u16,
             "mac" => self.encoding = MACINTOSH,
             "ansicpg" => self.encoding = codepage::to_encoding(value as u16).unwrap_or(WINDOWS_1252),
@@ -145,9 +189,32 @@ impl Reading {
                 self.control_word("line", None)?;
             }
             _ if NOT_TEXT.split(' ').any(|other| other == name) => self.group.destination = Destination::Other,
-            _ => self.write(character_named(name))?,
+            _ => {
+                self.set_style(name, value);
+                self.write(character_named(name))?;
+            }
         }
         Ok(())
+    }
+
+    fn set_style(&mut self, name: &str, value: i32) {
+        const TWIPS_IN_POINT: f32 = 20.0;
+        let colour = self.colours.get(value as usize).copied().flatten().map(Colour::Rgb);
+        let Group { characters, paragraph, .. } = &mut self.group;
+        match name {
+            "v" => characters.look.is_hidden = Some(value != 0),
+            "cf" => characters.look.ink = colour,
+            "cb" | "chcbpat" | "highlight" => characters.look.ground = colour.filter(|_| value != 0),
+            "fs" => characters.look.points = Some(value as f32 / 2.0),
+            "super" | "sub" | "nosupersub" => characters.is_raised = Some(name == "super"),
+            "cbpat" => paragraph.look.ground = colour,
+            "li" => paragraph.indent = Some(value as f32 / TWIPS_IN_POINT),
+            "fi" => paragraph.hangs = Some(value < 0),
+            "clcbpat" => self.is_filled |= colour.is_some_and(|colour| colour != Colour::WHITE),
+            "background" => self.is_filled = true,
+            "trowd" => self.is_filled = false,
+            _ => {}
+        }
     }
 
     fn gather(&mut self, bytes: &[u8]) {
@@ -175,14 +242,23 @@ impl Reading {
     }
 
     fn write(&mut self, text: &str) -> io::Result<()> {
-        if self.select_target() { self.body.write(text) } else { Ok(()) }
+        let Group { destination, characters, paragraph, font, .. } = self.group;
+        let ground = (self.is_filled || destination == Destination::TextBox).then_some(Colour::Unknown);
+        let is_symbol = Some(self.symbol_fonts.contains(&font));
+        let style = characters.over(paragraph).over(Style {
+            look: Look { ground, ..Look::default() },
+            is_symbol,
+            ..Style::default()
+        });
+        if self.select_target() { self.body.write(text, &style) } else { Ok(()) }
     }
 
     /// Points the body at where text goes now. False if it goes nowhere.
     fn select_target(&mut self) -> bool {
-        let Group { destination, is_hidden, is_deleted, .. } = self.group;
+        let Group { destination, is_deleted, .. } = self.group;
         self.body.open_boxes = usize::from(destination == Destination::TextBox);
-        matches!(destination, Destination::Body | Destination::TextBox) && !is_hidden && !is_deleted
+        self.body.is_in_note = destination == Destination::Note;
+        matches!(destination, Destination::Body | Destination::TextBox | Destination::Note) && !is_deleted
     }
 }
 

@@ -4,7 +4,7 @@
 use std::io;
 
 use super::{HandIn, Part};
-use crate::corpus::documents::file_name;
+use crate::corpus::documents::{Content, file_name};
 use crate::corpus::{decode, markup};
 
 const ATTEMPT: &str = "_attempt_";
@@ -19,15 +19,16 @@ pub fn hand_in(path: &str) -> Option<HandIn<'_>> {
         let (attempt, rest) = path.split_at_checked(date_start + DATE_SHAPE.len())?;
         let shape = attempt[date_start..].chars().map(|c| if c.is_ascii_digit() { '0' } else { c });
         let part = if rest.eq_ignore_ascii_case(".txt") { Part::Typed } else { Part::Attached };
-        shape.eq(DATE_SHAPE.chars()).then_some(HandIn { attempt, part })
+        shape.eq(DATE_SHAPE.chars()).then_some(HandIn { attempt, student: None, name: None, part })
     })
 }
 
-/// From the receipt's first line, `Name: FULL NAME (USER NAME)`.
-pub fn user_name(receipt: &[u8]) -> Option<String> {
+/// The user name and the full name, from the receipt's first line, `Name: FULL NAME (USER NAME)`.
+pub fn student(receipt: &[u8]) -> Option<(String, String)> {
     let text = decode::to_text(receipt).ok()?;
-    let (_, name) = lines(text.trim_start()).next()?.trim_end().strip_suffix(')')?.rsplit_once('(')?;
-    Some(name.trim().to_owned()).filter(|name| !name.is_empty())
+    let (name, user) = lines(text.trim_start()).next()?.trim_end().strip_suffix(')')?.rsplit_once('(')?;
+    let name = name.split_once(':').map_or(name, |(_, name)| name);
+    (!user.trim().is_empty()).then(|| (user.trim().to_owned(), name.trim().to_owned()))
 }
 
 pub fn is_receipt(path: &str, text: &str) -> bool {
@@ -36,7 +37,7 @@ pub fn is_receipt(path: &str, text: &str) -> bool {
 }
 
 /// What the student typed into the form, without the receipt around it.
-pub fn typed_text(receipt: &str) -> io::Result<String> {
+pub fn typed_text(receipt: &str) -> io::Result<Content> {
     let lines: Vec<_> = lines(receipt).collect();
     let start = lines.iter().position(|line| line.trim() == TYPED_TEXT).ok_or_else(|| {
         io::Error::other(format!(
@@ -48,7 +49,7 @@ pub fn typed_text(receipt: &str) -> io::Result<String> {
         typed = &typed[..typed.iter().rposition(|line| line.trim() == heading).unwrap_or(typed.len())];
     }
     let typed = typed.join("\n");
-    Ok(if typed.trim().starts_with(NO_TYPED_TEXT) { String::new() } else { markup::visible_text(typed.trim()).into() })
+    Ok(if typed.trim().starts_with(NO_TYPED_TEXT) { Content::default() } else { markup::shown(typed.trim()) })
 }
 
 fn lines(text: &str) -> impl Iterator<Item = &str> {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::column;
+use crate::corpus::documents::Content;
 use crate::corpus::markup;
 
 pub fn is_report(names: &[String]) -> bool {
@@ -11,7 +12,7 @@ pub fn is_report(names: &[String]) -> bool {
 
 /// The answer in a cell that is a JSON object or an array of parts, a paragraph for each part. Any other JSON object
 /// is no essay.
-pub fn answer(cell: &Value) -> Result<Option<String>, String> {
+pub fn answer(cell: &Value) -> Result<Option<Content>, String> {
     let parsed = cell.as_str().map(parse).transpose()?.flatten();
     let response = parsed.as_ref().unwrap_or(cell);
     let response = response.get("answer").filter(|inner| inner.is_object()).unwrap_or(response);
@@ -24,8 +25,11 @@ pub fn answer(cell: &Value) -> Result<Option<String>, String> {
         }
         _ => return Ok(None),
     };
-    let visible = parts.iter().filter_map(text_of).map(|text| markup::visible_text(text.trim()));
-    Ok(Some(visible.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")))
+    let shown: Vec<_> = parts.iter().filter_map(text_of).map(|text| markup::shown(text.trim())).collect();
+    let texts: Vec<_> = shown.iter().map(|part| part.text.as_str()).filter(|text| !text.is_empty()).collect();
+    let mut answer = Content::from(texts.join("\n\n"));
+    answer.reading.hidden_words = shown.iter().map(|part| part.reading.hidden_words).sum();
+    Ok(Some(answer))
 }
 
 fn text_of(part: &Value) -> Option<&str> {

@@ -18,6 +18,10 @@ fn text_that_word_hides_is_left_out() {
         ("", r#"<w:rStyle w:val="Note"/>"#, false),
         ("", r#"<w:rStyle w:val="RedNote"/>"#, false),
         ("", "<w:vanish/>", false),
+        ("", r#"<w:color w:val="FEFEFE"/>"#, false),
+        ("", r#"<w:sz w:val="2"/>"#, false),
+        ("", r#"<w:color w:val="000000"/><w:highlight w:val="black"/>"#, false),
+        (r#"<w:shd w:val="clear" w:fill="1F3864"/>"#, r#"<w:color w:val="FFFFFF"/>"#, true),
         (r#"<w:pStyle w:val="Note"/>"#, "", false),
         ("", r#"<w:rStyle w:val="Note"/><w:vanish w:val="0"/>"#, true),
         ("", r#"<w:rStyle w:val="Loop"/>"#, true),
@@ -44,6 +48,50 @@ They{\*\annotation More.}{\v No.}{\deleted Gone.} {\field{\*\fldinst LINK}{\fldr
     let page = "<!DOCTYPE html><title>No</title><h1>Caf&eacute; bees\n hum’<br>Box.<br>They fly 😀 ж</h1><script>no()</script>";
     for file in [&open_document[..], rich_text, page.as_bytes()] {
         assert_eq!(text_of(file), "Café bees hum’\nBox.\nThey fly 😀 ж");
+    }
+}
+
+#[test]
+fn every_format_keeps_an_essays_parts_and_counts_its_hidden_words() {
+    let word = docx(&format!(
+        r#"<w:p>{}<w:r><w:footnoteReference w:id="1"/></w:r><w:r><w:rPr><w:color w:val="FFFFFF"/></w:rPr><w:t> two more</w:t></w:r></w:p>
+        <w:p><w:pPr><w:ind w:left="720"/></w:pPr>{}</w:p>"#,
+        run("She says:"),
+        run("Café bees hum.")
+    ));
+    let open_document = odt(
+        r#"<t:p>She says:<t:note><t:note-citation>1</t:note-citation><t:note-body><t:p>A note.</t:p></t:note-body></t:note><t:span
+        t:style-name="White"> two more</t:span></t:p><t:p t:style-name="Set">Café bees hum.</t:p>"#,
+    );
+    let rich_text = r"{\rtf1{\colortbl;\red255\green255\blue255;}She says:{\super\chftn{\*\footnote\chftn\pard\plain A note.}}{\cf1  two more}\par
+\li720 Café bees hum.\par}";
+    let page = "<html><p>She says:<span style='color:white'> two more</span><p style='margin-left:36pt'>Café bees hum.<p>[1] A note.";
+    for file in [&word[..], &open_document, rich_text.as_bytes(), page.as_bytes()] {
+        let (found, _) = fields(file, "", &["text", "file_reading"]);
+        let lines: Vec<_> =
+            found[0][0].as_str().unwrap().lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+        assert_eq!(
+            (lines, &found[0][1]),
+            (vec!["She says:", "\tCafé bees hum.", "[1] A note."], &json!({"hidden_words": 2}))
+        );
+    }
+    assert!(read(b"<html><p hidden>Bees.</p>").unwrap_err().contains("only text that is white"));
+}
+
+#[test]
+fn symbols_and_formulas_keep_their_meaning_or_raise_a_doubt() {
+    let fraction = "<m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>4</m:t></m:r></m:den></m:f>";
+    for (content, expected) in [
+        (r#"<w:r><w:sym w:font="Symbol" w:char="F02D"/><w:t>2</w:t></w:r>"#.to_owned(), json!(["−2", null])),
+        (r#"<w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>m</w:t></w:r>"#.to_owned(), json!(["µ", null])),
+        (format!("{}<m:oMath>{fraction}</m:oMath>", run("2")), json!(["2 1/4", null])),
+        (
+            format!(r#"{}<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>2</w:t></w:r>"#, run("10")),
+            json!(["10²", null]),
+        ),
+        (format!("{}<w:r><w:object/></w:r>", run("It is")), json!(["It is", {"unsure_layout": true}])),
+    ] {
+        assert_eq!(fields(&docx(&format!("<w:p>{content}</w:p>")), "", &["text", "file_reading"]).0[0], expected);
     }
 }
 

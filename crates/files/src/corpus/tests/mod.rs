@@ -52,14 +52,17 @@ fn link(id: &str, kind: &str, target: &str) -> String {
     format!(r#"<Relationships><Relationship Id="{id}" Type="{kind}" Target="{target}"/></Relationships>"#)
 }
 
-/// As Word for the web saves it. The style `Note` hides, and `RedNote` is based on it.
+/// As Word for the web saves it. The style `Note` hides, and `RedNote` is based on it. There is a footnote 1.
 fn docx(body: &str) -> Vec<u8> {
     let styles = r#"<w:styles><w:style w:styleId="Note"><w:rPr><w:vanish/></w:rPr></w:style>
         <w:style w:styleId="RedNote"><w:basedOn w:val="Note"/></w:style>
         <w:style w:styleId="Loop"><w:basedOn w:val="Loop"/></w:style></w:styles>"#;
+    let notes =
+        format!(r#"<w:footnotes><w:footnote w:id="1"><w:p>{}</w:p></w:footnote></w:footnotes>"#, run("A note."));
     zip(&[
         ("_rels/.rels", link("d", "officeDocument", "/word/document2.xml").as_bytes()),
         ("word/_rels/document2.xml.rels", link("s", "styles", "styles2.xml").as_bytes()),
+        ("word/footnotes.xml", notes.as_bytes()),
         ("word/styles2.xml", styles.as_bytes()),
         ("word/document2.xml", format!("<w:document><w:body>{body}</w:body></w:document>").as_bytes()),
     ])
@@ -69,11 +72,13 @@ fn run(text: &str) -> String {
     format!("<w:r><w:t>{}</w:t></w:r>", html_escape::encode_text(text))
 }
 
-/// The style `Note` hides.
+/// The style `Note` hides, `White` is white and `Set` is indented.
 fn odt(body: &str) -> Vec<u8> {
     let content = format!(
-        r#"<o:document-content><o:automatic-styles><s:style s:name="Note"><s:text-properties t:display="none"/></s:style>
-        </o:automatic-styles><o:body><o:text>{body}</o:text></o:body></o:document-content>"#
+        r##"<o:document-content><o:automatic-styles><s:style s:name="Note"><s:text-properties t:display="none"/></s:style>
+        <s:style s:name="White"><s:text-properties f:color="#ffffff"/></s:style>
+        <s:style s:name="Set"><s:paragraph-properties f:margin-left="1.27cm"/></s:style>
+        </o:automatic-styles><o:body><o:text>{body}</o:text></o:body></o:document-content>"##
     );
     zip(&[("mimetype", b"application/vnd.oasis.opendocument.text"), ("content.xml", content.as_bytes())])
 }

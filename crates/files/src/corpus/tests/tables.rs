@@ -200,3 +200,12 @@ fn an_id_is_read_as_its_format_shows_it() {
         assert_eq!(zero_padded::shown(number, format).as_deref(), expected, "{format}");
     }
 }
+
+#[test]
+fn our_own_export_reads_back_as_it_was_and_its_prompt_may_be_left_unread() {
+    for cell in ["+16", "-Kx9", "'=1", "'tis", "@home"] {
+        let file = format!("id,group,prompt,text\n{0},{0},Old,{0}\n", formula_guard::guarded(cell.to_owned()));
+        let (found, _) = fields(file.as_bytes(), "prompt=", &["id", "group", "prompt", "text"]);
+        assert_eq!(found, json!([[cell, cell, null, cell]]));
+    }
+}

@@ -4,6 +4,7 @@
 mod embedding;
 mod lstm;
 mod scorer;
+mod tagger;
 mod weights;
 
 use std::borrow::Cow;
@@ -11,6 +12,7 @@ use std::borrow::Cow;
 use embedding::{Embedding, Projection};
 use lstm::{Direction, recur};
 use scorer::{Scorer, Scores};
+pub use tagger::Tagger;
 
 use super::{Relation, Tag, Word};
 use crate::Sections;

@@ -1,113 +1,104 @@
-//! Gathers the glyphs that a PDF draws into lines.
+//! Gathers glyphs into lines. Distances are in font sizes.
 
-use pdf_extract::{MediaBox, OutputDev, OutputError, Transform};
-use unicode_normalization::UnicodeNormalization;
+use foldhash::HashMap;
+use text::raised;
 
-/// In font sizes: a wider gap is a space, and a further step up or down is a new line.
+use super::drawing::Glyph;
+
+/// Beyond the usual gap between a line's letters.
 const NARROWEST_SPACE: f64 = 0.12;
-const HIGHEST_SUPERSCRIPT: f64 = 0.6;
+/// A wider gap may lie between two columns.
+const WIDEST_SPACE: f64 = 1.1;
+const RAISED: std::ops::Range<f64> = 0.15..0.6;
+/// A letter that is drawn again so near is only made bold.
+const OVERPRINT: f64 = 0.1;
 
-/// Places are in points, along and across the direction of writing.
+/// Places are in points.
+#[derive(Clone)]
 pub struct Line {
     pub text: String,
     pub left: f64,
     pub right: f64,
     pub first_word_right: f64,
     pub baseline: f64,
-    pub font_size: f64,
+    pub size: f64,
 }
 
-pub struct Page {
-    pub height: f64,
-    /// In the order of drawing.
-    pub lines: Vec<Line>,
+impl Line {
+    pub fn is_level_with(&self, other: &Self) -> bool {
+        (self.baseline - other.baseline).abs() < RAISED.end * self.size.max(other.size)
+    }
+
+    pub fn words(&self) -> usize {
+        self.text.split_whitespace().count()
+    }
 }
 
-#[derive(Default)]
-pub struct Drawing {
-    pub pages: Vec<Page>,
-    pub glyphs: usize,
-    /// Glyphs whose font does not say which letters they are.
-    pub unknown_glyphs: usize,
-    /// A space was drawn since the last glyph.
-    is_after_space: bool,
-    is_at_string_start: bool,
+/// In the order of drawing, and cut at every wide gap.
+pub fn of(mut glyphs: Vec<Glyph>) -> Vec<Line> {
+    drop_overprints(&mut glyphs);
+    let are_level =
+        |one: &Glyph, next: &Glyph| (one.baseline - next.baseline).abs() < RAISED.end * one.size.max(next.size);
+    glyphs.chunk_by(are_level).flat_map(row).collect()
 }
 
-impl Drawing {
-    fn add(&mut self, glyph: Line) {
-        let Some(page) = self.pages.last_mut() else { return };
-        let is_level = |line: &&mut Line| {
-            (line.baseline - glyph.baseline).abs() <= HIGHEST_SUPERSCRIPT * line.font_size.max(glyph.font_size)
+fn drop_overprints(glyphs: &mut Vec<Glyph>) {
+    const CELL_POINTS: f64 = 4.0;
+    let mut drawn = HashMap::<_, (f64, f64)>::default();
+    glyphs.retain(|glyph| {
+        let reach = OVERPRINT * glyph.size;
+        let cell = |[right, up]: [f64; 2]| {
+            let [column, row] =
+                [glyph.left + right * reach, glyph.baseline + up * reach].map(|at| (at / CELL_POINTS) as i32);
+            (glyph.text.clone(), column, row)
         };
-        let Some(line) = page.lines.last_mut().filter(is_level) else { return page.lines.push(glyph) };
-        let step = (glyph.left - line.right) / glyph.font_size;
-        let is_apart = self.is_at_string_start && !(-1.0..=NARROWEST_SPACE).contains(&step);
-        if self.is_after_space || is_apart {
-            line.text.push(' ');
-        } else if line.first_word_right == line.right {
-            line.first_word_right = glyph.right;
-        }
-        line.text.push_str(&glyph.text);
-        line.right = glyph.right;
-    }
+        let is_near = |(left, baseline): &(f64, f64)| (left - glyph.left).hypot(baseline - glyph.baseline) < reach;
+        let corners = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]];
+        let is_again = corners.into_iter().filter_map(|corner| drawn.get(&cell(corner))).any(is_near);
+        drawn.insert(cell([0.0; 2]), (glyph.left, glyph.baseline));
+        !is_again
+    });
 }
 
-impl OutputDev for Drawing {
-    fn begin_page(&mut self, _: u32, paper: &MediaBox, _: Option<(f64, f64, f64, f64)>) -> Result<(), OutputError> {
-        self.pages.push(Page { height: paper.ury, lines: Vec::new() });
-        Ok(())
-    }
-
-    fn output_character(
-        &mut self,
-        place: &Transform,
-        width: f64,
-        _: f64,
-        font_size: f64,
-        letters: &str,
-    ) -> Result<(), OutputError> {
-        if !letters.is_empty() && letters.trim().is_empty() {
-            self.is_after_space = true;
-            return Ok(());
+fn row(glyphs: &[Glyph]) -> Vec<Line> {
+    let size = median(glyphs.iter().map(|glyph| glyph.size)).unwrap_or(0.0);
+    let baseline = median(glyphs.iter().map(|glyph| glyph.baseline)).unwrap_or(0.0);
+    let gaps = glyphs.windows(2).map(|pair| (pair[1].left - pair[0].right) / size);
+    let letter_gap = median(gaps).filter(|gap| glyphs.len() > 4 && *gap < WIDEST_SPACE / 2.0).unwrap_or(0.0).max(0.0);
+    let mut lines: Vec<Line> = Vec::new();
+    let mut is_after_space = false;
+    for glyph in glyphs {
+        if glyph.text == " " {
+            is_after_space = true;
+            continue;
         }
-        let text = plain(letters);
-        self.glyphs += 1;
-        self.unknown_glyphs += usize::from(text.is_empty());
-        let scale = place.m11.hypot(place.m12);
-        let left = (place.m31 * place.m11 + place.m32 * place.m12) / scale;
-        let baseline = (place.m32 * place.m11 - place.m31 * place.m12) / scale;
-        let font_size = font_size.abs() * scale;
-        let right = left + width * font_size;
-        self.add(Line { text, left, right, first_word_right: right, baseline, font_size });
-        self.is_after_space = false;
-        self.is_at_string_start = false;
-        Ok(())
+        let is_raised = RAISED.contains(&((glyph.baseline - baseline) / size));
+        let text = glyph.text.chars().map(|c| if is_raised { raised(c) } else { c });
+        let gap = |line: &Line| (glyph.left - line.right) / size;
+        match lines.last_mut().filter(|line| (-1.0..WIDEST_SPACE).contains(&gap(line))) {
+            Some(line) => {
+                if is_after_space || gap(line) > letter_gap + NARROWEST_SPACE {
+                    line.text.push(' ');
+                } else if line.first_word_right == line.right {
+                    line.first_word_right = glyph.right;
+                }
+                line.text.extend(text);
+                line.right = glyph.right;
+            }
+            None => {
+                let Glyph { left, right, .. } = *glyph;
+                lines.push(Line { text: text.collect(), left, right, first_word_right: right, baseline, size });
+            }
+        }
+        is_after_space = false;
     }
-
-    fn begin_word(&mut self) -> Result<(), OutputError> {
-        self.is_at_string_start = true;
-        Ok(())
-    }
-
-    fn end_word(&mut self) -> Result<(), OutputError> {
-        Ok(())
-    }
-
-    fn end_line(&mut self) -> Result<(), OutputError> {
-        Ok(())
-    }
-
-    fn end_page(&mut self) -> Result<(), OutputError> {
-        self.pages.last_mut().into_iter().for_each(|page| page.lines.retain(|line| !line.text.trim().is_empty()));
-        Ok(())
-    }
+    lines.retain(|line| !line.text.trim().is_empty());
+    lines
 }
 
-/// With a ligature as its letters, and without the codes that stand for no character.
-fn plain(letters: &str) -> String {
-    if letters.contains(|c| matches!(c, 'ﬀ'..='ﬆ')) {
-        return letters.nfkc().collect();
-    }
-    letters.replace(|c: char| c.is_control() || matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{fffd}'), "")
+/// The lower of two in the middle.
+pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<_> = values.collect();
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }

@@ -1,0 +1,151 @@
+//! What a list of words can tell: spelling, capitals, apostrophes, and "a" or "an".
+
+use foldhash::HashSet;
+use learn::Term;
+use text::{Document, Entry, Kind, Shape, Upos, lexicon};
+
+use super::words::{MODEL, indefinite_article};
+use super::{ErrorKind, Finding, Sentence, capitalised};
+
+/// A word that is commoner than this is surely in the lists.
+const SURELY_A_WORD: usize = 300;
+/// A rarer name in lower case is more likely a misspelling of something else.
+const COMMON_NAMES: usize = 16_000;
+/// Each half of two words that were run together is commoner than this.
+const COMMON_HALVES: usize = 400;
+const PREFIXES: [&str; 14] =
+    ["non", "pre", "post", "anti", "multi", "inter", "intra", "sub", "micro", "meta", "semi", "over", "under", "hyper"];
+
+/// The words that an essay writes with a capital in mid-sentence.
+pub struct Names(HashSet<Term>);
+
+impl Names {
+    pub fn of(document: &Document) -> Self {
+        let inner = document.segments.iter().flat_map(|segment| &document.tokens[segment.start + 1..segment.end]);
+        Self(inner.filter(|token| token.shape == Shape::Capitalised).map(|token| token.term).collect())
+    }
+}
+
+type Correction = (ErrorKind, String, String);
+
+pub fn find(sentence: &Sentence, names: &Names) -> Vec<Finding> {
+    let tokens =
+        (0..sentence.words.len()).filter(|at| sentence.starts_token(*at) && sentence.token(*at).kind == Kind::Word);
+    let finding = |at: usize| {
+        let is_contraction = at + 1 < sentence.words.len() && !sentence.starts_token(at + 1);
+        let spelling = if is_contraction { contraction(sentence, at) } else { misspelling(sentence, at, names) };
+        let (kind, fix, why) = spelling.or_else(|| capital(sentence, at)).or_else(|| article(sentence, at))?;
+        Some(Finding::new(at..at + 1 + usize::from(is_contraction), sentence.token(at).span, kind, fix, why))
+    };
+    tokens.filter_map(finding).collect()
+}
+
+/// The parser reads "dont" and "alot" as two words.
+fn contraction(sentence: &Sentence, at: usize) -> Option<Correction> {
+    let typed = sentence.typed(at);
+    let [first, second] = [at, at + 1].map(|at| sentence.words[at].form.as_str());
+    let first = if first == "i" { "I" } else { first };
+    if sentence.words[at + 1].misspelled {
+        let fix = sentence.cased(at, &format!("{first}{second}"));
+        let why = format!("“{fix}” is two words made short, so it needs an apostrophe.");
+        return Some((ErrorKind::Punctuation, fix, why));
+    }
+    let is_run_together = !typed.contains('\'') && !MODEL.words.has(typed);
+    is_run_together.then(|| two_words(sentence, at, first, second))
+}
+
+fn two_words(sentence: &Sentence, at: usize, first: &str, second: &str) -> Correction {
+    let why = format!("“{first} {second}” is written as two words.");
+    (ErrorKind::Spelling, sentence.cased(at, &format!("{first} {second}")), why)
+}
+
+fn misspelling(sentence: &Sentence, at: usize, names: &Names) -> Option<Correction> {
+    let (token, typed, word) = (sentence.token(at), sentence.typed(at), &sentence.words[at]);
+    let rank = token.entry.map_or(usize::MAX, Entry::rank);
+    if rank < SURELY_A_WORD || !typed.bytes().all(|byte| byte.is_ascii_lowercase()) || is_a_word(typed) {
+        return None;
+    }
+    let is_name = match word.shape() {
+        Shape::Lower => rank < COMMON_NAMES && MODEL.names.has(typed),
+        _ => at > 0 || !word.misspelled || MODEL.names.has(typed),
+    };
+    let is_given = sentence.prompt.is_some_and(|prompt| prompt.has_word(token.term));
+    let is_in_compound = |other: usize| sentence.words.get(other).is_some_and(|word| word.form.as_str() == "-");
+    if is_name || is_given || names.0.contains(&token.term) || is_in_compound(at + 1) {
+        return None;
+    }
+    if let Some(past) = irregular_past(sentence, at) {
+        let why = format!("This verb is irregular: write “{past}”, not “{typed}”.");
+        return Some((ErrorKind::VerbForm, sentence.cased(at, past), why));
+    }
+    let meant = word.form.entry.filter(|_| word.misspelled).or_else(|| lexicon::correct(typed, 2));
+    let meant = meant.map(Entry::text).filter(|meant| *meant != typed);
+    let is_near = |meant: &&str| strsim::osa_distance(typed, meant) == 1;
+    if let Some((first, second)) = halves(typed).filter(|_| meant.filter(is_near).is_none()) {
+        return Some(two_words(sentence, at, first, second));
+    }
+    let meant = meant.filter(|meant| MODEL.words.has(meant) || MODEL.names.has(meant))?;
+    let meant = if MODEL.names.has(meant) { capitalised(meant) } else { meant.to_owned() };
+    let why = format!("The spelling is “{meant}”, not “{typed}”.");
+    Some((ErrorKind::Spelling, sentence.cased(at, &meant), why))
+}
+
+/// Or is regularly formed from one.
+fn is_a_word(word: &str) -> bool {
+    let is_base = |base: &str| base.len() > 4 && MODEL.words.has(base);
+    MODEL.words.has(word)
+        || PREFIXES.iter().any(|prefix| word.strip_prefix(prefix).is_some_and(is_base))
+        || ["less", "like", "wise"].iter().any(|suffix| word.strip_suffix(suffix).is_some_and(is_base))
+}
+
+/// For "buyed" and "taked".
+fn irregular_past(sentence: &Sentence, at: usize) -> Option<&'static str> {
+    let typed = sentence.typed(at);
+    let stems = [typed.strip_suffix('d')?, typed.strip_suffix("ed")?];
+    let verb = stems.into_iter().filter_map(Entry::find).find(|stem| MODEL.form(*stem, "VB") == Some(*stem))?;
+    let follows_auxiliary = at > 0 && matches!(sentence.words[at - 1].lemma.as_str(), "have" | "be");
+    let past = MODEL.form(verb, if follows_auxiliary { "VBN" } else { "VBD" })?.text();
+    (!past.ends_with("ed") && verb.text().len() > 2).then_some(past)
+}
+
+fn halves(word: &str) -> Option<(&str, &str)> {
+    let is_common = |half: &str| Entry::find(half).is_some_and(|entry| entry.rank() < COMMON_HALVES);
+    (2..word.len().saturating_sub(1))
+        .map(|at| word.split_at(at))
+        .find(|(first, second)| is_common(first) && is_common(second))
+}
+
+fn capital(sentence: &Sentence, at: usize) -> Option<Correction> {
+    let (token, typed) = (sentence.token(at), sentence.typed(at));
+    let entry = sentence.words[at].form.entry.filter(|_| token.shape == Shape::Lower && token.spaced)?;
+    let is_before_word = sentence.words.get(at + 1).is_some_and(|next| next.shape() == Shape::Lower);
+    let fix = capitalised(typed);
+    let why = if entry.text() == "i" {
+        is_before_word.then(|| "“I” always has a capital.".to_owned())?
+    } else if at == 0 && sentence.follows_full_stop && sentence.words.len() > 3 {
+        format!("A sentence starts with a capital: “{fix}”.")
+    } else {
+        let is_name =
+            (SURELY_A_WORD..COMMON_NAMES).contains(&entry.rank()) && typed.len() > 3 && MODEL.names.has(typed);
+        is_name.then(|| format!("“{fix}” is a name, so it has a capital."))?
+    };
+    Some((ErrorKind::Punctuation, fix, why))
+}
+
+fn article(sentence: &Sentence, at: usize) -> Option<Correction> {
+    let typed = Some(sentence.typed(at)).filter(|typed| matches!(*typed, "a" | "an"))?;
+    let next = sentence.words.get(at + 1).filter(|next| next.shape() == Shape::Lower && !next.misspelled)?;
+    let next_word = next.form.as_str();
+    let is_noun_phrase = matches!(next.tag.upos, Upos::Noun | Upos::Adjective | Upos::Adverb);
+    let is_letter = at > 0 && sentence.words[at].shape() != Shape::Lower;
+    // Writers differ over "an historic" and "a herb".
+    let is_open = next_word.len() < 3 || ["histor", "herb"].iter().any(|start| next_word.starts_with(start));
+    let right = indefinite_article(next_word);
+    let is_plural = next.tag.penn == "NNS";
+    if right == typed || !is_noun_phrase || is_letter || is_open || is_plural || !MODEL.words.has(next_word) {
+        return None;
+    }
+    let sound = if right == "an" { "a vowel" } else { "a consonant" };
+    let why = format!("“{next_word}” starts with the sound of {sound}, so it takes “{right}”.");
+    Some((ErrorKind::Article, sentence.cased(at, right), why))
+}

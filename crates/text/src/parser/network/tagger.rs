@@ -1,0 +1,88 @@
+//! A network of the parser's layers that gives each word one label. `training/errors.py` defines it.
+
+use learn::kernels::{Cpu, ZERO};
+
+use super::lstm::{Direction, recur};
+use super::weights::{Scaled, read_array, read_scaled};
+use super::{ACTIVATION_STEPS, GATES, HIDDEN, WIDTH, first_of};
+use crate::{Entry, Sections, Shape, Word};
+
+const LAYERS: usize = 3;
+const LABELS: usize = 256;
+const INPUT_STEPS: i16 = 21;
+/// The last rows stand for the words without one of their own, by ending.
+const ENDINGS: [&str; 5] = ["s", "ed", "ing", "ly", ""];
+
+pub struct Tagger {
+    words: &'static [[i8; WIDTH]],
+    shapes: &'static [[i8; WIDTH]],
+    layers: [[Direction; 2]; LAYERS],
+    output: Scaled<LABELS>,
+    bias: [f32; LABELS],
+}
+
+impl Tagger {
+    pub fn read(file: &mut Sections) -> Self {
+        let [words, shapes] = [(); 2].map(|()| file.signed().as_chunks().0);
+        let inputs = |layer| if layer == 0 { WIDTH } else { 2 * HIDDEN };
+        let layers = std::array::from_fn(|layer| [(); 2].map(|()| Direction::read(file, inputs(layer))));
+        Self { words, shapes, layers, output: read_scaled(file, 2 * HIDDEN), bias: read_array(file) }
+    }
+
+    /// Each word of a sentence whose likeliest label is not the first: its place, that label and its probability.
+    pub fn label(&self, sentence: &[Word]) -> Vec<(usize, usize, f32)> {
+        let cpu = Cpu::detect();
+        let mut inputs: Vec<u8> = sentence.iter().flat_map(|word| self.embed(word)).collect();
+        let mut products = [Vec::new(), Vec::new()];
+        cpu.vectorised(
+            #[inline(always)]
+            || {
+                for layer in &self.layers {
+                    for (direction, products) in layer.iter().zip(&mut products) {
+                        direction.input.matrix.multiply(cpu, &inputs, first_of(products, sentence.len() * GATES, 0));
+                    }
+                    inputs.resize(sentence.len() * 2 * HIDDEN, 0);
+                    recur(cpu, layer, &mut inputs, |side, at| &products[side].as_chunks().0[at]);
+                }
+                let products = first_of(&mut products[0], sentence.len() * LABELS, 0);
+                self.output.matrix.multiply(cpu, &inputs, products);
+                let mut labelled = Vec::new();
+                for (at, products) in products.as_chunks::<LABELS>().0.iter().enumerate() {
+                    let scores = std::array::from_fn(|n| f32::from(products[n]) * self.output.scales[n] + self.bias[n]);
+                    labelled.extend(unusual(&scores).map(|(label, probability)| (at, label, probability)));
+                }
+                labelled
+            },
+        )
+    }
+
+    fn embed(&self, word: &Word) -> [u8; WIDTH] {
+        let (vector, shape) = (&self.words[self.row(word)], &self.shapes[word.shape as usize]);
+        std::array::from_fn(|at| {
+            let sum = (i16::from(vector[at]) + i16::from(shape[at])).clamp(-INPUT_STEPS, INPUT_STEPS);
+            (sum * (ACTIVATION_STEPS / INPUT_STEPS) + i16::from(ZERO)) as u8
+        })
+    }
+
+    /// Mirrors `Vocabulary.id` in `training/errors.py`.
+    fn row(&self, word: &Word) -> usize {
+        let key = word.key.as_deref().unwrap_or(&word.form);
+        let entry = match key.as_str() {
+            _ if word.shape == Shape::Numeric => Entry::find("00"),
+            "an" => Entry::find("a"),
+            _ => key.entry,
+        };
+        let vocabulary = self.words.len() - ENDINGS.len();
+        let by_ending = || vocabulary + ENDINGS.iter().take_while(|end| !key.as_str().ends_with(**end)).count();
+        entry.map(Entry::rank).filter(|rank| *rank < vocabulary).unwrap_or_else(by_ending)
+    }
+}
+
+#[inline(always)]
+fn unusual(scores: &[f32; LABELS]) -> Option<(usize, f32)> {
+    if !scores.iter().fold(false, |is_beaten, score| is_beaten | (*score > scores[0])) {
+        return None;
+    }
+    let (label, best) = scores.iter().enumerate().max_by(|one, other| one.1.total_cmp(other.1))?;
+    Some((label, scores.iter().map(|score| (score - best).exp()).sum::<f32>().recip()))
+}
