@@ -60,12 +60,12 @@ def command(options: Namespace) -> None:
         planted.add(frozenset((f"e{original}", f"e{copy}")))
     corpus, out = Path(options.scratch / "overlap.jsonl"), Path(options.scratch / "pairs.jsonl")
     runs = []
-    for count in (ESSAYS // 4, ESSAYS):
+    for count in (ESSAYS // 10, ESSAYS):
         corpus.write_bytes(as_lines(essays[:count]))
         prompts = options.data / "essays/persuade/prompts.json"
         runs.append(measured([BINARY, "overlap", "--prompts", prompts, corpus, "--out", out]))
-    show(f"`overlap`, {ESSAYS:,} essays against a quarter: time", runs[1][0], runs[0][0], "s")
-    show(f"`overlap`, {ESSAYS:,} essays against a quarter: memory", runs[1][1], runs[0][1], "MB")
+    show(f"`overlap`, {ESSAYS:,} essays against a tenth: time", runs[1][0], runs[0][0], "s")
+    show(f"`overlap`, {ESSAYS:,} essays against a tenth: memory", runs[1][1], runs[0][1], "MB")
     found = {frozenset((pair["a"], pair["b"])) for pair in map(json.loads, out.read_bytes().splitlines())}
     show("planted pairs that are found among them", len(planted & found), len(planted), "pairs")
 

@@ -1,5 +1,7 @@
 //! Which earlier essays are worth comparing with a new one. Their number is bounded, which keeps the work linear.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 
 use super::link::{TEMPLATE_WRITERS, words_needed};
@@ -12,6 +14,12 @@ const MOST_CANDIDATES: usize = 24;
 const LEADS: usize = TEMPLATE_WRITERS + 1;
 /// An essay is compared if it has a fingerprint in common for every so many words that a link needs.
 const WORDS_FOR_A_HIT: u32 = 15;
+/// A few fingerprints in common are mostly chance, and the more essays there are, the more have them. So of those with
+/// less than this many times the fingerprints needed, only the likeliest are compared.
+const STRONG: usize = 3;
+const MOST_WEAK_CANDIDATES: usize = 3;
+/// Whole numbers add up alike in any order, so a file and a database choose the same essays.
+const RARITY_STEPS: u64 = 1 << 20;
 
 /// An earlier essay that has a fingerprint.
 #[derive(Clone, Copy)]
@@ -21,43 +29,74 @@ pub struct Holder {
     pub words: u32,
 }
 
+/// An earlier essay, with what it has in common with the new one.
+struct Lead {
+    holder: Holder,
+    hits: usize,
+    /// Over those fingerprints, the sum of [`RARITY_STEPS`] over their number of holders.
+    rarity: u64,
+    /// The place of its last [`Hit`].
+    last: usize,
+}
+
+/// One fingerprint that a lead has, with the place of its hit before.
+struct Hit {
+    print: usize,
+    previous: usize,
+}
+
 /// `holders` has a list for each fingerprint of the new essay, which has `words` words.
-pub fn candidates(words: u32, holders: &[Vec<Holder>]) -> Vec<Holder> {
-    let mut hits: Vec<(Holder, usize)> = Vec::new();
-    for (print, holders) in holders.iter().enumerate() {
-        hits.extend(holders.iter().map(|holder| (*holder, print)));
-    }
-    hits.sort_unstable_by_key(|(holder, print)| (std::cmp::Reverse(holder.essay), *print));
+pub fn candidates(words: u32, holders: impl ExactSizeIterator<Item = impl IntoIterator<Item = Holder>>) -> Vec<Holder> {
+    let prints = holders.len();
+    let (mut leads, hits) = leads(holders);
+    let needed = |lead: &Lead| words_needed(words.min(lead.holder.words));
+    let hits_needed = |lead: &Lead| needed(lead).div_ceil(WORDS_FOR_A_HIT) as usize;
+    let promise = |lead: &Lead| lead.rarity / u64::from(needed(lead));
+    leads.retain(|lead| lead.hits >= hits_needed(lead));
+    leads.sort_by_cached_key(|lead| Reverse((promise(lead), lead.holder.essay)));
 
-    let needed = |holder: &Holder| words_needed(words.min(holder.words));
-    let hits_needed = |holder: &Holder| needed(holder).div_ceil(WORDS_FOR_A_HIT) as usize;
-    let promise = |hits: &[(Holder, usize)]| {
-        let rarity: f64 = hits.iter().map(|(_, print)| 1.0 / holders[*print].len() as f64).sum();
-        rarity / f64::from(needed(&hits[0].0))
-    };
-    let by_essay = hits.chunk_by(|(one, _), (other, _)| one.essay == other.essay);
-    let mut ranked: Vec<_> =
-        by_essay.filter(|hits| hits.len() >= hits_needed(&hits[0].0)).map(|hits| (promise(hits), hits)).collect();
-    ranked.sort_by(|(one, _), (other, _)| other.total_cmp(one));
-
-    let mut led_to: HashMap<usize, Vec<Writer>> = HashMap::default();
+    let mut led_to: Vec<Vec<Writer>> = vec![Vec::new(); prints];
     let mut chosen = Vec::new();
-    for (_, hits) in ranked {
-        let holder = hits[0].0;
-        let is_fresh = |print| led_to.get(print).is_none_or(|writers| writers.len() < LEADS);
-        if hits.iter().filter(|(_, print)| is_fresh(print)).count() < hits_needed(&holder) {
+    let mut weak = 0;
+    for lead in &leads {
+        let is_weak = lead.hits < STRONG * hits_needed(lead);
+        let own_hits = std::iter::successors(hits.get(lead.last), |hit| hits.get(hit.previous)).map(|hit| hit.print);
+        let is_fresh = |print: &usize| led_to[*print].len() < LEADS;
+        if (is_weak && weak == MOST_WEAK_CANDIDATES) || own_hits.clone().filter(is_fresh).count() < hits_needed(lead) {
             continue;
         }
-        for (_, print) in hits {
-            let writers = led_to.entry(*print).or_default();
-            if !writers.contains(&holder.writer) {
-                writers.push(holder.writer);
+        for print in own_hits {
+            if !led_to[print].contains(&lead.holder.writer) {
+                led_to[print].push(lead.holder.writer);
             }
         }
-        chosen.push(holder);
+        weak += usize::from(is_weak);
+        chosen.push(lead.holder);
         if chosen.len() == MOST_CANDIDATES {
             break;
         }
     }
     chosen
+}
+
+fn leads(holders: impl ExactSizeIterator<Item = impl IntoIterator<Item = Holder>>) -> (Vec<Lead>, Vec<Hit>) {
+    let most = holders.len() * HOLDERS_READ;
+    let mut places: HashMap<Key, u32> = HashMap::with_capacity_and_hasher(most, Default::default());
+    let (mut leads, mut hits) = (Vec::with_capacity(most), Vec::with_capacity(most));
+    let mut own = Vec::with_capacity(HOLDERS_READ);
+    for (print, holders) in holders.enumerate() {
+        own.clear();
+        own.extend(holders);
+        for &holder in &own {
+            let place = *places.entry(holder.essay).or_insert(leads.len() as u32) as usize;
+            if place == leads.len() {
+                leads.push(Lead { holder, hits: 0, rarity: 0, last: usize::MAX });
+            }
+            let lead = &mut leads[place];
+            lead.hits += 1;
+            lead.rarity += RARITY_STEPS / own.len() as u64;
+            hits.push(Hit { print, previous: std::mem::replace(&mut lead.last, hits.len()) });
+        }
+    }
+    (leads, hits)
 }

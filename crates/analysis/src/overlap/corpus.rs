@@ -1,8 +1,12 @@
 //! All the links among essays that are in memory.
 
+use learn::kernels::prefetch;
 use rayon::prelude::*;
 
 use super::{HOLDERS_READ, Holder, Key, Link, Matcher, Print, Wording, Writer, candidates, mark_common};
+
+/// Fingerprints are sorted in this many parts, each of which fits in the processor's cache.
+const PARTS: usize = 1024;
 
 pub struct Entry {
     pub wording: Wording,
@@ -28,44 +32,55 @@ pub fn link_all(essays: &[Entry], step: &(dyn Fn() + Sync)) -> Vec<Link> {
 
 struct Index<'a> {
     essays: &'a [Entry],
-    /// Each fingerprint with each essay that has it, sorted.
-    holdings: Vec<(Print, usize)>,
-    /// Where each essay stands in `holdings`.
-    positions: Vec<Vec<usize>>,
+    holders: Vec<Holder>,
+    /// For each fingerprint that several essays have, [`Self::END`] and then those essays in order.
+    holdings: Vec<u32>,
+    /// Where each essay stands in `holdings` behind an earlier one.
+    positions: Vec<Vec<u32>>,
 }
 
 impl<'a> Index<'a> {
-    fn new(essays: &'a [Entry]) -> Self {
-        let mut holdings = Vec::new();
-        for (essay, entry) in essays.iter().enumerate() {
-            holdings.extend(entry.wording.prints().into_iter().map(|print| (print, essay)));
-        }
-        holdings.par_sort_unstable();
-        let mut positions = vec![Vec::new(); essays.len()];
-        for at in (1..holdings.len()).filter(|at| holdings[at - 1].0 == holdings[*at].0) {
-            positions[holdings[at].1].push(at);
-        }
-        Self { essays, holdings, positions }
-    }
+    const END: u32 = u32::MAX;
 
-    fn holders_before(&self, position: usize) -> Vec<Holder> {
-        let (print, later) = self.holdings[position];
-        let earlier = self.holdings[..position].iter().rev().take_while(|(other, _)| *other == print);
-        let holder = |(_, essay): &(Print, usize)| {
-            let Entry { wording, writer } = &self.essays[*essay];
-            Holder { essay: *essay as Key, writer: *writer, words: wording.word_count() }
-        };
-        earlier.map(holder).filter(|holder| holder.writer != self.essays[later].writer).take(HOLDERS_READ).collect()
+    fn new(essays: &'a [Entry]) -> Self {
+        let mut parts: Vec<Vec<(Print, u32)>> = vec![Vec::new(); PARTS];
+        for (entry, essay) in essays.iter().zip(0..) {
+            entry.wording.prints().into_iter().for_each(|print| parts[print as usize % PARTS].push((print, essay)));
+        }
+        parts.par_iter_mut().for_each(|part| part.sort_unstable());
+        let mut holdings = Vec::new();
+        let mut positions = vec![Vec::new(); essays.len()];
+        for part in parts {
+            for same in part.chunk_by(|one, other| one.0 == other.0).filter(|same| same.len() > 1) {
+                holdings.extend([Self::END, same[0].1]);
+                for (_, essay) in &same[1..] {
+                    positions[*essay as usize].push(holdings.len() as u32);
+                    holdings.push(*essay);
+                }
+            }
+        }
+        let holder =
+            |(entry, essay): (&Entry, Key)| Holder { essay, writer: entry.writer, words: entry.wording.word_count() };
+        Self { essays, holders: essays.iter().zip(0..).map(holder).collect(), holdings, positions }
     }
 
     fn links_to_earlier(&self, later: usize) -> Vec<Link> {
-        let Entry { wording, writer } = &self.essays[later];
-        let holders: Vec<_> = self.positions[later].iter().map(|position| self.holders_before(*position)).collect();
-        let itself = Holder { essay: later as Key, writer: *writer, words: wording.word_count() };
-        let matcher = Matcher::new(wording);
+        let itself = self.holders[later];
+        let holders_before = |position: &u32| {
+            let earlier = self.holdings[..*position as usize].iter().rev().take_while(|essay| **essay != Self::END);
+            let others =
+                earlier.map(|essay| self.holders[*essay as usize]).filter(move |other| other.writer != itself.writer);
+            others.take(HOLDERS_READ)
+        };
+        self.positions[later].iter().for_each(|position| prefetch(&self.holdings[*position as usize - 1]));
+        let chosen = candidates(itself.words, self.positions[later].iter().map(holders_before));
+        if chosen.is_empty() {
+            return Vec::new();
+        }
+        let matcher = Matcher::new(&self.essays[later].wording);
         let link = |earlier: Holder| {
             Some(Link::new([earlier, itself], matcher.shared_with(&self.essays[earlier.essay as usize].wording)?))
         };
-        candidates(itself.words, &holders).into_iter().filter_map(link).collect()
+        chosen.into_iter().filter_map(link).collect()
     }
 }

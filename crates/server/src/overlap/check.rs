@@ -65,7 +65,8 @@ impl Check<'_> {
         let prints = self.overlap.workers.run(PRIORITY, prints).await?;
         let holders = self.turn.add_prints(&prints).await?;
         let choose = move || {
-            let of = |(holder, _): &(Holder, _)| Some(candidates(holder.words, holders.get(&holder.essay)?));
+            let of =
+                |(holder, _): &(Holder, _)| Some(candidates(holder.words, holders.get(&holder.essay)?.iter().cloned()));
             prints.iter().map(|essay| of(essay).unwrap_or_default()).collect::<Vec<_>>()
         };
         let chosen = Arc::new(self.overlap.workers.run(PRIORITY, choose).await?);
