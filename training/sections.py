@@ -12,3 +12,12 @@ def write(name: str, sections: list[np.ndarray | list[str]]) -> None:
         for section in sections:
             content = "\n".join(section).encode() if isinstance(section, list) else section.tobytes()
             file.write(len(content).to_bytes(4, "little") + content)
+
+
+def read(name: str) -> list[bytes]:
+    rest, found = memoryview((MODELS / name).read_bytes()), []
+    while rest:
+        end = 4 + int.from_bytes(rest[:4], "little")
+        found.append(bytes(rest[4:end]))
+        rest = rest[end:]
+    return found

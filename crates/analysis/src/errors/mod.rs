@@ -2,6 +2,7 @@
 
 mod explain;
 mod grammar;
+mod speller;
 mod spelling;
 #[cfg(test)]
 mod tests;
@@ -10,7 +11,7 @@ mod words;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use text::{Document, Format, Shape, Span, Word};
+use text::{Document, Fluency, Format, Shape, Span, Word};
 use utoipa::ToSchema;
 
 use crate::sources::Models;
@@ -75,16 +76,17 @@ pub fn find(subject: &Subject) -> Vec<LanguageError> {
     }
     let (document, words) = (&subject.document, &subject.syntax().words);
     let quoted = document.quoted();
-    let names = spelling::Names::of(document);
+    let vocabulary = spelling::Vocabulary::of(document);
     let mut errors = Vec::new();
     let mut follows_full_stop = true;
     for segment in &document.segments {
         let first_of = |token| words.partition_point(|word| (word.token as usize) < token);
         let words = &words[first_of(segment.start)..first_of(segment.end)];
-        let sentence = Sentence { document, words, prompt: subject.prompt, follows_full_stop };
+        let sentence =
+            Sentence { document, words, prompt: subject.prompt, fluency: &subject.models().fluency, follows_full_stop };
         // The surest come first, and of two for the same words only the surer stands.
         let mut kept: Vec<Finding> = Vec::new();
-        for found in spelling::find(&sentence, &names).into_iter().chain(grammar::find(&sentence)) {
+        for found in spelling::find(&sentence, &vocabulary).into_iter().chain(grammar::find(&sentence)) {
             let is_apart =
                 |other: &Finding| other.words.end <= found.words.start || found.words.end <= other.words.start;
             if kept.iter().all(is_apart) && !words[found.words.clone()].iter().any(|word| quoted[word.token as usize]) {
@@ -114,6 +116,7 @@ struct Sentence<'a> {
     document: &'a Document,
     words: &'a [Word],
     prompt: Option<&'a Prompt>,
+    fluency: &'a Fluency,
     follows_full_stop: bool,
 }
 

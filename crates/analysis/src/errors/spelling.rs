@@ -2,38 +2,48 @@
 
 use foldhash::HashSet;
 use learn::Term;
-use text::{Document, Entry, Kind, Shape, Upos, lexicon};
+use text::{Document, Entry, Kind, Shape, Upos};
 
+use super::speller::{self, Context};
 use super::words::{MODEL, indefinite_article};
 use super::{ErrorKind, Finding, Sentence, capitalised};
 
 /// A word that is commoner than this is surely in the lists.
 const SURELY_A_WORD: usize = 300;
 /// A rarer name in lower case is more likely a misspelling of something else.
-const COMMON_NAMES: usize = 16_000;
+pub const COMMON_NAMES: usize = 16_000;
 /// Each half of two words that were run together is commoner than this.
 const COMMON_HALVES: usize = 400;
+/// What leaving out a space costs, as the speller counts.
+const RUN_TOGETHER: f32 = 13.0;
 const PREFIXES: [&str; 14] =
     ["non", "pre", "post", "anti", "multi", "inter", "intra", "sub", "micro", "meta", "semi", "over", "under", "hyper"];
 
-/// The words that an essay writes with a capital in mid-sentence.
-pub struct Names(HashSet<Term>);
+/// The words of one essay.
+pub struct Vocabulary {
+    all: HashSet<Entry>,
+    /// Those that have a capital in mid-sentence.
+    names: HashSet<Term>,
+}
 
-impl Names {
+impl Vocabulary {
     pub fn of(document: &Document) -> Self {
         let inner = document.segments.iter().flat_map(|segment| &document.tokens[segment.start + 1..segment.end]);
-        Self(inner.filter(|token| token.shape == Shape::Capitalised).map(|token| token.term).collect())
+        Self {
+            all: document.tokens.iter().filter_map(|token| token.entry).collect(),
+            names: inner.filter(|token| token.shape == Shape::Capitalised).map(|token| token.term).collect(),
+        }
     }
 }
 
 type Correction = (ErrorKind, String, String);
 
-pub fn find(sentence: &Sentence, names: &Names) -> Vec<Finding> {
+pub fn find(sentence: &Sentence, vocabulary: &Vocabulary) -> Vec<Finding> {
     let tokens =
         (0..sentence.words.len()).filter(|at| sentence.starts_token(*at) && sentence.token(*at).kind == Kind::Word);
     let finding = |at: usize| {
         let is_contraction = at + 1 < sentence.words.len() && !sentence.starts_token(at + 1);
-        let spelling = if is_contraction { contraction(sentence, at) } else { misspelling(sentence, at, names) };
+        let spelling = if is_contraction { contraction(sentence, at) } else { misspelling(sentence, at, vocabulary) };
         let (kind, fix, why) = spelling.or_else(|| capital(sentence, at)).or_else(|| article(sentence, at))?;
         Some(Finding::new(at..at + 1 + usize::from(is_contraction), sentence.token(at).span, kind, fix, why))
     };
@@ -59,7 +69,7 @@ fn two_words(sentence: &Sentence, at: usize, first: &str, second: &str) -> Corre
     (ErrorKind::Spelling, sentence.cased(at, &format!("{first} {second}")), why)
 }
 
-fn misspelling(sentence: &Sentence, at: usize, names: &Names) -> Option<Correction> {
+fn misspelling(sentence: &Sentence, at: usize, vocabulary: &Vocabulary) -> Option<Correction> {
     let (token, typed, word) = (sentence.token(at), sentence.typed(at), &sentence.words[at]);
     let rank = token.entry.map_or(usize::MAX, Entry::rank);
     if rank < SURELY_A_WORD || !typed.bytes().all(|byte| byte.is_ascii_lowercase()) || is_a_word(typed) {
@@ -67,24 +77,36 @@ fn misspelling(sentence: &Sentence, at: usize, names: &Names) -> Option<Correcti
     }
     let is_name = match word.shape() {
         Shape::Lower => rank < COMMON_NAMES && MODEL.names.has(typed),
-        _ => at > 0 || !word.misspelled || MODEL.names.has(typed),
+        _ => at > 0 || !word.misspelled || MODEL.names.has(typed) || sentence.words.len() < 4,
     };
     let is_given = sentence.prompt.is_some_and(|prompt| prompt.has_word(token.term));
     let is_in_compound = |other: usize| sentence.words.get(other).is_some_and(|word| word.form.as_str() == "-");
-    if is_name || is_given || names.0.contains(&token.term) || is_in_compound(at + 1) {
+    if is_name
+        || is_given
+        || vocabulary.names.contains(&token.term)
+        || is_in_compound(at + 1)
+        || is_in_compound(at.wrapping_sub(1))
+    {
         return None;
     }
-    if let Some(past) = irregular_past(sentence, at) {
-        let why = format!("This verb is irregular: write “{past}”, not “{typed}”.");
-        return Some((ErrorKind::VerbForm, sentence.cased(at, past), why));
+    if let Some(irregular) = irregular(sentence, at) {
+        return Some(irregular);
     }
-    let meant = word.form.entry.filter(|_| word.misspelled).or_else(|| lexicon::correct(typed, 2));
-    let meant = meant.map(Entry::text).filter(|meant| *meant != typed);
-    let is_near = |meant: &&str| strsim::osa_distance(typed, meant) == 1;
-    if let Some((first, second)) = halves(typed).filter(|_| meant.filter(is_near).is_none()) {
+    let entry_at = |at: usize| sentence.words.get(at)?.form.entry;
+    let is_used = |entry: Entry| {
+        vocabulary.all.contains(&entry) || sentence.prompt.is_some_and(|prompt| prompt.has_word(Term::of(entry.text())))
+    };
+    let context = Context {
+        before: entry_at(at.wrapping_sub(1)),
+        after: entry_at(at + 1),
+        fluency: sentence.fluency,
+        is_used: &is_used,
+    };
+    let meant = speller::meant(typed, &context);
+    if let Some((first, second)) = halves(typed).filter(|_| meant.is_none_or(|(_, cost)| cost > RUN_TOGETHER)) {
         return Some(two_words(sentence, at, first, second));
     }
-    let meant = meant.filter(|meant| MODEL.words.has(meant) || MODEL.names.has(meant))?;
+    let meant = meant?.0.text();
     let meant = if MODEL.names.has(meant) { capitalised(meant) } else { meant.to_owned() };
     let why = format!("The spelling is “{meant}”, not “{typed}”.");
     Some((ErrorKind::Spelling, sentence.cased(at, &meant), why))
@@ -98,14 +120,23 @@ fn is_a_word(word: &str) -> bool {
         || ["less", "like", "wise"].iter().any(|suffix| word.strip_suffix(suffix).is_some_and(is_base))
 }
 
-/// For "buyed" and "taked".
-fn irregular_past(sentence: &Sentence, at: usize) -> Option<&'static str> {
+/// For "buyed", "beginned" and "childs".
+fn irregular(sentence: &Sentence, at: usize) -> Option<Correction> {
     let typed = sentence.typed(at);
-    let stems = [typed.strip_suffix('d')?, typed.strip_suffix("ed")?];
-    let verb = stems.into_iter().filter_map(Entry::find).find(|stem| MODEL.form(*stem, "VB") == Some(*stem))?;
     let follows_auxiliary = at > 0 && matches!(sentence.words[at - 1].lemma.as_str(), "have" | "be");
-    let past = MODEL.form(verb, if follows_auxiliary { "VBN" } else { "VBD" })?.text();
-    (!past.ends_with("ed") && verb.text().len() > 2).then_some(past)
+    let (kind, plain, form) = match typed {
+        _ if typed.ends_with('s') => (ErrorKind::NounNumber, "NN", "NNS"),
+        _ if typed.ends_with("ed") => (ErrorKind::VerbForm, "VB", if follows_auxiliary { "VBN" } else { "VBD" }),
+        _ => return None,
+    };
+    let ending = if plain == "NN" { "s" } else { "ed" };
+    let stem = typed.strip_suffix(ending)?;
+    let undoubled = stem.get(..stem.len().checked_sub(1)?).filter(|short| short.ends_with(&stem[short.len()..]));
+    let stems = [Some(&typed[..typed.len() - 1]), Some(stem), undoubled].into_iter().flatten().filter_map(Entry::find);
+    let base = stems.filter(|base| base.text().len() > 2 && MODEL.form(*base, plain) == Some(*base)).min()?;
+    let right = MODEL.form(base, form)?.text();
+    let why = format!("“{}” is irregular: write “{right}”, not “{typed}”.", capitalised(base.text()));
+    (!right.ends_with(ending) || right.ends_with("ves")).then(|| (kind, sentence.cased(at, right), why))
 }
 
 fn halves(word: &str) -> Option<(&str, &str)> {
@@ -122,7 +153,11 @@ fn capital(sentence: &Sentence, at: usize) -> Option<Correction> {
     let fix = capitalised(typed);
     let why = if entry.text() == "i" {
         is_before_word.then(|| "“I” always has a capital.".to_owned())?
-    } else if at == 0 && sentence.follows_full_stop && sentence.words.len() > 3 {
+    } else if at == 0
+        && sentence.follows_full_stop
+        && sentence.words.len() > 3
+        && sentence.words[1].form.as_str() != ")"
+    {
         format!("A sentence starts with a capital: “{fix}”.")
     } else {
         let is_name =

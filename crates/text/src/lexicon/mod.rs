@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 pub use fluency::Fluency;
 pub use sections::Sections;
-pub use spelling::correct;
+pub use spelling::{correct, near};
 pub use thesaurus::{DIMENSIONS, Link, Thesaurus, as_floats, dot};
 
 use learn::{Term, TermTable};

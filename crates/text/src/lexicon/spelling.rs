@@ -14,7 +14,7 @@ const SOUNDS_ALIKE_BONUS: f32 = 3.0;
 
 /// The likeliest intended word within `most_edits`, for a lower-case word that is not spelled right.
 pub fn correct(word: &str, most_edits: usize) -> Option<Entry> {
-    if !LENGTHS.contains(&word.len()) || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+    if !is_plain(word) {
         return None;
     }
     let own_sound = sound(word);
@@ -29,14 +29,8 @@ pub fn correct(word: &str, most_edits: usize) -> Option<Entry> {
         let plausible = edits <= most_edits && (edits == 1 || sounds_alike || word.len() > 6);
         plausible.then_some((cost - SOUNDS_ALIKE_BONUS * f32::from(sounds_alike), entry))
     };
-    let keys: Vec<_> = keys(word).inspect(|&key| INDEX.starts.prefetch(key)).collect();
-    let groups = keys.into_iter().filter_map(|key| INDEX.starts.get(key));
-    let mut candidates = Vec::with_capacity(64);
-    groups.for_each(|(start, end)| candidates.extend_from_slice(&INDEX.entries[start as usize..end as usize]));
-    candidates.sort_unstable();
-    candidates.dedup();
     let mut best = None::<(f32, Entry)>;
-    for entry in candidates {
+    for entry in near(word) {
         // The commonest come first, so most of the rest could not win even at one edit.
         let may_win = best.is_none_or(|(least, _)| entry.surprisal() + EDIT_COST - SOUNDS_ALIKE_BONUS <= least);
         if may_win && entry.text().len().abs_diff(word.len()) <= most_edits {
@@ -44,6 +38,24 @@ pub fn correct(word: &str, most_edits: usize) -> Option<Entry> {
         }
     }
     best.map(|(_, entry)| entry)
+}
+
+/// The common words that look or sound like it, the commonest first.
+pub fn near(word: &str) -> Vec<Entry> {
+    if !is_plain(word) {
+        return Vec::new();
+    }
+    let keys: Vec<_> = keys(word).inspect(|&key| INDEX.starts.prefetch(key)).collect();
+    let groups = keys.into_iter().filter_map(|key| INDEX.starts.get(key));
+    let mut candidates = Vec::with_capacity(64);
+    groups.for_each(|(start, end)| candidates.extend_from_slice(&INDEX.entries[start as usize..end as usize]));
+    candidates.sort_unstable();
+    candidates.dedup();
+    candidates
+}
+
+fn is_plain(word: &str) -> bool {
+    LENGTHS.contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase())
 }
 
 /// Two words share a key if they sound alike, or if dropping at most a letter from each makes them equal.

@@ -68,7 +68,7 @@ impl Tagger {
     fn row(&self, word: &Word) -> usize {
         let key = word.key.as_deref().unwrap_or(&word.form);
         let entry = match key.as_str() {
-            _ if word.shape == Shape::Numeric => Entry::find("00"),
+            number if word.shape == Shape::Numeric && number != "1" => Entry::find("00"),
             "an" => Entry::find("a"),
             _ => key.entry,
         };
