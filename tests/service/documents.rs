@@ -12,6 +12,8 @@ fn pdf(content: &str) -> Vec<u8> {
         |entries: &str, content: &str| format!("<<{entries}/Length {}>>\nstream\n{content}\nendstream", content.len());
     let font = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>";
     let resources = format!("/Resources<</Font<</F {font}>>/XObject<</X 5 0 R>>>>");
+    // Each layer repeats a byte 128 times, and carries the mark that ends the layer inside it.
+    let packed = (0..5).fold("80".to_owned(), |end, _| format!("{:02x}{end}80", end.len() / 2 - 1));
     let objects = [
         "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
         "<</Type/Pages/Kids[3 0 R]/Count 1>>".to_owned(),
@@ -19,7 +21,7 @@ fn pdf(content: &str) -> Vec<u8> {
         stream("", content),
         stream(
             &format!("/Subtype/Form/BBox[0 0 595 842]/Filter[/ASCIIHexDecode{}]", "/RunLengthDecode".repeat(6)),
-            "8181>",
+            &format!("8181{packed}>"),
         ),
     ];
     let body: String =

@@ -10,19 +10,16 @@ mod webhooks;
 mod essays;
 
 mod analytics;
-mod fleet;
 mod grades;
 mod models;
+mod overlap;
 mod scorers;
 
-mod exports;
 mod monitoring;
-mod overlap;
+mod review;
 mod submissions;
 
 mod batches;
-mod review;
-
 mod privacy;
 
 mod samples;

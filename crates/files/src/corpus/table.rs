@@ -33,7 +33,11 @@ pub fn find_header(rows: &mut [Vec<String>], reader: &Reader) -> Option<(usize, 
     canvas::number_questions(rows);
     let strength = |row: &Vec<String>| reader.mapping.header_strength(row, reader.key);
     let candidates = rows.iter().enumerate().filter_map(|(at, row)| Some((at, strength(row)?)));
-    candidates.reduce(|best, next| if best.1 == 1 && next.1 > 1 { next } else { best })
+    let (at, strength) = candidates.reduce(|best, next| if best.1 == 1 && next.1 > 1 { next } else { best })?;
+    // A cell below the header may read as the column that was asked for.
+    let is_other_header =
+        |row: &Vec<String>| row.len() == rows[at].len() && reader.mapping.header_strength(row, "id").is_some();
+    (strength > 1 || !rows[..at].iter().any(is_other_header)).then_some((at, strength))
 }
 
 /// The first of the fullest rows, for when none names the column that is needed.

@@ -2,8 +2,6 @@
 
 mod authors;
 mod deletion;
-mod erasure;
-mod mentions;
 mod retention;
 mod routes;
 

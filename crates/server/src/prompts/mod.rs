@@ -2,10 +2,8 @@
 
 mod prepared;
 mod routes;
-mod terms;
 mod versions;
 
-pub use terms::terms_of;
 pub use versions::{PromptKey, StoredPrompt};
 
 use std::sync::Arc;

@@ -2,7 +2,6 @@
 
 mod choice;
 mod context;
-mod drafts;
 mod erased;
 mod record;
 mod retries;
@@ -13,12 +12,11 @@ mod writer;
 
 pub use context::{Analyses, Context};
 pub use erased::{among, erased_row};
-pub use record::{Arrival, Record, insert};
+pub use record::{Record, insert};
 
 use std::sync::Arc;
 
 use context::RecentChoices;
-use quick_cache::sync::Cache;
 use retries::Retries;
 use watch::Watches;
 use writer::Writer;
@@ -29,11 +27,9 @@ use crate::essays::Essays;
 use crate::models::LanguageModels;
 use crate::platform::database::Database;
 use crate::platform::{Platform, SharedEncoder, Workers};
-use crate::prompts::{PromptKey, Prompts};
+use crate::prompts::Prompts;
 use crate::scorers::Scorers;
 use crate::tenants::Tenants;
-
-const KEPT_PERCENTILES: usize = 1024;
 
 pub struct Submissions {
     settings: Arc<Settings>,
@@ -48,7 +44,6 @@ pub struct Submissions {
     writer: Writer,
     choices: RecentChoices,
     retries: Retries,
-    percentiles: Cache<(PromptKey, i32), Arc<[f64]>>,
     watches: Watches,
 }
 
@@ -67,7 +62,6 @@ impl Submissions {
             writer: Writer::start(&platform.db, move |tenant| backlog.waiting_requests(tenant.into()) > 2 * threads),
             choices: RecentChoices::default(),
             retries: Retries::default(),
-            percentiles: Cache::new(KEPT_PERCENTILES),
             watches: Watches::default(),
             settings: platform.settings.clone(),
             db: platform.db.clone(),

@@ -87,12 +87,10 @@ pub enum EventType {
     Training,
     #[serde(rename = "review.entered")]
     Review,
-    #[serde(rename = "essay.graded")]
-    Grade,
 }
 
 impl EventType {
-    pub const ALL: [Self; 5] = [Self::Batch, Self::Scorer, Self::Training, Self::Review, Self::Grade];
+    pub const ALL: [Self; 4] = [Self::Batch, Self::Scorer, Self::Training, Self::Review];
 }
 
 #[derive(Serialize, ToSchema, sqlx::FromRow)]

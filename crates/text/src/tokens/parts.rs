@@ -24,6 +24,7 @@ const NOTE_TITLES: [&str; 3] = ["notes", "footnotes", "endnotes"];
 const GREETINGS: [&str; 4] = ["dear", "hello", "hi", "greetings"];
 const MOST_HEADING_LINES: usize = 9;
 const MOST_HEADING_WORDS: usize = 16;
+const MOST_WORDS_IN_CAPITALS: usize = 10;
 /// In a title, a word of at most this many letters may be in lower case.
 const MINOR_WORD: usize = 4;
 /// In bytes. A longer line was not wrapped, and is a whole paragraph.
@@ -138,13 +139,12 @@ fn heading_lines(lines: &[Line]) -> usize {
     let stands_alone = |pair: &&[Line]| {
         let next_word = pair[1].text.split(' ').next().unwrap_or_default();
         let words: Vec<_> = pair[0].text.split_whitespace().take(MOST_HEADING_WORDS + 1).collect();
-        let is_greeting = GREETINGS.iter().any(|word| word.eq_ignore_ascii_case(words[0]));
         let ends_as_prose =
             pair[0].text.ends_with([',', ';', ':', '-']) || (pair[0].text.ends_with('.') && !is_date(&words));
         let had_room = 4 * (pair[0].text.len() + next_word.len()) < 3 * width;
         had_room
             && words.len() <= MOST_HEADING_WORDS
-            && !is_greeting
+            && !is_greeting(pair[0].text)
             && !ends_as_prose
             && !next_word.starts_with(char::is_lowercase)
     };
@@ -156,6 +156,11 @@ fn heading_lines(lines: &[Line]) -> usize {
     if bytes(&lines[..count]) < bytes(&lines[count..]) { count } else { 0 }
 }
 
+fn is_greeting(line: &str) -> bool {
+    let first_word = line.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    GREETINGS.iter().any(|word| word.eq_ignore_ascii_case(first_word))
+}
+
 fn is_date(words: &[&str]) -> bool {
     words.len() <= 3 && words[words.len() - 1].starts_with(|c: char| c.is_ascii_digit())
 }
@@ -165,7 +170,11 @@ fn is_label(line: &str) -> bool {
     let is_lower = |word: &&str| word.starts_with(char::is_lowercase);
     let words: Vec<_> = line.split(':').next().unwrap_or_default().split_whitespace().collect();
     let is_titled = words.iter().copied().filter(is_lower).all(|word| word.len() <= MINOR_WORD);
-    is_titled && 2 * words.iter().copied().filter(is_lower).count() < words.len() && !line.starts_with('>')
+    let is_shouted_prose = words.len() > MOST_WORDS_IN_CAPITALS && !line.contains(char::is_lowercase);
+    is_titled
+        && !is_shouted_prose
+        && 2 * words.iter().copied().filter(is_lower).count() < words.len()
+        && !line.starts_with('>')
 }
 
 /// How many lines belong to a list whose items are as `opens_item` says. An item may run on over wrapped lines.
@@ -204,7 +213,7 @@ fn indented_quotation(before: &Line, lines: &[Line]) -> usize {
     };
     let is_cited = |line: &Line| {
         let before_citation = line.text.strip_suffix(')').and_then(|text| text.rsplit_once('('));
-        before_citation.is_some_and(|(text, _)| text.trim_end().ends_with(['.', '?', '!', '"']))
+        before_citation.is_some_and(|(text, _)| text.trim_end().ends_with(['.', '?', '!']))
     };
     let block = lines.iter().take_while(|line| line.indent >= lines[0].indent && !is_item(line));
     let mut length = 0;
@@ -219,9 +228,7 @@ fn indented_quotation(before: &Line, lines: &[Line]) -> usize {
     }
     // One indented line that stops in mid-sentence only starts a paragraph.
     let is_whole = lines[..length].last().is_some_and(|last| last.text.ends_with(['.', '?', '!', '"', ')']));
-    let is_greeting =
-        GREETINGS.iter().any(|word| before.text.split(' ').next().is_some_and(|own| own.eq_ignore_ascii_case(word)));
-    let is_introduced = before.text.ends_with(':') && !is_greeting && !is_label(before.text);
+    let is_introduced = before.text.ends_with(':') && !is_greeting(before.text) && !is_label(before.text);
     if is_introduced && is_whole { length } else { 0 }
 }
 

@@ -17,12 +17,14 @@ pub fn question_number(name: &str) -> Option<&str> {
 
 /// Names the questions of New Quizzes as Classic Quizzes do. Their numbers are in the rows below the header.
 pub fn number_questions(rows: &mut [Vec<String>]) {
-    let Some(at) = rows.iter().position(|row| row.iter().any(|name| name == "ItemType")) else { return };
+    let Some(at) = rows.iter().position(|row| column(row, "itemtype").is_some()) else { return };
     let [header, below @ ..] = &mut rows[at..] else { return };
     for item in 0..header.len().saturating_sub(2) {
-        let number = below.iter().filter_map(|row| row.get(item)).find(|cell| is_number(cell));
-        if let Some(number) = number.filter(|_| header[item] == "ItemID" && header[item + 1] == "ItemType") {
-            header[item + 2] = format!("{number}: {}", header[item + 2]);
+        let number = below.iter().filter_map(|row| row.get(item)).map(|cell| cell.trim()).find(|cell| is_number(cell));
+        if let Some(number) =
+            number.filter(|_| simplify(&header[item]) == "itemid" && simplify(&header[item + 1]) == "itemtype")
+        {
+            header[item + 2] = format!("{number}: {}", header[item + 2].trim());
         }
     }
 }

@@ -37,7 +37,7 @@ pub fn has_several_answers<'a>(names: impl Iterator<Item = &'a String>) -> bool 
 }
 
 pub fn is_google_form(names: &[String]) -> bool {
-    column(names, "timestamp") == Some(0) && ["score", "totalscore"].iter().any(|name| column(names, name).is_some())
+    column(names, "timestamp").is_some() && ["score", "totalscore"].iter().any(|name| column(names, name).is_some())
 }
 
 fn is_number(text: &str) -> bool {

@@ -63,11 +63,13 @@ pub fn is_html(text: &str) -> bool {
 
 /// An editor's tags touch the text that they mark, or stand between sentences.
 fn stands_as_word(before: &str, after: &str) -> bool {
+    const SPACES: [char; 2] = [' ', '\u{a0}'];
     let follows_word =
-        before.strip_suffix(' ').is_some_and(|rest| rest.ends_with(|c: char| c.is_alphanumeric() || c == ','));
+        before.strip_suffix(SPACES).is_some_and(|rest| rest.ends_with(|c: char| c.is_alphanumeric() || c == ','));
     let is_enclosed =
         before.ends_with(['"', '“', '(', '\'', '‘', '`']) && after.starts_with(['"', '”', ')', '\'', '’', '`']);
-    let goes_on = after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_lowercase));
-    let has_gap_after = after.is_empty() || after.starts_with([' ', '.', ',', ';', ':', '?', '!', '\r', '\n']);
+    let goes_on = after.strip_prefix(SPACES).is_some_and(|rest| rest.starts_with(char::is_lowercase));
+    let has_gap_after =
+        after.is_empty() || after.starts_with(SPACES) || after.starts_with(['.', ',', ';', ':', '?', '!', '\r', '\n']);
     is_enclosed || (follows_word && has_gap_after) || (goes_on && (before.is_empty() || before.ends_with([' ', '\n'])))
 }

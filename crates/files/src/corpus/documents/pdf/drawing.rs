@@ -1,5 +1,8 @@
 //! The glyphs that a PDF's pages draw, and whether each can be seen.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use hayro_interpret::font::{Glyph as FontGlyph, GlyphRun};
 use hayro_interpret::hayro_cmap::BfString;
 use hayro_interpret::hayro_syntax::object::{self, Dict, Name};
@@ -7,7 +10,7 @@ use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{Affine, BezPath, Point, Rect, Shape};
 use hayro_interpret::{
     BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
-    InterpreterSettings, Paint, RenderContent, SoftMask, interpret_page,
+    InterpreterSettings, InterpreterWarning, Paint, RenderContent, SoftMask, interpret_page,
 };
 use text::{Colour, Look};
 use unicode_normalization::UnicodeNormalization;
@@ -46,6 +49,8 @@ pub struct Drawing {
     pub paper: Rect,
     pub glyphs: Vec<Glyph>,
     pub has_picture: bool,
+    /// Its content, or one of its fonts, could not be read.
+    pub has_gap: bool,
     /// Glyphs whose font does not say which letters they are.
     pub unknown_glyphs: usize,
     grounds: Vec<(Rect, Colour)>,
@@ -64,11 +69,20 @@ impl Drawing {
     pub fn of<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Self {
         let (width, height) = page.render_dimensions();
         let paper = Rect::new(0.0, 0.0, width.into(), height.into());
-        let settings = InterpreterSettings { render_content: RenderContent::PAGE, ..InterpreterSettings::default() };
+        let has_bad_font = Arc::new(AtomicBool::new(false));
+        let flag = has_bad_font.clone();
+        let settings = InterpreterSettings {
+            render_content: RenderContent::PAGE,
+            warning_sink: Arc::new(move |warning| {
+                _ = flag.fetch_or(matches!(warning, InterpreterWarning::UnsupportedFont), Relaxed)
+            }),
+            ..InterpreterSettings::default()
+        };
         let upright = Affine::new(page.initial_transform(false).as_coeffs());
         let mut drawing = Self { paper, ..Self::default() };
         interpret_page(page, &mut Context::new(upright, paper, cache, page.xref(), settings), &mut drawing);
-        drawing
+        let is_unreadable = page.page_stream().is_none() && page.raw().contains_key(b"Contents".as_slice());
+        Self { has_gap: is_unreadable || has_bad_font.load(Relaxed), ..drawing }
     }
 
     fn ink(&self, paint: &Paint, mode: &DrawMode, centre: Point, size: f64) -> Ink {

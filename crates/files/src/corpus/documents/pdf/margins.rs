@@ -70,34 +70,41 @@ fn is_page_number(line: &Line, number: usize, page: &Page) -> bool {
     has_number && !line.text.ends_with('.') && (matches!(letters.as_str(), "" | "page" | "pageof") || is_after_name)
 }
 
-/// Takes the notes from a page's last lines, and their numbers from its text. `size` is that of the document's text.
+/// Takes the notes from the foot of each column, and their numbers from the text. `size` is that of the text.
 pub fn take_footnotes(lines: &mut Vec<Line>, size: f64) -> Vec<String> {
-    let number_of = |line: &Line| {
-        let digits: String = line.text.chars().take_while(|c| c.is_numeric()).collect();
-        let is_set_off = !digits.is_ascii() || line.size < LARGEST_NOTE * size;
-        Some(digits).filter(|digits| (1..=3).contains(&digits.chars().count()) && is_set_off)
-    };
-    let smaller = lines.iter().rev().take_while(|line| line.size < LARGEST_NOTE * size).count();
-    // In the text's own size, a note shows by its raised number.
-    let start = (1..lines.len()).find(|at| {
-        let is_last = if smaller > 0 { *at >= lines.len() - smaller } else { is_set_apart(&lines[..=*at]) };
-        is_last && number_of(&lines[*at]).is_some()
-    });
-    let mut notes: Vec<String> = Vec::new();
-    for line in lines.split_off(start.unwrap_or(lines.len())) {
-        match (number_of(&line), notes.last_mut()) {
-            (None, Some(note)) => *note = format!("{note} {}", line.text),
-            (number, _) => {
-                let number = number.unwrap_or_default();
-                let mark: String = number.chars().map(raised).collect();
-                if let Some(marked) = lines.iter_mut().find(|line| line.text.contains(&mark)) {
-                    marked.text = marked.text.replacen(&mark, "", 1);
+    let mut notes: Vec<(String, String)> = Vec::new();
+    for column in std::mem::take(lines).chunk_by(|line, next| next.baseline < line.baseline) {
+        let (text, foot) = column.split_at(first_note(column, size).unwrap_or(column.len()));
+        lines.extend_from_slice(text);
+        for line in foot {
+            match (note_number(line, size), notes.last_mut()) {
+                (Some(number), _) => {
+                    let note = line.text[number.len()..].trim_start_matches(['.', ' ']);
+                    notes.push((number.chars().map(raised).collect(), note.to_owned()));
                 }
-                notes.push(line.text[number.len()..].trim_start_matches(['.', ' ']).to_owned());
+                (None, last) => last.into_iter().for_each(|(_, note)| *note = format!("{note} {}", line.text)),
             }
         }
     }
-    notes
+    for (mark, _) in &notes {
+        if let Some(marked) = lines.iter_mut().find(|line| line.text.contains(mark)) {
+            marked.text = marked.text.replacen(mark, "", 1);
+        }
+    }
+    notes.into_iter().map(|(_, note)| note).collect()
+}
+
+/// Notes are in smaller type, or else set apart with a raised number.
+fn first_note(column: &[Line], size: f64) -> Option<usize> {
+    let smaller = column.iter().rev().take_while(|line| line.size < LARGEST_NOTE * size).count();
+    let is_at_foot = |at: usize| if smaller > 0 { at >= column.len() - smaller } else { is_set_apart(&column[..=at]) };
+    (1..column.len()).find(|at| note_number(&column[*at], size).is_some() && is_at_foot(*at))
+}
+
+fn note_number(line: &Line, size: f64) -> Option<&str> {
+    let digits = line.text.split(|c: char| !c.is_numeric()).next()?;
+    let is_set_off = !digits.is_ascii() || line.size < LARGEST_NOTE * size;
+    ((1..=3).contains(&digits.chars().count()) && is_set_off).then_some(digits)
 }
 
 /// Whether the last of these lines stands further from the one before than most do.

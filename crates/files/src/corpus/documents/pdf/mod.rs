@@ -34,6 +34,8 @@ const PROCESSOR_SECONDS: usize = 10;
 const BYTES_BESIDE_TEXT: usize = 256;
 /// The child's exit status when what it printed is why it refuses the file.
 const REFUSED: u8 = 3;
+/// In bytes, after the mark that ends a file.
+const LONGEST_TRAILER: usize = 4096;
 /// A scanner's stamp on each page has fewer words.
 const FEWEST_WORDS_BESIDE_PICTURE: usize = 8;
 /// In degrees. A scan's lines are seldom quite level.
@@ -101,6 +103,10 @@ pub fn run_child() -> ExitCode {
 
 fn extract(file: Vec<u8>) -> Result<Content, &'static str> {
     const DAMAGED: &str = "is a PDF that is damaged or cut short; save it again, or as .docx";
+    // The parser would read what is left of a file that is cut short.
+    if !file.windows(5).rev().take(LONGEST_TRAILER).any(|bytes| bytes == b"%%EOF") {
+        return Err(DAMAGED);
+    }
     let pdf = Pdf::new(file).map_err(|error| match error {
         LoadPdfError::Decryption(_) => "is a PDF with a password; save it without one",
         LoadPdfError::Invalid => DAMAGED,
@@ -121,7 +127,7 @@ fn extract(file: Vec<u8>) -> Result<Content, &'static str> {
             "is a PDF with no text, such as a scanned one; have its text recognised (OCR), or send the original",
         );
     }
-    let mut is_sure = scanned_pages + sum(|page| page.has_slanted_text.into()) == 0;
+    let mut is_sure = scanned_pages + sum(|page| page.has_gap.into()) == 0;
     margins::drop_heads_and_feet(&mut pages);
     let size = text_size(pages.iter().flat_map(|page| &page.lines));
     let mut notes = Vec::new();
@@ -144,14 +150,14 @@ struct Page {
     glyphs: usize,
     unknown_glyphs: usize,
     hidden_words: usize,
-    /// Some text runs in another direction than the rest, and is left out.
-    has_slanted_text: bool,
+    /// Some text could not be read, or runs in another direction than the rest and is left out.
+    has_gap: bool,
     /// It is a picture with next to no text.
     is_scanned: bool,
 }
 
 impl Page {
-    fn new(Drawing { paper, glyphs, has_picture, unknown_glyphs, .. }: Drawing) -> Self {
+    fn new(Drawing { paper, glyphs, has_picture, has_gap, unknown_glyphs, .. }: Drawing) -> Self {
         let count = glyphs.len();
         let inkless = glyphs.iter().filter(|glyph| glyph.ink == Ink::None).count();
         let is_text_layer = has_picture && 2 * inkless > count;
@@ -170,7 +176,7 @@ impl Page {
             glyphs: count,
             unknown_glyphs,
             hidden_words: words(&lines::of(hidden)),
-            has_slanted_text: slanted > 0,
+            has_gap: has_gap || slanted > 0,
             is_scanned: has_picture && words(&lines) < FEWEST_WORDS_BESIDE_PICTURE,
             lines,
         }

@@ -51,11 +51,17 @@ fn paragraph(lines: &[Placed]) -> String {
         match broken.and_then(|text| text.rsplit(|c: char| !c.is_alphabetic()).next()) {
             Some(head) if is_one_word(head, &word(&line.text)) => _ = text.pop(),
             Some(_) if !matches!(word(&line.text).as_str(), "and" | "or") => {}
+            _ if is_at_dash(&text, &line.text) => {}
             _ => text.extend((at > 0).then_some(' ')),
         }
         text.push_str(line.text.trim());
     }
     text
+}
+
+/// A line may break on either side of a dash that has no spaces.
+fn is_at_dash(before: &str, after: &str) -> bool {
+    (before.ends_with('—') && !before.ends_with(" —")) || (after.starts_with('—') && !after.starts_with("— "))
 }
 
 fn ends_paragraph(placed: &Placed, following: &Placed, spacing: f64) -> bool {
