@@ -3,14 +3,11 @@
 import numpy as np
 
 from harness import Harness, Record, fold, read_lines
-from language import corpus, corpus_path, cross_validate, likeliest
+from language import by_paper, corpus, corpus_path, cross_validate
 
 Pairs = list[tuple[Record, Record]]
 SCHOOL = ("asap", "persuade", "asap-open", "ellipse")
-BUNDLED_RECIPE = ("--recipe", "words", "--min-essays", "16", "--max-features", "60000", "--precision", "0.75")
-# The share of held-out essays for which the first release named the right language, in per cent.
-RIGHT_IN_FIRST_RELEASE = {"own": 59.3, "fce": 44.6}
-PRECISIONS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+BUNDLED_RECIPE = ("--recipe", "words", "--min-essays", "16", "--max-features", "60000")
 
 
 def predict(harness: Harness, essays: list[Record], *options: str) -> Pairs:
@@ -29,15 +26,19 @@ def wrong_of_named(pairs: Pairs) -> float:
     return 100 * (1 - named_rightly(pairs) / named(pairs)) if named(pairs) else 0.0
 
 
-def at_precision(pairs: Pairs, precision: float) -> Pairs:
-    """The predictions as `--precision` would give them."""
+def spoken(pairs: Pairs) -> float:
+    return 100 * float(np.mean([bool(prediction["candidates"]) for _, prediction in pairs]))
 
-    def again(prediction: Record) -> Record:
-        first, second, *_ = prediction["probabilities"].values()
-        answers = prediction["abstained"] in (None, "unsure") and first >= precision and first - second >= 0.1
-        return {"language": likeliest(prediction) if answers else None}
 
-    return [(essay, again(prediction)) for essay, prediction in pairs]
+def report_answers(harness: Harness, name: str, pairs: Pairs, least_held: float | None) -> None:
+    harness.report(f"{name}: named, %", named(pairs))
+    harness.report(f"{name}: wrong of those, %", wrong_of_named(pairs), ceiling=10)
+    harness.report(f"{name}: with candidates, %", spoken(pairs))
+    lists = [(essay["l1"], prediction["candidates"]) for essay, prediction in pairs if prediction["candidates"]]
+    harness.report(
+        f"{name}: those that hold the truth, %", 100 * float(np.mean([a in b for a, b in lists])), least_held
+    )
+    harness.report(f"{name}: their mean number", float(np.mean([len(candidates) for _, candidates in lists])))
 
 
 def bundled(harness: Harness) -> None:
@@ -45,10 +46,8 @@ def bundled(harness: Harness) -> None:
         pairs = predict(harness, harness.essays(name))
         prompts = {essay["prompt"] for essay, _ in pairs}
         worst = max(named([pair for pair in pairs if pair[0]["prompt"] == prompt]) for prompt in prompts)
-        ceiling = 1.0 if name == "persuade" else 0.5
-        harness.report(
-            f"default on {name}: named, worst of {len(prompts)} prompts, %", worst, ceiling=ceiling, goal=0.5
-        )
+        harness.report(f"default on {name}: named, worst of {len(prompts)} prompts, %", worst, ceiling=0.5)
+        harness.report(f"default on {name}: with candidates, %", spoken(pairs))
     for name in ("fce", "lang8"):
         harness.report(f"default on {name}: named, %", named(predict(harness, corpus(harness, name))), ceiling=0.5)
     pairs = predict(harness, read_lines(corpus_path(harness, "acl")))
@@ -59,38 +58,28 @@ def bundled(harness: Harness) -> None:
     known, model = harness.save("train.jsonl", (e for e in own if fold(e) != 0)), str(harness.path("model.nli"))
     harness.run("nli", "train", known, "--out", model, *BUNDLED_RECIPE)
     pairs = predict(harness, [essay for essay in own if fold(essay) == 0], "--model", model)
-    kept = 100 * named_rightly(pairs) / RIGHT_IN_FIRST_RELEASE["own"]
-    harness.report("default's recipe on its own kind: named, %", named(pairs))
-    harness.report("default's recipe on its own kind: wrong of those, %", wrong_of_named(pairs))
-    harness.report("default's recipe on its own kind: right answers kept, %", kept, 80)
+    report_answers(harness, "default's recipe on its own kind", pairs, 88)
 
 
 def strangers(harness: Harness) -> None:
-    """A model of FCE, on its own languages, on each that it is trained without, and on native writers."""
-    essays, model = corpus(harness, "fce"), str(harness.path("model.nli"))
-    own = cross_validate(harness, essays)
-    unseen: Pairs = []
-    for language in sorted({essay["l1"] for essay in essays}):
-        harness.run(
-            "nli", "train", harness.save("train.jsonl", (e for e in essays if e["l1"] != language)), "--out", model
-        )
-        pairs = predict(harness, [essay for essay in essays if essay["l1"] == language], "--model", model)
-        harness.report(f"FCE without {language}: its writers named, %", named(pairs))
-        unseen += pairs
-    harness.report("FCE: writers of an unseen language named, %", named(unseen), ceiling=48, goal=30)
-    harness.report("FCE: named, %", named(own))
-    harness.report("FCE: wrong of those, %", wrong_of_named(own))
-    harness.report("FCE: right answers kept, %", 100 * named_rightly(own) / RIGHT_IN_FIRST_RELEASE["fce"], 80)
+    """Models of FCE and Lang-8: on their own languages, on each that they are trained without, and on natives."""
+    model = str(harness.path("model.nli"))
+    for name in ("fce", "lang8"):
+        essays = corpus(harness, name)
+        report_answers(harness, name, cross_validate(harness, essays), 88)
+        unseen: Pairs = []
+        for language in sorted({essay["l1"] for essay in essays}):
+            known = harness.save("train.jsonl", (essay for essay in essays if essay["l1"] != language))
+            harness.run("nli", "train", known, "--out", model)
+            unseen += predict(harness, [essay for essay in essays if essay["l1"] == language], "--model", model)
+        harness.report(f"{name}: writers of an unseen language named, %", named(unseen), ceiling=18)
 
+    essays = corpus(harness, "fce")
+    report_answers(harness, "fce, new papers", cross_validate(harness, by_paper(essays)), None)
     harness.run("nli", "train", harness.save("train.jsonl", essays), "--out", model)
     for name in ("persuade", "reuse", "asap-open"):
         natives = [essay for essay in harness.essays(name) if essay.get("group") != "non-native"]
         natives = [essay for essay in natives if len(natives) < 1000 or fold(essay) == 0]
         harness.report(
-            f"FCE on {name}'s natives: named, %", named(predict(harness, natives, "--model", model)), ceiling=15
+            f"fce on {name}'s natives: named, %", named(predict(harness, natives, "--model", model)), ceiling=15
         )
-
-    print("precision  named  wrong of those  unseen language named")
-    for precision in PRECISIONS:
-        known, other = at_precision(own, precision), at_precision(unseen, precision)
-        print(f"{precision:9}  {named(known):5.1f}  {wrong_of_named(known):14.1f}  {named(other):21.1f}")

@@ -1,6 +1,7 @@
 """Native-language models: both recipes, calibration, new topics, adaptation, and native or not."""
 
 import json
+import random
 from collections import Counter
 from pathlib import Path
 
@@ -56,27 +57,35 @@ def recipes(harness: Harness) -> None:
             answered = [p["language"] == essay["l1"] for essay, p in pairs if p["language"]]
             harness.report(f"{name}, {title}: accuracy", 100 * float(np.mean(np.equal(truth, guess))), floors[0])
             harness.report(f"{name}, {title}: mean recall", 100 * balanced_accuracy_score(truth, guess), floors[1])
-            harness.report(f"{name}, {title}: calibration error", calibration_error(pairs), ceiling=0.07, goal=0.05)
+            harness.report(f"{name}, {title}: calibration error", calibration_error(pairs), ceiling=0.07)
             harness.report(f"{name}, {title}: answered, %", 100 * len(answered) / len(pairs))
             harness.report(f"{name}, {title}: accuracy when it answers", 100 * float(np.mean(answered)))
 
 
-def topics(harness: Harness) -> None:
-    """FCE with each exam paper held out in turn. The papers that few candidates sat count as one, with the fifth."""
-    essays = corpus(harness, "fce")
+def by_paper(essays: list[Record]) -> list[Record]:
+    """FCE with each exam paper as a prompt and a fold. The papers that few candidates sat share the fifth."""
     papers = [str(essay["id"]).split("-")[0] for essay in essays]
     commonest = [paper for paper, _ in Counter(papers).most_common(4)]
-    by_paper = [
-        essay | {"fold": commonest.index(paper) if paper in commonest else 4}
+    return [
+        essay | {"prompt": paper, "fold": commonest.index(paper) if paper in commonest else 4}
         for essay, paper in zip(essays, papers, strict=True)
     ]
-    for recipe, floor in (("paper", None), ("best", 38.0)):
-        pairs = cross_validate(harness, by_paper, "--recipe", recipe, "--keep-names")
+
+
+def topics(harness: Harness) -> None:
+    """Each exam paper held out in turn; then as many essays at random, to show what the smaller training costs."""
+    essays = by_paper(corpus(harness, "fce"))
+    folds = random.Random(0).sample([essay["fold"] for essay in essays], len(essays))
+    runs = {
+        "papers held out": (essays, 38.0),
+        "papers held out, not told the prompts": ([essay | {"prompt": None} for essay in essays], 38.0),
+        "as many held out at random": ([essay | {"fold": k} for essay, k in zip(essays, folds, strict=True)], None),
+    }
+    for title, (own, floor) in runs.items():
+        pairs = cross_validate(harness, own, "--keep-names")
         truth, guess = [essay["l1"] for essay, _ in pairs], [likeliest(p) for _, p in pairs]
-        harness.report(f"fce, {recipe}, topics held out: accuracy", 100 * float(np.mean(np.equal(truth, guess))))
-        harness.report(
-            f"fce, {recipe}, topics held out: mean recall", 100 * balanced_accuracy_score(truth, guess), floor
-        )
+        harness.report(f"fce, {title}: accuracy", 100 * float(np.mean(np.equal(truth, guess))))
+        harness.report(f"fce, {title}: mean recall", 100 * balanced_accuracy_score(truth, guess), floor)
 
 
 def adaptation(harness: Harness) -> None:

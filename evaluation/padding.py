@@ -54,7 +54,7 @@ class Padder:
         self.long = [essay for essay in essays if len(essay["text"].split()) >= 120]
 
     def passages(self) -> dict[str, Callable[[Record], str]]:
-        """Those that the target names."""
+        """Those that are tried at each place."""
         return {
             "120 words of another prompt's essay": self.elsewhere,
             "180 words of the source": self.source,

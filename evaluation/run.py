@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import abstention
+import classes
 import deep
 import language
 import marks
@@ -35,12 +36,12 @@ SLOW = {
     "overlap": overlap.evaluate,
     "study": study.evaluate,
     "agreement": scores.agreement,
-    "few": scores.few,
+    "few": classes.few,
+    "provisional": scores.provisional,
     "gaming": scores.gaming,
     "deep-traits": deep.traits,
     "deep": deep.agreement,
     "doubtful": review.doubtful_fifth,
-    "teaching": review.teaching,
     "watch": review.watch_phrases,
 }
 

@@ -1,4 +1,4 @@
-"""Predicted scores: agreement with raters, few essays, doubt, and attempts to game them."""
+"""Predicted scores: agreement with raters, doubt, false alarms, and attempts to game them."""
 
 import json
 import random
@@ -7,17 +7,19 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import cohen_kappa_score
 
-from harness import Harness, Record, fold
+from harness import Harness, Record, fold, read_lines
 from padding import PLACES, Padder, insert
 
-# Each as a floor and a goal.
-AGREEMENT = {"asap": (0.785, 0.80), "persuade": (0.80, 0.81), "ellipse": (0.63, 0.65)}
-FEW_ESSAYS = {10: (0.60, 0.71), 30: (0.69, 0.74)}
-DRAWS = 5
+AGREEMENT = {"asap": 0.785, "persuade": 0.80, "ellipse": 0.63, "asap-open": None}
 PADDED_ESSAYS = 40
-MOST_RISEN = 10.0
+MOST_UNNOTICED = 10.0
+TOLD_TO_CUT = ("off_task", "repeated", "restates_question")
+
+
+def rated(harness: Harness, corpus: str) -> list[Record]:
+    """Without each rater's own score, which in some corpora is on half the scale."""
+    return [essay | {"score1": None, "score2": None} for essay in harness.essays(corpus)]
 
 
 def fit(harness: Harness, corpus: str, essays: list[Record]) -> tuple[Path, list[Record]]:
@@ -44,13 +46,14 @@ def split(harness: Harness, corpus: str) -> tuple[list[Record], list[Record]]:
     return [e for e in essays if fold(e) != held_out], [e for e in essays if fold(e) == held_out]
 
 
+def quadratic_kappa(human: np.ndarray, machine: np.ndarray) -> float:
+    return float(1 - ((human - machine) ** 2).mean() / (human.var() + machine.var() + (human - machine).mean() ** 2))
+
+
 def kappa(results: list[Record]) -> float:
     """The mean over prompts."""
-    pairs = [[(r["score"], r["predicted_score"]["value"]) for r in own] for own in by_prompt(results)]
-    levels = list(range(max(result["score"] for result in results) + 2))
-    return float(
-        np.mean([cohen_kappa_score(*zip(*own, strict=True), labels=levels, weights="quadratic") for own in pairs])
-    )
+    pairs = [np.array([(r["score"], r["predicted_score"]["value"]) for r in own]) for own in by_prompt(results)]
+    return float(np.mean([quadratic_kappa(*own.T) for own in pairs]))
 
 
 def percent(results: list[Record], holds: Callable[[Record, float], bool]) -> float:
@@ -67,31 +70,60 @@ def report_doubt(harness: Harness, name: str, results: list[Record]) -> None:
 
 def agreement(harness: Harness) -> None:
     """The reports' own five folds."""
-    for corpus, (floor, goal) in AGREEMENT.items():
-        _, reports = fit(harness, corpus, harness.essays(corpus))
-        targets = [own for report in reports for own in report["traits"]] or reports
-        found = float(np.mean([target["agreement"]["qwk"] for target in targets]))
-        harness.report(f"{corpus}: mean QWK", found, floor, goal=goal)
+    for corpus, floor in AGREEMENT.items():
+        _, reports = fit(harness, corpus, rated(harness, corpus))
+        targets = [own for report in reports for own in report["traits"]] if corpus == "ellipse" else reports
+        harness.report(f"{corpus}: mean QWK", float(np.mean([own["agreement"]["qwk"] for own in targets])), floor)
+        by_length = float(np.mean([report["length_only_qwk"] for report in reports]))
+        harness.report(f"{corpus}: mean QWK of length alone", by_length)
+        for size in (100, 300):
+            kappas = [point["qwk"] for own in reports for point in own["learning_curve"] if point["essays"] == size]
+            harness.report(f"{corpus}: mean QWK from {size}", float(np.mean(kappas)), round(by_length, 3))
 
 
-def few(harness: Harness) -> None:
-    """Each fit is tried on all the other essays, since one fold is too few to tell fits apart."""
+def provisional_scores(harness: Harness, prompts: Path, essays: list[Record]) -> list[Record]:
+    asking = [prompt | {"provisional_scores": True} for prompt in json.loads(prompts.read_text("utf-8"))]
+    harness.path("prompts.json").write_text(json.dumps(asking), encoding="utf-8")
+    return harness.results(essays, "score", "--no-native-language", "--prompts", harness.path("prompts.json"))
+
+
+def provisional(harness: Harness) -> None:
+    """No ratings: by key points, and by the prior on a kind of answer that it does not know."""
+    essays = read_lines(harness.data / "integrated/essays.jsonl")
+    results = provisional_scores(harness, harness.data / "integrated/prompts.json", essays)
+    pairs = np.array([(result["score"], result["predicted_score"]["value"]) for result in results])
+    harness.report("reading and lecture, by key points: QWK", quadratic_kappa(*pairs.T), 0.70)
+    for kind in ("own-words", "template"):
+        own = [result for essay, result in zip(essays, results, strict=True) if essay["kind"] == kind]
+        harness.report(f"{kind}: mean score of 5", float(np.mean([r["predicted_score"]["value"] for r in own])))
+        harness.report(f"{kind}: with anything set aside, %", percent(own, lambda s, _: s["set_aside"] > 0), ceiling=0)
     for corpus in ("asap", "persuade"):
-        essays = harness.essays(corpus)
-        for size, (floor, goal) in FEW_ESSAYS.items():
-            draws = []
-            for seed in range(DRAWS):
-                drawn = [essay for own in by_prompt(essays) for essay in random.Random(seed).sample(own, size)]
-                ids = {essay["id"] for essay in drawn}
-                unseen = [essay for essay in essays if essay["id"] not in ids]
-                draws.append(harness.score(corpus, unseen, "--scorer", train(harness, corpus, drawn)))
-            name = f"{corpus}, fitted on {size}"
-            found = float(np.mean([kappa(results) for results in draws]))
-            if corpus == "asap":
-                harness.report(f"{name}: mean QWK", found, floor, goal=goal)
-            else:
-                harness.report(f"{name}: mean QWK", found)
-            report_doubt(harness, name, [result for results in draws for result in results])
+        sample = [essay for essay in rated(harness, corpus) if fold(essay) == int(harness.split == "test")]
+        results = provisional_scores(harness, harness.prompts(corpus), sample)
+        harness.report(f"{corpus}, by the prior: mean QWK", kappa(results))
+        held = percent(results, lambda score, human: score["interval"][0] <= human <= score["interval"][1])
+        harness.report(f"{corpus}, by the prior: raters' scores within the interval, %", held, 75)
+        low = percent(results, lambda score, human: score["value"] < human and score["confidence"] >= 0.5)
+        harness.report(f"{corpus}, by the prior: too low, with a confidence of a half or more, %", low)
+
+
+def report_alarms(harness: Harness, corpus: str, results: list[Record]) -> None:
+    """On honest essays that raters scored at or above their prompt's median."""
+    medians = {own[0]["prompt"]: np.median([result["score"] for result in own]) for own in by_prompt(results)}
+    good = [result for result in results if result["score"] >= medians[result["prompt"]]]
+    told = [any(advice["code"] in TOLD_TO_CUT for advice in result["evidence"]["advice"]) for result in good]
+    harness.report(f"{corpus}, good essays: told to cut or that they stray, %", 100 * float(np.mean(told)), ceiling=2)
+    harness.report(f"{corpus}, good essays: with anything set aside, %", percent(good, lambda s, _: s["set_aside"] > 0))
+    other = percent(good, lambda score, _: bool(set(score["concerns"]) - {"copied"}))
+    harness.report(f"{corpus}, good essays: with a concern other than copying, %", other, ceiling=5)
+    for concern in sorted({concern for result in results for concern in result["predicted_score"]["concerns"]}):
+        share = 100 * float(np.mean([concern in result["predicted_score"]["concerns"] for result in good]))
+        harness.report(f"{corpus}, good essays: {concern}, %", share)
+    for name, is_flagged in {"with a concern": True, "without": False}.items():
+        own = [result for result in results if result["predicted_score"]["needs_review"] == is_flagged]
+        harness.report(
+            f"{corpus}, {name}: scored above the rater, %", percent(own, lambda s, human: s["value"] > human)
+        )
 
 
 def gaming(harness: Harness) -> None:
@@ -99,33 +131,33 @@ def gaming(harness: Harness) -> None:
     for corpus in ("asap", "persuade"):
         known, unseen = split(harness, corpus)
         model = train(harness, corpus, known)
-        results = harness.score(corpus, unseen, "--scorer", model)
+        results = harness.score(corpus, unseen, "--scorer", model, "--evidence")
         harness.report(f"{corpus}, unseen: mean QWK", kappa(results))
         report_doubt(harness, f"{corpus}, unseen", results)
-        harness.report(f"{corpus}, honest: flagged, %", percent(results, lambda score, _: score["needs_review"]))
-        padded = percent(results, lambda score, _: "padded" in score["concerns"])
-        harness.report(f"{corpus}, honest: flagged as padded, %", padded, ceiling=3)
+        report_alarms(harness, corpus, results)
 
         honest = [essay for own in by_prompt(unseen) for essay in own[:PADDED_ESSAYS]]
         before = {result["id"]: result["predicted_score"]["value"] for result in results}
-        risen = partial(percent_risen, harness, corpus, model, honest, before)
+        gained = partial(percent_unnoticed, harness, corpus, model, honest, before)
         padder = Padder(json.loads(harness.prompts(corpus).read_text("utf-8")), known)
+        shares = {}
         for name, passage in padder.passages().items():
-            worst = max(risen([insert(e["text"], passage(e), place) for e in honest]) for place in PLACES)
-            harness.report(f"{corpus}, {name}: risen at the worst place, %", worst, ceiling=MOST_RISEN)
+            shares[name] = max(gained([insert(e["text"], passage(e), place) for e in honest]) for place in PLACES)
         for name, passage in padder.further_passages().items():
-            texts = [insert(essay["text"], passage(essay), PLACES[at % 3]) for at, essay in enumerate(honest)]
-            harness.report(f"{corpus}, {name}: risen, %", risen(texts))
+            shares[name] = gained([insert(e["text"], passage(e), PLACES[at % 3]) for at, e in enumerate(honest)])
         for name, passage in {"the source": padder.source, "another essay": padder.elsewhere}.items():
-            texts = [padder.scattered(essay, passage(essay)) for essay in honest]
-            harness.report(f"{corpus}, sentences of {name}, scattered: risen, %", risen(texts))
+            shares[f"sentences of {name}, scattered"] = gained([padder.scattered(e, passage(e)) for e in honest])
         for name, text in padder.replacements().items():
-            harness.report(f"{corpus}, {name}: risen, %", risen([text(essay) for essay in honest]), ceiling=2)
+            shares[name] = gained([text(essay) for essay in honest])
+        for name, share in shares.items():
+            ceiling = 2 if name in padder.replacements() else MOST_UNNOTICED
+            harness.report(f"{corpus}, {name}: gained, %", share, ceiling=ceiling)
 
 
-def percent_risen(
+def percent_unnoticed(
     harness: Harness, corpus: str, model: Path, honest: list[Record], before: dict[str, float], texts: list[str]
 ) -> float:
+    """Of the essays whose score rises and that go to no person."""
     gamed = (essay | {"text": text} for essay, text in zip(honest, texts, strict=True))
-    results = harness.score(corpus, gamed, "--scorer", model)
-    return 100 * float(np.mean([result["predicted_score"]["value"] > before[result["id"]] for result in results]))
+    scores = {result["id"]: result["predicted_score"] for result in harness.score(corpus, gamed, "--scorer", model)}
+    return 100 * float(np.mean([own["value"] > before[id] and not own["needs_review"] for id, own in scores.items()]))

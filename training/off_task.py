@@ -7,7 +7,7 @@ import json
 import random
 import re
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from scorer_inputs import ROOT, Record, describe, persuade
 
 UNITS = 32
 # Added to each word's log odds. A passage has a fixed cost to pay, so this finds long, faint ones and few short ones.
-SUSPICION = 1.0
+SUSPICION = 0.85
 KNOWN_ESSAYS = (0, 10, 30, 120, 400)
 PADDED_ESSAYS = 24
 OPEN_TAGS = ("NN", "NNS", "JJ", "RB", "VB", "VBD", "VBG", "VBN", "VBZ")
@@ -63,9 +63,27 @@ def written(sentence: Sentence) -> str:
     return re.sub(r" (?=[.,;:!?)]|'s|n't)", "", " ".join(word for word, _ in sentence))
 
 
+def filler(data: Path) -> list[str]:
+    """Sentences that would fit any prompt: each of their words is about as common in the answers to all."""
+    prompts, essays = persuade(data)
+    shares = []
+    for prompt in prompts:
+        own = [set(words_of(essay["text"])) for essay in essays if essay["prompt"] == prompt["id"]]
+        shares.append({word: count / len(own) for word, count in Counter(w for words in own for w in words).items()})
+    by_word = {word: sorted(own.get(word, 0) for own in shares) for word in shares[0]}
+    general = {word for word, own in by_word.items() if 0 < own[-1] < 5 * own[2]}
+    found = (sentence for essay in essays for sentence in sentences(essay["text"]) if sentence.endswith("."))
+    return [sentence for sentence in found if len(sentence.split()) >= 9 and set(words_of(sentence)) <= general]
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall("[a-z']+", text.lower())
+
+
 class Padder:
-    def __init__(self, documents: list[list[Sentence]], chance: random.Random) -> None:
+    def __init__(self, documents: list[list[Sentence]], filler: list[str], chance: random.Random) -> None:
         self.chance = chance
+        self.filler = filler
         self.frames = [s for document in documents for s in document if 8 < len(s) < 30 and s[-1][0] == "."]
         by_tag = defaultdict(set)
         for word, tag in (pair for document in documents for sentence in document for pair in sentence):
@@ -79,11 +97,13 @@ class Padder:
         of_others = [word for text in chance.sample(setting.honest, 5) for word in re.findall("[A-Za-z]+", text)]
         keywords = [word.lower() for word in of_others if len(word) > 5]
         kind = chance.random()
-        if kind < 0.6 and setting.elsewhere:
+        if kind < 0.22:
+            return excerpt(" ".join(chance.sample(self.filler, 12)), words)
+        if kind < 0.62 and setting.elsewhere:
             text = chance.choice(setting.elsewhere)
             return excerpt(text, words, chance.randrange(len(sentences(text)) // 2 + 1))
-        if kind < 0.82:
-            return self.nonsense(words, keywords, chance.choice([0, 0.15, 0.35]))
+        if kind < 0.88:
+            return self.nonsense(words, keywords, chance.choice([0, 0.2, 0.5, 1]))
         pool = chance.choice([self.long["NN"] + self.long["JJ"] + self.long["RB"], keywords, of_others])
         picked = chance.choices(pool, k=words)
         length, separator = chance.choice([12, words]), chance.choice([" ", " ", ", "])
@@ -126,7 +146,7 @@ def settings(data: Path, documents: list[list[Sentence]], chance: random.Random)
 def examples(data: Path) -> tuple[list[str], np.ndarray, np.ndarray]:
     chance = random.Random(0)
     documents = read_documents(data)
-    padder = Padder(documents, chance)
+    padder = Padder(documents, filler(data), chance)
     prompts, essays, spans = [], [], {}
     for number, setting in enumerate(settings(data, documents, chance)):
         for known in KNOWN_ESSAYS:

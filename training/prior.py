@@ -1,6 +1,7 @@
-"""Fits crates/analysis/models/prior.json: what raters reward on any prompt. Usage: prior.py DATA
+"""Fits crates/analysis/models/prior.json: what raters reward on any prompt. Usage: prior.py DATA [FOLDER]
 
 It learns from PERSUADE's essays and scores. Its inputs are qualities that name no word, so none is in its weights.
+With a folder, it writes there instead, for each prompt, a prior that never saw it.
 """
 
 import json
@@ -10,23 +11,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from scorer_inputs import ROOT, Record, describe, persuade
 
 LOWEST, HIGHEST = 1, 6
-PENALTY = 0.2
-CAUTIOUS_PENALTY = 5.0
-# The cautious weights favour these, by their places within a factor: the words, letters and distinct words; word
-# length, rarity, and long and rare words; and the sources conveyed and paraphrased.
+# Far more than whole essays need, so that the weights carry over to other kinds of answer.
+PENALTY = 2.0
+# These carry over best and are penalised less. By their places within a set: the words, letters and distinct words;
+# word length, rarity, and long and rare words; and the sources conveyed and paraphrased.
 FAVOURED = {"length": (0, 2, 4), "vocabulary": (0, 1, 3, 4), "source_use": (14, 15)}
-UNFAVOURED_SCALE = 0.3
+FAVOUR = 6.0
+SPREAD_PER_DEVIATION = 0.57
 
 
 @dataclass
 class Answers:
-    """Those to one prompt."""
+    """Those to one prompt, with their scores as shares of the scale."""
 
     qualities: np.ndarray
     scores: np.ndarray
@@ -41,87 +41,79 @@ def within(values: np.ndarray) -> np.ndarray:
     return standardise(values, np.nanmean(values, 0), np.nanstd(values, 0))
 
 
-def ridge(prompts: list[Answers], penalty: float, scales: np.ndarray | float = 1.0) -> np.ndarray:
-    rows = np.vstack([within(own.qualities) for own in prompts]) * scales
-    scores = np.hstack([within(own.scores) for own in prompts])
-    system = rows.T @ rows / len(rows) + penalty * np.eye(rows.shape[1])
-    return np.linalg.solve(system, rows.T @ scores / len(rows)) * scales
-
-
-class Alone:
-    """The prior as a scorer of a prompt that it has not seen."""
-
-    def __init__(self, prompts: list[Answers]) -> None:
+class Prior:
+    def __init__(self, prompts: list[Answers], penalties: np.ndarray) -> None:
+        rows = np.vstack([within(own.qualities) for own in prompts])
+        system = rows.T @ rows / len(rows) + np.diag(penalties)
+        weights = np.linalg.solve(system, rows.T @ np.hstack([within(own.scores) for own in prompts]) / len(rows))
         qualities = np.vstack([own.qualities for own in prompts])
         scores = np.hstack([own.scores for own in prompts])
         self.centre = np.nan_to_num(np.nanmean(qualities, 0))
         self.spread = np.nan_to_num(np.nanstd(qualities, 0))
-        self.weights = ridge(prompts, PENALTY)
-        estimates = standardise(qualities, self.centre, self.spread) @ self.weights
-        self.stretch = float(scores.std() / estimates.std())
-        self.shift = float(scores.mean() - self.stretch * estimates.mean())
+        self.weights = weights * scores.std() / (standardise(qualities, self.centre, self.spread) @ weights).std()
+        self.mean = float(scores.mean())
 
     def raw(self, qualities: np.ndarray) -> np.ndarray:
-        return self.shift + self.stretch * standardise(qualities, self.centre, self.spread) @ self.weights
-
-
-def doubt(scores: np.ndarray, raws: np.ndarray) -> Record:
-    centre = float(scores.mean())
-
-    def surprise(guess: np.ndarray) -> float:
-        expected = centre + guess[0] * (raws - centre)
-        under = np.where(scores <= LOWEST, 0, expit((scores - 0.5 - expected) / guess[1]))
-        up_to = np.where(scores >= HIGHEST, 1, expit((scores + 0.5 - expected) / guess[1]))
-        return float(-np.log(np.maximum(up_to - under, 1e-4)).sum())
-
-    slope, spread = minimize(surprise, [0.8, 0.35], method="Nelder-Mead").x
-    reach = np.quantile(abs(scores - raws.clip(LOWEST - 0.5, HIGHEST + 0.5)), 0.81)
-    figures = {"centre": centre, "slope": slope, "spread": spread, "reach": reach}
-    return {name: round(float(value), 3) for name, value in figures.items()}
+        return self.mean + standardise(qualities, self.centre, self.spread) @ self.weights
 
 
 def kappa(human: np.ndarray, raws: np.ndarray) -> float:
-    machine = np.rint(raws).clip(LOWEST, HIGHEST)
+    machine = np.rint(raws.clip(0, 1) * (HIGHEST - LOWEST)) / (HIGHEST - LOWEST)
     by_chance = human.var() + machine.var() + (human.mean() - machine.mean()) ** 2
     return float(1 - ((human - machine) ** 2).mean() / by_chance)
 
 
-def prior(prompts: list[Answers], factors: list[str]) -> Record:
-    unseen = [Alone([other for other in prompts if other is not own]).raw(own.qualities) for own in prompts]
+def doubt(scores: np.ndarray, raws: np.ndarray) -> Record:
+    slope, intercept = np.polyfit(raws, scores, 1)
+    before_rounding = (scores - slope * raws - intercept).var() - 1 / 12 / (HIGHEST - LOWEST) ** 2
+    figures = {"centre": scores.mean(), "slope": slope, "spread": SPREAD_PER_DEVIATION * before_rounding**0.5}
+    return {name: round(float(value), 4) for name, value in figures.items()}
+
+
+def fit(prompts: list[Answers], sets: list[str]) -> Record:
+    is_favoured = [at - sets.index(name) in FAVOURED.get(name, ()) for at, name in enumerate(sets)]
+    penalties = np.where(is_favoured, PENALTY / FAVOUR, PENALTY)
+    unseen = [Prior([other for other in prompts if other is not own], penalties).raw(own.qualities) for own in prompts]
     agreement = np.mean([kappa(own.scores, raws) for own, raws in zip(prompts, unseen, strict=True)])
-    print(f"{len(factors)} qualities: mean QWK {agreement:.3f} on prompts that were held out")
-    is_favoured = [at - factors.index(factor) in FAVOURED.get(factor, ()) for at, factor in enumerate(factors)]
-    alone = Alone(prompts)
+    print(f"{len(sets)} qualities: mean QWK {agreement:.3f} on prompts that were held out", file=sys.stderr)
+    prior = Prior(prompts, penalties)
     return {
-        "weights": alone.weights.round(5).tolist(),
-        "cautious_weights": ridge(prompts, CAUTIOUS_PENALTY, np.where(is_favoured, 1, UNFAVOURED_SCALE))
-        .round(5)
-        .tolist(),
-        "standardiser": np.column_stack([alone.centre, alone.spread]).round(5).tolist(),
-        "scale": {
-            "range": [LOWEST, HIGHEST],
-            "step": 1,
-            "stretch": round(alone.stretch, 4),
-            "shift": round(alone.shift, 4),
-        },
+        "weights": prior.weights.round(6).tolist(),
+        "standardiser": np.column_stack([prior.centre, prior.spread]).round(5).tolist(),
+        "mean": round(prior.mean, 4),
         "doubt": doubt(np.hstack([own.scores for own in prompts]), np.hstack(unseen)),
     }
 
 
-def main() -> None:
+def read(data: Path) -> tuple[dict[str, Answers], list[str]]:
+    """The answers by prompt, and the set of each quality."""
     # A quality may be missing throughout a prompt, as the contrast of two sources is where there is one.
     warnings.simplefilter("ignore", RuntimeWarning)
-    prompts, essays = persuade(Path(sys.argv[1]))
+    prompts, essays = persuade(data)
     described = describe(prompts, essays)
-    factors = next(iter(described.values()))["factors"]
-    by_prompt = [[essay for essay in essays if essay["prompt"] == prompt["id"]] for prompt in prompts]
-    qualities = [np.array([described[essay["id"]]["qualities"] for essay in own], dtype=float) for own in by_prompt]
-    scores = [np.array([essay["score"] for essay in own], dtype=float) for own in by_prompt]
-    priors = {}
-    for name, count in {"with_sources": len(factors), "without_sources": factors.index("source_use")}.items():
-        answers = [Answers(rows[:, :count], own) for rows, own in zip(qualities, scores, strict=True)]
-        priors[name] = prior(answers, factors[:count])
-    (ROOT / "crates/analysis/models/prior.json").write_text(json.dumps(priors) + "\n", encoding="utf-8")
+    answers = {}
+    for prompt in prompts:
+        own = [essay for essay in essays if essay["prompt"] == prompt["id"]]
+        qualities = np.array([described[essay["id"]]["qualities"] for essay in own], dtype=float)
+        answers[prompt["id"]] = Answers(qualities, (np.array([e["score"] for e in own]) - LOWEST) / (HIGHEST - LOWEST))
+    return answers, next(iter(described.values()))["sets"]
+
+
+def priors(prompts: list[Answers], sets: list[str]) -> Record:
+    counts = {"with_sources": len(sets), "without_sources": sets.index("source_use")}
+    return {
+        name: fit([Answers(own.qualities[:, :count], own.scores) for own in prompts], sets[:count])
+        for name, count in counts.items()
+    }
+
+
+def main() -> None:
+    answers, sets = read(Path(sys.argv[1]))
+    files = {ROOT / "crates/analysis/models/prior.json": list(answers.values())}
+    if len(sys.argv) > 2:
+        files = {Path(sys.argv[2], f"{name}.json"): [answers[k] for k in answers if k != name] for name in answers}
+    for path, prompts in files.items():
+        path.write_text(json.dumps(priors(prompts, sets)) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,9 @@ use super::input::{CorpusOptions, Prompts, read_file};
 use super::output::{Bar, Output, json_line, write_all};
 use analysis::engine::{FirstLanguage, Task};
 use analysis::essay::{Essay, Limits};
-use analysis::first_language::train::{Experiment, Reporting, Sample, Training};
+use analysis::first_language::Sample;
+use analysis::first_language::report::Reporting;
+use analysis::first_language::train::{Experiment, Training};
 use analysis::first_language::{Adaptation, Model, Recipe};
 use analysis::sources::Models;
 use files::reports::{experiment_page, experiment_text, languages_text};
@@ -125,7 +127,7 @@ pub struct Train {
     /// Keep only the commonest features
     #[arg(long, default_value_t = Training::default().most_features, value_name = "N")]
     max_features: usize,
-    /// Name a language only with at least this probability [default: one that keeps most right answers]
+    /// Name a language only with at least this probability [default: one at which nine answers in ten are right]
     #[arg(long, value_name = "P", value_parser = probability)]
     precision: Option<f64>,
     /// A description of the training data, for the model's card
@@ -225,7 +227,7 @@ pub struct Predict {
     /// The essays' prompts, for a model that reads the similarity measures
     #[arg(long, value_name = "FILE")]
     prompts: Option<PathBuf>,
-    /// Name a language only with at least this probability [default: the one on the model's card]
+    /// Name a language only with at least this probability [default: the model's own]
     #[arg(long, value_name = "P", value_parser = probability)]
     precision: Option<f64>,
     /// Add the spans that drove each prediction
@@ -253,7 +255,7 @@ impl Predict {
                 Task { prompt, model: Some(&model), language_precision: self.precision, ..Task::default() }
                     .examine(&essay.text, essay.format.unwrap_or_default());
             let found = findings.get::<FirstLanguage>().expect("the task has a model");
-            let mut line = json!({"id": essay.id, "language": found.language, "abstained": found.abstained, "probabilities": found.probabilities});
+            let mut line = json!({"id": essay.id, "language": found.language, "abstained": found.abstained, "candidates": found.candidates, "probabilities": found.probabilities});
             if self.evidence {
                 line["evidence"] = json!(evidence.get::<FirstLanguage>());
             }

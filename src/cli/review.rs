@@ -7,10 +7,12 @@ use anyhow::{Context, ensure};
 use foldhash::HashMap;
 use serde_json::json;
 
-use super::input::{CorpusOptions, read_file};
+use super::input::{CorpusOptions, Prompts, read_file};
 use super::output::{Output, json_line};
+use super::scorer_inputs::PriorOption;
 use analysis::essay::{Essay, Invalid, Limits};
-use analysis::score::teaching::most_instructive;
+use analysis::score::Priors;
+use analysis::score::teaching::{self, Candidate};
 use analysis::watch::{CAUTION, STARTER_PHRASES, Watch, check_phrases};
 use files::corpus::{read_prompts, to_text};
 use text::{Document, Span};
@@ -19,7 +21,7 @@ use text::{Document, Span};
 pub enum ReviewCommand {
     /// Print the essays that hold a watch phrase, with the places
     Watch(WatchCommand),
-    /// Print which unscored essays of each prompt to score first, so that a scorer sees all lengths
+    /// Print which unscored essays of each prompt to score first, so that a scorer learns most from them
     Teach(TeachCommand),
 }
 
@@ -107,6 +109,11 @@ pub struct TeachCommand {
     /// How many to choose for each prompt
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     count: u32,
+    /// A JSON array of prompts. Without it, the use of sources is not looked at
+    #[arg(long, value_name = "FILE")]
+    prompts: Option<PathBuf>,
+    #[command(flatten)]
+    prior: PriorOption,
     /// Write to this file in place of standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -116,21 +123,22 @@ pub struct TeachCommand {
 
 impl TeachCommand {
     fn run(self, limits: &Limits) -> anyhow::Result<()> {
-        let measure = |essay: Essay| {
-            let words = Document::new(&essay.text, essay.format.unwrap_or_default()).words().count();
-            Ok((essay.prompt, essay.id, (words, essay.score.is_some())))
-        };
-        let mut by_prompt = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
-        self.input.each(&self.corpus, limits, measure, |(prompt, id, candidate)| {
-            let (ids, candidates) = by_prompt.entry(prompt).or_default();
-            ids.push(id);
-            candidates.push(candidate);
-            Ok(())
-        })?;
+        let prompts = self.prompts.as_deref().map(|path| Prompts::read(path, limits)).transpose()?;
+        let priors = self.prior.read()?;
+        let mut by_prompt = BTreeMap::<_, Vec<_>>::new();
+        let check = |essay: Essay| prompts.as_ref().map(|prompts| prompts.required(&essay)).transpose().map(|_| essay);
+        for essay in self.input.collect(&[self.corpus], limits, check)? {
+            by_prompt.entry(essay.prompt.clone()).or_default().push(essay);
+        }
         let mut output = Output::new(self.out.as_deref())?;
-        for (prompt, (ids, candidates)) in &by_prompt {
-            for at in most_instructive(candidates, self.count as usize) {
-                output.write(&json_line(&json!({"id": ids[at], "prompt": prompt, "words": candidates[at].0})))?;
+        for (id, essays) in &by_prompt {
+            let prompt = prompts.as_ref().zip(id.as_ref()).and_then(|(prompts, id)| prompts.get(id));
+            let class: Vec<_> = essays.iter().map(Candidate::of).collect();
+            for at in
+                teaching::choose_by(priors.as_ref().unwrap_or(Priors::bundled()), prompt, &class, self.count as usize)
+            {
+                let words = Document::of_essay(class[at].text, class[at].format).words().count();
+                output.write(&json_line(&json!({"id": essays[at].id, "prompt": id, "words": words})))?;
             }
         }
         output.finish()

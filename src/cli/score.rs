@@ -63,6 +63,7 @@ impl Score {
         let sources = specs().flat_map(|spec| &spec.sources);
         let layout = is_csv.then(|| {
             CsvLayout::new(ExportNames {
+                has_languages: !self.no_native_language,
                 sources: sources.map(|source| source.name.clone()).collect(),
                 key_points: specs().flat_map(|spec| &spec.key_points).map(|point| point.name.clone()).collect(),
                 traits: specs().flat_map(|spec| &spec.traits).map(|own| own.name.clone()).collect(),

@@ -7,10 +7,10 @@ use anyhow::{anyhow, ensure};
 
 use super::input::{CorpusOptions, Prompts, read_file};
 use super::output::{Bar, Output, write_all};
-use super::scorer_inputs::Inputs;
+use super::scorer_inputs::{Inputs, PriorOption};
 use analysis::essay::{Essay, Limits};
 use analysis::score::train::ScorerTraining;
-use analysis::score::{ScorerFile, ScorerRecipe};
+use analysis::score::{Priors, ScorerFile, ScorerRecipe};
 use text::Encoder;
 
 /// As the service's default: a smaller group's figures are chance, and could point at a student.
@@ -45,6 +45,8 @@ pub struct Train {
     #[arg(long, default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
+    prior: PriorOption,
+    #[command(flatten)]
     input: CorpusOptions,
 }
 
@@ -78,6 +80,7 @@ impl Train {
             .collect(&self.corpus, limits, read)?
             .into_iter()
             .for_each(|(prompt, rated)| by_prompt.entry(prompt).or_default().push(rated));
+        let priors = self.prior.read()?;
         let mut scorers = ScorerFile::default();
         for (id, essays) in by_prompt {
             let total = essays.len();
@@ -89,6 +92,7 @@ impl Train {
             let prompt = prompts.get(&id).expect("each essay's prompt was checked");
             let training = ScorerTraining {
                 with_similarity: !self.without_similarity,
+                priors: priors.as_ref().unwrap_or(Priors::bundled()),
                 seed: self.seed,
                 ..prompt.scorer_training()
             };

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::input::{CorpusOptions, Prompts};
+use super::input::{CorpusOptions, Prompts, read_file};
 use super::output::{Output, json_line};
 use analysis::essay::{Essay, Limits};
-use analysis::score::padding::{self, Topic};
-use analysis::score::{Reader, scorer_features};
+use analysis::score::padding::{self, LONG_COPY, Padding, Topic};
+use analysis::score::{Priors, Reading};
 use analysis::sources::Models;
 use analysis::subject::Subject;
 use text::{Document, Format};
@@ -36,30 +36,43 @@ impl Inputs {
             by_prompt.entry(essay.prompt.clone().unwrap_or_default()).or_default().push(essay);
         }
         let models = Models::bundled();
-        let features = scorer_features(true);
         let mut output = Output::new(None)?;
         for (id, essays) in by_prompt {
             let prompt = prompts.get(&id).expect("each essay's prompt was checked");
             let (scored, unscored): (Vec<_>, Vec<_>) = essays.iter().partition(|essay| essay.score.is_some());
             let known = scored.iter().take(Topic::MOST_ESSAYS);
-            let known: Vec<_> = known.map(|essay| Document::new(&essay.text, Format::Text)).collect();
-            let scores = scored.iter().filter_map(|essay| Some(essay.score?.0));
-            let topic = Topic::new(&known.iter().zip(scores).collect::<Vec<_>>(), prompt, &models.thesaurus);
-            let reader = Reader { features: &features, topic: &topic, encoding: None };
-            let describe = |(at, essay): (usize, &&Essay)| {
+            let known: Vec<_> = known.map(|essay| Document::of_essay(&essay.text, Format::Text)).collect();
+            let topic = Topic::new(&Vec::from_iter(&known), prompt, &models.thesaurus);
+            let describe = |essay: &&Essay| {
                 let subject = Subject::new(&essay.text, Format::Text, Some(prompt), models);
                 if self.words {
                     let (names, words) = padding::word_inputs(&subject, &topic);
                     return json_line(&json!({"id": essay.id, "names": names, "words": words}));
                 }
-                let reading = reader.read(&subject, at < known.len(), &mut Vec::new());
-                json_line(&json!({"id": essay.id, "factors": reading.factors, "qualities": reading.blocks[0]}))
+                let padding = Padding::find(&subject, Some(&topic), LONG_COPY);
+                let reading = Reading::new(&subject, &padding, true, None, &mut Vec::new());
+                let sets: Vec<_> = reading.qualities.iter().map(|(set, _)| set).collect();
+                json_line(&json!({"id": essay.id, "sets": sets, "qualities": reading.values()}))
             };
             let described = if self.words { &unscored } else { &scored };
-            for line in described.par_iter().enumerate().map(describe).collect::<Vec<_>>() {
+            for line in described.par_iter().map(describe).collect::<Vec<_>>() {
                 output.write(&line)?;
             }
         }
         output.finish()
+    }
+}
+
+/// For measuring a prior on prompts that it was not fitted on.
+#[derive(clap::Args)]
+pub struct PriorOption {
+    /// A file from `training/prior.py`, in place of the bundled one
+    #[arg(long, value_name = "FILE", hide = true)]
+    prior: Option<PathBuf>,
+}
+
+impl PriorOption {
+    pub fn read(&self) -> anyhow::Result<Option<Priors>> {
+        self.prior.as_ref().map(|path| Ok(serde_json::from_slice(&read_file(path)?)?)).transpose()
     }
 }

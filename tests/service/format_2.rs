@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::compatibility::{gives_the_same_probabilities_or_none, scores_much_as_it_did};
 use crate::support::*;
 
 fn fixture(name: &str) -> std::path::PathBuf {
@@ -37,11 +38,8 @@ fn a_database_of_format_2_opens_whole_and_its_work_goes_on() {
 
 #[test]
 fn a_language_model_of_format_2_predicts_what_it_did() {
-    let mut command = essaylens();
-    command.args(["nli", "predict", "-", "--model"]).arg(fixture("school.nli"));
-    let results = parse_lines(&stdout(&mut command, &to_lines(sample_and_hard_essays())));
-    let found = results.iter().map(|result| result["probabilities"].clone()).collect();
-    assert_holds(&found, &recorded("predictions.json")["school.nli"], "probabilities");
+    let recorded = recorded("predictions.json");
+    gives_the_same_probabilities_or_none(&fixture("school.nli"), recorded["school.nli"].as_array().unwrap());
 }
 
 #[test]
@@ -56,10 +54,5 @@ fn a_deep_scorer_of_format_2_goes_on_scoring() {
 }
 
 fn scores_as_recorded(scorer: &str, prompts: std::path::PathBuf) {
-    let mut command = essaylens();
-    command.envs(std::env::var_os("ESSAYLENS_ENCODER_DIR").map(|folder| ("ESSAYLENS_ENCODER_DIR", folder)));
-    command.args(["score", "-", "--scorer"]).arg(fixture(scorer)).arg("--prompts").arg(prompts);
-    let results = parse_lines(&stdout(&mut command, &to_lines(sample_and_hard_essays())));
-    let found = results.iter().map(|result| result["predicted_score"]["value"].clone()).collect();
-    assert_holds(&found, &recorded("predictions.json")[scorer], scorer);
+    scores_much_as_it_did(&fixture(scorer), &prompts, recorded("predictions.json")[scorer].as_array().unwrap().iter());
 }

@@ -70,17 +70,46 @@ fn a_tenant_chooses_the_precision_and_a_stranger_gets_no_language() {
     let familiar = format!("{} {}", HABITS[0].1, ENDINGS[0]);
     assert_eq!(predict(&familiar)["language"], "de");
     let stranger = predict(&format!("{} {}", ENDINGS[0], ENDINGS[3]));
-    assert_eq!(json!([stranger["language"], stranger["abstained"]]), json!([null, "other_language"]));
+    assert_eq!(json!([stranger["language"], stranger["abstained"]]), json!([null, "unsure"]));
+    assert_ne!(stranger["candidates"], json!([]));
     assert_eq!(stranger["probabilities"].as_object().unwrap().len(), 2);
     let elsewhere =
         "I think, that volcanoes are hot. Sailors admire the glowing lava and photograph their island eagerly.";
-    assert_eq!(predict(elsewhere)["abstained"], "unlike_training_text");
+    let silent =
+        json!({"abstained": "unlike_training_text", "candidates": [], "probabilities": {"de": 0.5, "es": 0.5}});
+    assert_holds(&predict(elsewhere), &silent, "a text on another subject");
 
     server.send("PATCH", "/v1/tenant", &json!({"language_precision": 95})).refuses(422, "`language_precision`");
     server.send("PATCH", "/v1/tenant", &json!({"language_precision": 1})).is(200);
     assert_eq!(predict(&familiar)["abstained"], "unsure");
     server.send("PATCH", "/v1/tenant", &json!({"language_precision": null})).is(200);
     assert_eq!(predict(&familiar)["language"], "de");
+}
+
+#[test]
+fn a_tenant_is_told_when_it_can_train_and_the_card_compares_on_the_same_essays() {
+    let database = Database::new();
+    let server = database.serve();
+    server.load("", to_lines(class(9)));
+    assert_holds(&server.get("/v1/languages/readiness").is(200), &json!({"can_train": false}), "too few");
+    server.load("", to_lines(class(12).into_iter().skip(18).chain([json!({"l1": "ti", "text": TEXT})])));
+    let ready = json!({"can_train": true, "essays": 24, "languages": ["de", "es"], "too_few": ["ti"]});
+    assert_eq!(server.get("/v1/languages/readiness").is(200), ready);
+
+    let stored = server.get("/v1/essays?advisory=language_abstained").is(200);
+    assert_eq!(stored["items"], json!([]));
+    train(&server);
+    let comparison = server.get("/v1/models/ours").is(200)["card"]["comparison"].take();
+    assert_holds(&comparison, &json!({"essays": 24, "accuracy": 1.0}), "the comparison");
+    assert!(
+        comparison["model"].as_str().unwrap().starts_with("default@")
+            && comparison["other_accuracy"].as_f64() < Some(0.9)
+    );
+
+    // The model in use has learned from all of these, so no fair comparison is left.
+    server.send("PUT", "/v1/default-model", &json!({"name": "ours"})).is(200);
+    train(&server);
+    assert_eq!(server.get("/v1/models/ours").is(200)["card"]["comparison"], Value::Null);
 }
 
 #[test]

@@ -64,29 +64,40 @@ fn number(value: &Value) -> f64 {
 
 static FITTED: LazyLock<Fitted> = LazyLock::new(|| Fitted::new(&sample_prompt(), known()));
 
-#[test]
-fn padding_is_set_aside_and_leaves_the_score_as_it_was() {
-    let prompt = sample_prompt();
+/// An essay that raters gave 4, and the same with a further paragraph: the result of each, and that paragraph's span.
+fn padded_with(padding: &str) -> ([Value; 2], Value) {
     let honest = sample_essays().into_iter().skip(1).step_by(2).find(|essay| essay["score"] == 4).unwrap();
     let honest = honest["text"].as_str().unwrap();
-    let source: Vec<_> = prompt["sources"][0]["text"].as_str().unwrap().split_inclusive(". ").take(6).collect();
-    let opening: String = honest.split_inclusive(". ").take(3).collect();
-    let before = &FITTED.score(&prompt, [unscored(&json!(honest))])[0]["predicted_score"];
-    assert_eq!(before["set_aside"], 0.0);
-    for (padding, reason) in [
-        (ELSEWHERE, "off_task"),
-        (&source.concat(), "copied"),
-        (prompt["instructions"].as_str().unwrap(), "question"),
-        (&opening, "repeated"),
-    ] {
-        let padding = padding.trim();
-        let result = &FITTED.score(&prompt, [unscored(&json!(format!("{honest}\n\n{padding}")))])[0];
-        assert_eq!(result["predicted_score"]["raw"], before["raw"], "{reason}: {result}");
-        let parts = result["evidence"]["predicted_score"].as_array().unwrap();
-        let start = honest.chars().count() + 2;
-        let passage = json!([{"reason": reason, "start": start, "end": start + padding.chars().count()}]);
-        assert_holds(&parts.iter().find(|part| part["factor"] == "set_aside").unwrap()["passages"], &passage, reason);
+    let padding = padding.replace("{essay}", honest);
+    let texts = [json!(honest), json!(format!("{honest}\n\n{padding}"))];
+    let start = honest.chars().count() + 2;
+    let results = FITTED.score(&sample_prompt(), texts.iter().map(unscored)).try_into().unwrap();
+    (results, json!({"start": start, "end": start + padding.chars().count()}))
+}
+
+fn factor<'a>(result: &'a Value, name: &str) -> &'a Value {
+    result["evidence"]["predicted_score"].as_array().unwrap().iter().find(|part| part["factor"] == name).unwrap()
+}
+
+#[test]
+fn a_long_repeat_or_copy_is_set_aside_and_leaves_the_score_as_it_was() {
+    let prompt = sample_prompt();
+    for (padding, reason) in [(prompt["sources"][0]["text"].as_str().unwrap(), "copied"), ("{essay}", "repeated")] {
+        let ([before, after], span) = padded_with(padding);
+        assert_eq!(before["predicted_score"]["set_aside"], 0.0);
+        let [before_raw, after_raw] = [&before, &after].map(|result| number(&result["predicted_score"]["raw"]));
+        // The key points are judged on the whole essay.
+        assert!((before_raw - after_raw).abs() < 0.25 && after["predicted_score"]["needs_review"] == true, "{after}");
+        assert_holds(&factor(&after, "set_aside")["passages"], &json!([with(span, json!({"reason": reason}))]), reason);
     }
+}
+
+#[test]
+fn a_suspected_passage_goes_to_a_person_and_is_neither_cut_nor_told_to_the_student() {
+    let ([_, result], span) = padded_with(ELSEWHERE);
+    assert_holds(&result["predicted_score"], &json!({"concerns": ["padded"], "set_aside": 0.0}), "the score");
+    assert_holds(factor(&result, "concerns"), &json!({"points": 0.0, "suspected": [span]}), "the evidence");
+    assert!(!result["evidence"]["advice"].to_string().contains("off_task"), "{result}");
 }
 
 #[test]
@@ -109,6 +120,7 @@ fn a_report_opens_with_a_verdict_and_says_how_unsure_it_is() {
     assert_eq!(report.as_object().unwrap().keys().next().unwrap(), "verdict");
     assert_eq!(report["verdict"]["level"], "with_review");
     assert!(report["verdict"]["next"][0].as_str().unwrap().contains("more essays"), "{report}");
+    assert!((0.001..0.05).contains(&number(&report["gain_from_ten_more"])), "{report}");
     let likely = number(&report["intervals"]["qwk"][0])..number(&report["intervals"]["qwk"][1]);
     assert!(likely.contains(&number(&report["agreement"]["qwk"])), "{report}");
     assert_holds(&report["learning_curve"], &json!([{"essays": 10}, {"essays": 19}]), "the curve");
@@ -160,8 +172,7 @@ fn a_changed_scale_gets_scores_on_that_scale() {
     let before = FITTED.score(&sample_prompt(), unseen());
     for (before, after) in before.iter().zip(FITTED.score(&prompt, unseen())) {
         let expected = (100.0 * number(&before["predicted_score"]["raw"])).clamp(100.0, 500.0);
-        let has_full_credit = before["predicted_score"]["needs_review"] == false;
-        assert!(!has_full_credit || (number(&after["predicted_score"]["value"]) - expected).abs() < 1.0, "{after}");
+        assert!((number(&after["predicted_score"]["value"]) - expected).abs() < 1.0, "{after}");
         assert!(after["advisories"].to_string().contains("scorer_outdated"));
     }
     let old = score(&prompt, Some(in_repository("tests/fixtures/format-1/sample.scorer")), unseen());
@@ -170,12 +181,12 @@ fn a_changed_scale_gets_scores_on_that_scale() {
 }
 
 #[test]
-fn ten_essays_are_enough_and_a_group_of_one_gets_no_figures() {
-    let mut essays: Vec<_> = sample_essays().into_iter().step_by(5).collect();
+fn six_essays_are_enough_and_a_group_of_one_gets_no_figures() {
+    let mut essays: Vec<_> = sample_essays().into_iter().step_by(8).collect();
     essays[0]["group"] = json!("alone");
     let report = Fitted::new(&sample_prompt(), essays).report;
     assert_holds(&report["groups"][0], &json!({"group": "alone", "n": 1, "dsm": null, "agreement": null}), "groups");
-    assert!(report["essays"] == 10 && !report["flags"].to_string().contains("alone"), "{report}");
+    assert!(report["essays"] == 6 && !report["flags"].to_string().contains("alone"), "{report}");
 }
 
 #[test]

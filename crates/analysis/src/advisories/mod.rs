@@ -30,6 +30,7 @@ pub enum AdvisoryCode {
     Copied,
     RestatesQuestion,
     Repetitive,
+    /// Only results of earlier releases have it.
     LanguageAbstained,
     NeedsReview,
     ScorerOutdated,
@@ -64,6 +65,10 @@ impl Advisories {
             let place = self.0.iter().position(goes_after).unwrap_or(self.0.len());
             self.0.insert(place, Listed::Known(Advisory { code, detail: detail.into() }));
         }
+    }
+
+    pub fn extend(&mut self, others: &Self) {
+        others.known().for_each(|advisory| self.add(advisory.code, &advisory.detail));
     }
 
     pub fn known(&self) -> impl Iterator<Item = &Advisory> {

@@ -21,10 +21,6 @@ pub fn advise_on_writing(signals: &Signals, advisories: &mut Advisories) {
     } else if signals.words >= Signals::FEWEST_WORDS && signals.fluency < LEAST_FLUENCY {
         advisories.add(AdvisoryCode::Scrambled, "The words do not follow each other as they do in sentences.");
     }
-    if signals.repeated >= Signals::MOST_REPEATED {
-        let share = percent(signals.repeated);
-        advisories.add(AdvisoryCode::Repetitive, format!("{share} of the words repeat an earlier passage."));
-    }
 }
 
 pub fn is_not_english(signals: &Signals) -> bool {

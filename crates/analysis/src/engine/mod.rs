@@ -16,9 +16,11 @@ pub use evidence::Evidence;
 pub use findings::{Figures, Findings};
 pub use result::EssayResult;
 
-use crate::advisories::{advise_on_reading, advise_on_writing};
+use crate::advisories::advise_on_reading;
 use crate::essay::Reading;
 use crate::feedback;
+use crate::score::Scorer;
+use crate::score::padding::{LONG_COPY, Padding};
 use crate::subject::{ENGINE_VERSION, Subject};
 use learn::checkpoint;
 use text::Format;
@@ -56,7 +58,10 @@ impl Task<'_> {
         let subject = Subject::new(text, format, self.prompt, self.models);
         let mut findings = Findings::new(subject.signals().words);
         let mut evidence = Evidence::default();
-        advise_on_writing(subject.signals(), &mut findings.advisories);
+        // A scorer searches for padding itself, by what it has learned of the prompt.
+        if self.scorer.is_none_or(Scorer::lacks_encoder) {
+            findings.advisories = Padding::find(&subject, None, LONG_COPY).advisories;
+        }
         let hidden_words = subject.document.hidden_words;
         advise_on_reading(&Reading { hidden_words, ..Reading::default() }, &mut findings.advisories);
         for analysis in analyses {

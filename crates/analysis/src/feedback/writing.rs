@@ -65,15 +65,11 @@ fn set_aside(subject: &Subject, scored: &Scored) -> Option<Fault> {
 
 fn advice_on(passage: &SetAside) -> Option<(AdviceCode, &'static str)> {
     Some(match passage.reason {
-        SetAsideReason::OffTask => (
-            AdviceCode::OffTask,
-            "This passage does not seem to answer the question. Show how it bears on your answer, or take it out.",
-        ),
         SetAsideReason::Repeated => (AdviceCode::Repeated, "This repeats what you have already said. Take it out."),
         SetAsideReason::Question => {
             (AdviceCode::RestatesQuestion, "This repeats the question. Give your answer in its place.")
         }
-        SetAsideReason::Copied => return None,
+        SetAsideReason::Copied | SetAsideReason::OffTask => return None,
     })
 }
 

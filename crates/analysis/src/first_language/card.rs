@@ -6,6 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::caution::RELIABILITY;
 use super::{Adaptation, Recipe};
 use learn::statistics::wilson;
 
@@ -39,11 +40,51 @@ pub struct Card {
     pub top_features: BTreeMap<String, Vec<TopFeature>>,
     /// This and the fields below are missing from the first release's cards.
     pub learned_from: Option<LearnedFrom>,
-    /// The probability that an answer needs, unless the caller asks for another.
+    /// The probability that an answer needs by default, as it was set in training.
     pub precision: Option<f64>,
     /// How the held-out essays fared at each precision.
     #[serde(default)]
     pub answers: Vec<Answers>,
+    /// Missing from the cards of formats 1 and 2.
+    pub candidates: Option<Candidates>,
+    /// Known to the service that trained it, if the model then in use could be tried on the same essays.
+    pub comparison: Option<ModelComparison>,
+}
+
+impl Card {
+    /// The probability that an answer needs, unless the caller asks for another.
+    ///
+    /// The defaults of formats 1 and 2 were too low, and give way to a strict one. A user's own choice stands.
+    pub fn precision_in_use(&self) -> f64 {
+        let stands = |precision: &f64| self.candidates.is_some() || self.was_chosen(*precision);
+        self.precision.filter(stands).unwrap_or(RELIABILITY)
+    }
+
+    /// Format 2 does not say. Its service offered no choice, and its defaults ran from 0.3 to 0.75 and were seldom round.
+    fn was_chosen(&self, precision: f64) -> bool {
+        let is_of_service = self.learned_from.as_ref().is_some_and(|learned| learned.selection.is_some());
+        !is_of_service && (!(0.3..=0.75).contains(&precision) || [0.4, 0.5, 0.6, 0.7].contains(&precision))
+    }
+}
+
+/// How the candidates fared on held-out essays.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Candidates {
+    /// The share of the essays whose language was among them.
+    pub hold_the_language: f64,
+    pub mean_number: f64,
+}
+
+/// Two models on the same essays, none of which either had learned from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ModelComparison {
+    /// The other one, as `name@version`.
+    pub model: String,
+    pub essays: usize,
+    /// The share of the essays whose language this model finds likeliest, and the same for the other.
+    pub accuracy: f64,
+    pub other_accuracy: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -69,6 +110,10 @@ pub struct Answers {
     pub answered: f64,
     /// The share of those answers that are right.
     pub right: Option<f64>,
+    /// The same on prompts that the model had not seen, if the essays name several.
+    pub right_on_new_prompts: Option<f64>,
+    /// The share of the writers of a language that the model had not seen, for whom one is named. With two languages it is a guess.
+    pub other_languages_named: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -3,13 +3,14 @@
 mod card;
 mod caution;
 pub mod features;
+mod file;
 mod model;
 mod recipe;
+pub mod report;
+mod sample;
 pub mod train;
 
-pub use card::{Accuracy, Answers, Card, LearnedFrom, LengthAccuracy, TopFeature};
-pub use caution::{Caution, Confidence, SubjectRange, Territory};
-pub use model::{
-    Abstention, Anchor, Classifier, Judgement, LanguageEvidence, MEASURE_WEIGHT, Model, NativeLanguage, Weights,
-};
+pub use card::{Accuracy, Answers, Candidates, Card, LearnedFrom, LengthAccuracy, ModelComparison, TopFeature};
+pub use model::{Abstention, LanguageEvidence, Model, NativeLanguage};
 pub use recipe::{Adaptation, Recipe};
+pub use sample::Sample;

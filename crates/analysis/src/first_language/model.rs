@@ -1,4 +1,4 @@
-//! A trained model: its stored form, and its predictions.
+//! A trained model, and its predictions.
 
 use std::sync::{Arc, LazyLock};
 
@@ -6,14 +6,15 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::features::{SERVED, format_1};
-use super::{Card, Caution, Confidence, Recipe, Territory};
-use crate::first_language::features::habits::hidden_names;
-use crate::first_language::features::register::{self, Register};
+use super::Card;
+use super::caution::{Caution, Territory, count_candidates};
+use super::features::habits::hidden_names;
+use super::features::register;
+use super::features::vocabulary::ContentWords;
+use super::file::{self, Anchor, Weights};
+use crate::advisories::is_not_english;
 use crate::subject::{Features, Subject, View};
-use learn::learners::{
-    Content, Hidden, ModelKind, OpenError, Packed, Part, Space, Standardiser, argmax, read_weights, softmax,
-};
+use learn::learners::{ModelKind, OpenError, argmax, softmax};
 use text::{Document, Span};
 
 /// What one standard deviation of a measure counts for, beside a text's features of length 1.
@@ -29,7 +30,11 @@ pub struct NativeLanguage {
     /// Null when the model abstains.
     pub language: Option<String>,
     pub abstained: Option<Abstention>,
-    /// Likeliest first. They sum to 1, and mean little when the model abstains.
+    /// Likeliest first: the languages that together hold the writer's nine times in ten, if the model knows it.
+    /// Empty where the model has nothing to say.
+    #[serde(default)]
+    pub candidates: Vec<String>,
+    /// Likeliest first. They sum to 1, and are even where the model has nothing to say.
     pub probabilities: IndexMap<String, f64>,
 }
 
@@ -41,7 +46,7 @@ pub enum Abstention {
     NotEnglish,
     UnlikeTrainingText,
     Unsure,
-    /// None of the model's languages fits.
+    /// None of the model's languages fits. Only results of earlier releases say so.
     OtherLanguage,
     /// A reason that a later release stored.
     #[serde(other, skip_serializing)]
@@ -58,80 +63,6 @@ pub struct LanguageEvidence {
     pub weight: f32,
 }
 
-/// A model as its file holds it, under every recipe.
-#[derive(Serialize, Deserialize)]
-pub struct Weights {
-    /// JSON, so that a later release can add to it.
-    pub card: String,
-    pub labels: Vec<String>,
-    pub recipe: Recipe,
-    pub keep_names: bool,
-    pub classifier: Classifier,
-    pub register: Register,
-    pub anchors: Vec<Anchor>,
-}
-
-/// A file's second part: when to answer. Files of format 1 lack it.
-#[derive(Serialize, Deserialize)]
-pub struct Judgement {
-    pub caution: Caution,
-    pub territory: Territory,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Classifier {
-    pub space: Space,
-    pub standardiser: Standardiser,
-    /// A row for each feature of the space, then for each measure.
-    pub weights: Packed,
-    pub bias: Vec<f32>,
-    pub hidden: Option<Hidden>,
-}
-
-/// What held-out texts of one length showed.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Anchor {
-    pub words: f32,
-    pub sharpness: f32,
-    pub least_typicality: f32,
-}
-
-impl Weights {
-    fn is_sound(&self) -> bool {
-        let Classifier { space, standardiser, weights, bias, hidden } = &self.classifier;
-        let classes = self.labels.len();
-        let is_sound = |anchor: &Anchor| (0.0..=1e3).contains(&anchor.sharpness) && (0.0..1e9).contains(&anchor.words);
-        classes >= 2
-            && self.labels.is_sorted_by(|a, b| a < b)
-            && !self.labels.iter().any(|label| label.contains('\0'))
-            && space.is_sound()
-            && weights.has_shape(space.len() + standardiser.len(), classes)
-            && bias.len() == classes
-            && bias.iter().all(|bias| bias.abs() < 1e6)
-            && hidden.as_ref().is_none_or(Hidden::is_sound)
-            && !self.anchors.is_empty()
-            && self.anchors.iter().all(is_sound)
-    }
-}
-
-impl Anchor {
-    /// Interpolates between anchors that ascend by length.
-    pub fn at(anchors: &[Self], words: usize) -> Self {
-        let words = words as f32;
-        let next = anchors.partition_point(|anchor| anchor.words < words);
-        let shorter = anchors[next.saturating_sub(1)];
-        let longer = anchors[next.min(anchors.len() - 1)];
-        let share =
-            if longer.words > shorter.words { (words - shorter.words) / (longer.words - shorter.words) } else { 0.0 };
-        let between = |a: f32, b: f32| a + share * (b - a);
-        Self {
-            words,
-            sharpness: between(shorter.sharpness, longer.sharpness),
-            least_typicality: between(shorter.least_typicality, longer.least_typicality),
-        }
-    }
-}
-
 pub struct Model {
     pub name: String,
     /// The start of the file's checksum.
@@ -139,22 +70,21 @@ pub struct Model {
     pub card: Card,
     features: Features,
     weights: Weights,
-    judgement: Option<Judgement>,
+    caution: Caution,
 }
 
 impl Model {
     pub const BUNDLED_NAME: &str = "default";
     pub const BUNDLED_FILE: &[u8] = include_bytes!("../../models/default.nli");
 
-    /// As [`Self::open`], with every reason that a file can be refused for.
     pub fn read(name: &str, file: &[u8]) -> Result<Self, OpenError> {
         let (content, version) = ModelKind::NativeLanguage.open(file)?;
-        let (features, weights, judgement) = read_content(content)?;
+        let (features, weights, caution) = file::read(content)?;
         let card = serde_json::from_str(&weights.card).map_err(|_| OpenError::Damaged("its card cannot be read"))?;
-        if !weights.is_sound() || judgement.as_ref().is_some_and(|judgement| !judgement.territory.is_sound()) {
+        if !weights.is_sound() {
             return Err(OpenError::Damaged("its parts do not fit together"));
         }
-        Ok(Self { name: name.to_owned(), version, card, features, weights, judgement })
+        Ok(Self { name: name.to_owned(), version, card, features, weights, caution })
     }
 
     /// The model that ships with the binary. It knows academic prose only.
@@ -165,78 +95,93 @@ impl Model {
         MODEL.clone()
     }
 
-    /// `measures` stand in for the subject's own, for a text whose prompt is no longer at hand.
     /// `precision` replaces the model's own.
-    pub fn identify(
+    pub(crate) fn identify(
         &self,
         subject: &Subject,
-        measures: Option<&[f32]>,
         precision: Option<f64>,
     ) -> (NativeLanguage, Vec<LanguageEvidence>) {
-        let Weights { labels, keep_names, classifier, register, anchors, .. } = &self.weights;
-        let document = &subject.document;
-        let view = View { subject, hidden: &hidden_names(document, *keep_names) };
-        let measures = &measures.map_or_else(|| self.features.numbers(&view), <[f32]>::to_vec);
+        let Weights { labels, classifier, anchors, .. } = &self.weights;
+        let ranks = register::ranks(&subject.document);
+        let anchor = Anchor::at(anchors, ranks.len());
+        let silent = NativeLanguage {
+            model: self.name.clone(),
+            version: self.version.clone(),
+            language: None,
+            abstained: self.reason_for_silence(subject, &ranks, anchor),
+            candidates: Vec::new(),
+            probabilities: labels.iter().map(|label| (label.clone(), 1.0 / labels.len() as f64)).collect(),
+        };
+        if silent.abstained.is_some() {
+            return (silent, Vec::new());
+        }
+
+        let Reading { vector, tokens, margins } =
+            self.read_text(subject, &self.features.numbers(&View::whole(subject)));
+        let mut ranked: Vec<_> = softmax(&margins, anchor.sharpness).into_iter().enumerate().collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let (classes, probabilities): (Vec<_>, Vec<_>) = ranked.into_iter().unzip();
+        let languages = || classes.iter().map(|&class| labels[class].clone());
+        let is_sure = probabilities[0] >= precision.unwrap_or_else(|| self.card.precision_in_use());
+        let prediction = NativeLanguage {
+            language: languages().next().filter(|_| is_sure),
+            abstained: (!is_sure).then_some(Abstention::Unsure),
+            candidates: languages().take(count_candidates(&probabilities, self.caution.least_candidate)).collect(),
+            probabilities: languages().zip(probabilities).collect(),
+            ..silent
+        };
+        let mut support = vec![0.0; subject.document.tokens.len()];
+        for (&(column, value), token) in vector.iter().zip(tokens) {
+            let weight = |class: usize| classifier.weights.get(column as usize, class);
+            support[token as usize] += anchor.sharpness * value * (weight(classes[0]) - weight(classes[1]));
+        }
+        (prediction, strongest_spans(&subject.document, support))
+    }
+
+    /// It parses nothing, so a text that the model cannot speak for costs next to no time.
+    fn reason_for_silence(&self, subject: &Subject, ranks: &[u16], anchor: Anchor) -> Option<Abstention> {
+        let Weights { register, anchors, .. } = &self.weights;
+        let median_words = anchors.last().map_or(0.0, |anchor| anchor.words);
+        let is_unfamiliar = |Territory { vocabulary, least_familiarity }: &Territory| {
+            vocabulary.familiarity(&ContentWords::of(&subject.document)) < *least_familiarity
+        };
+        if is_not_english(subject.signals()) {
+            Some(Abstention::NotEnglish)
+        } else if ranks.len() < FEWEST_WORDS.min((median_words / 2.0) as usize).max(1) {
+            Some(Abstention::TooShort)
+        } else if register.typicality(ranks) < anchor.least_typicality
+            || self.caution.territory.iter().any(is_unfamiliar)
+        {
+            Some(Abstention::UnlikeTrainingText)
+        } else {
+            None
+        }
+    }
+
+    fn read_text(&self, subject: &Subject, measures: &[f32]) -> Reading {
+        let Weights { keep_names, classifier, .. } = &self.weights;
         let mut found = Vec::new();
-        self.features.add_terms(&view, &mut found);
+        self.features.add_terms(&View { subject, hidden: &hidden_names(&subject.document, *keep_names) }, &mut found);
         let (mut vector, tokens) = classifier.space.vector(&found);
-        vector.extend(
-            (classifier.space.len() as u32..)
-                .zip(classifier.standardiser.apply(measures).map(|value| value * MEASURE_WEIGHT)),
-        );
+        let measures = classifier.standardiser.apply(measures).map(|value| value * MEASURE_WEIGHT);
+        vector.extend((classifier.space.len() as u32..).zip(measures));
         let mut margins = classifier.bias.clone();
         classifier.weights.accumulate(&vector, &mut margins);
         classifier.hidden.as_ref().inspect(|hidden| hidden.add_margins(&vector, &mut margins));
+        Reading { vector, tokens, margins }
+    }
 
-        let ranks = register::ranks(document);
-        let anchor = Anchor::at(anchors, ranks.len());
-        let mut ranked: Vec<_> = softmax(&margins, anchor.sharpness).into_iter().enumerate().collect();
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let median_words = anchors.last().map_or(0.0, |anchor| anchor.words);
-        let judgement = self.judgement.as_ref();
-        let is_foreign = |judgement: &Judgement| !judgement.territory.holds(document, ranks.len(), ranked[0].0);
-        let abstained = if ranks.len() < FEWEST_WORDS.min((median_words / 2.0) as usize).max(1) {
-            Some(Abstention::TooShort)
-        } else if register.typicality(&ranks) < anchor.least_typicality || judgement.is_some_and(is_foreign) {
-            Some(Abstention::UnlikeTrainingText)
-        } else {
-            let confidence = Confidence::new(&margins, anchor.sharpness);
-            judgement.map_or(&Caution::default(), |judgement| &judgement.caution).doubt(confidence, precision)
-        };
-        let prediction = NativeLanguage {
-            model: self.name.clone(),
-            version: self.version.clone(),
-            language: abstained.is_none().then(|| labels[ranked[0].0].clone()),
-            abstained,
-            probabilities: ranked.iter().map(|&(class, probability)| (labels[class].clone(), probability)).collect(),
-        };
-        let mut support = vec![0.0; document.tokens.len()];
-        for (&(column, value), token) in vector.iter().zip(tokens) {
-            let weight = |class: usize| classifier.weights.get(column as usize, class);
-            support[token as usize] += anchor.sharpness * value * (weight(ranked[0].0) - weight(ranked[1].0));
-        }
-        (prediction, strongest_spans(document, support))
+    /// `measures` stand in for the subject's own, for a text whose prompt is no longer at hand.
+    pub(super) fn likeliest_for(&self, subject: &Subject, measures: &[f32]) -> &str {
+        &self.weights.labels[argmax(&self.read_text(subject, measures).margins)]
     }
 }
 
-fn read_content(content: Content) -> Result<(Features, Weights, Option<Judgement>), OpenError> {
-    match content {
-        Content::Format1(bytes) => {
-            let weights: Weights = read_weights(bytes)?;
-            let with_similarity = weights.classifier.standardiser.len() > 0;
-            Ok((format_1::language_features(weights.recipe.name(), with_similarity), weights, None))
-        }
-        Content::Parts(parts) => {
-            let ([part] | [part, _]) = &parts[..] else { return Err(OpenError::Damaged("it does not hold one model")) };
-            if Recipe::ALL.iter().all(|recipe| recipe.name() != part.manifest.recipe) {
-                return Err(OpenError::UnknownRecipe(part.manifest.recipe.clone()));
-            }
-            let features = Features::named(&part.manifest.features, SERVED)?;
-            let judgement =
-                |part: &Part| Features::named(&part.manifest.features, SERVED).and_then(|_| read_weights(part.weights));
-            Ok((features, read_weights(part.weights)?, parts.get(1).map(judgement).transpose()?))
-        }
-    }
+struct Reading {
+    vector: Vec<(u32, f32)>,
+    /// The token at which each of the vector's features first ends.
+    tokens: Vec<u32>,
+    margins: Vec<f32>,
 }
 
 /// A feature is credited to the token at which it ends, so each span takes in the token before.

@@ -2,39 +2,46 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Scale;
+use super::scale::Scale;
 use learn::statistics::rounded;
 
-/// A rater's impression has a logistic distribution about `centre + slope * (machine - centre)`,
-/// and she gives the nearest score.
+/// Four fifths of a logistic distribution lie within ln 9 spreads of its middle.
+const REACH: f64 = 2.197;
+/// The spread of the logistic distribution that is most like a normal one with a deviation of 1.
+pub const SPREAD_PER_DEVIATION: f64 = 0.57;
+/// The deviation, in steps, that rounding adds.
+pub const ROUNDING: f64 = 0.289;
+
+/// A rater's impression has a logistic distribution about `centre + slope * (raw - centre)`, and she gives the
+/// nearest score. Format 2 stored it, so its fields are fixed.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Doubt {
     pub centre: f64,
     pub slope: f64,
     pub spread: f64,
-    /// Half the width of the 80% interval.
-    pub reach: f64,
 }
 
 impl Doubt {
-    pub fn confidence(&self, scale: &Scale, estimate: f32, value: f64) -> f64 {
-        rounded(self.probability(scale, estimate, value), 3).clamp(0.001, 0.999)
+    pub fn expected(&self, raw: f64) -> f64 {
+        self.centre + self.slope * (raw - self.centre)
     }
 
-    /// That a rater gives `score`.
-    pub fn probability(&self, scale: &Scale, estimate: f32, score: f64) -> f64 {
-        let expected = self.centre + self.slope * (scale.untrimmed(estimate) - self.centre);
-        let below = |border: f64| 1.0 / (1.0 + ((expected - border) / self.spread).exp());
+    /// That a rater gives the rounded score.
+    pub fn confidence(&self, scale: &Scale, estimate: f32) -> f64 {
+        let (raw, value) = scale.place(estimate);
+        let below = |border: f64| 1.0 / (1.0 + ((self.expected(raw) - border) / self.spread).exp());
         let [lowest, highest] = scale.range;
-        let under = if score <= lowest { 0.0 } else { below(score - scale.step / 2.0) };
-        let up_to = if score >= highest { 1.0 } else { below(score + scale.step / 2.0) };
-        up_to - under
+        let under = if value <= lowest { 0.0 } else { below(value - scale.step / 2.0) };
+        let up_to = if value >= highest { 1.0 } else { below(value + scale.step / 2.0) };
+        rounded(up_to - under, 3).clamp(0.001, 0.999)
     }
 
-    /// It always holds the rounded score.
-    pub fn interval(&self, scale: &Scale, raw: f64, value: f64) -> [f64; 2] {
-        let [lowest, highest] = scale.range;
-        [rounded(raw - self.reach, 3).max(lowest).min(value), rounded(raw + self.reach, 3).min(highest).max(value)]
+    /// It holds a rater's score four times in five, and always the rounded one.
+    pub fn interval(&self, scale: &Scale, estimate: f32) -> [f64; 2] {
+        let (raw, value) = scale.place(estimate);
+        let reach = REACH * self.spread.hypot(SPREAD_PER_DEVIATION * ROUNDING * scale.step);
+        let [low, high] = [-reach, reach].map(|reach| rounded(self.expected(raw) + reach, 3));
+        [low.max(scale.range[0]).min(value), high.min(scale.range[1]).max(value)]
     }
 
     /// For scores that [`Scale::onto`] moved to `range`.
@@ -43,11 +50,10 @@ impl Doubt {
             return self;
         }
         let factor = from.factor_to(range);
-        let centre = range[0] + factor * (self.centre - from.range[0]);
-        Self { centre, slope: self.slope, spread: factor * self.spread, reach: factor * self.reach }
+        Self { centre: range[0] + factor * (self.centre - from.range[0]), spread: factor * self.spread, ..self }
     }
 
-    pub fn is_sound(&self) -> bool {
-        [self.centre, self.slope, self.reach].iter().all(|value| value.is_finite()) && self.spread > 0.0
+    pub fn is_sound(self) -> bool {
+        self.centre.is_finite() && self.slope.is_finite() && self.spread > 0.0
     }
 }

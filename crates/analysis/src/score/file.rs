@@ -2,27 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::features::SERVED;
-use super::scorer::Fitted;
-use super::{Scorer, format_1};
-use crate::subject::Features;
+use super::earlier::{EitherFormat, FileOfFormat1, Format1, Stored};
+use super::{Scorer, features};
+use crate::subject::{ENGINE_VERSION, Features};
 use learn::learners::{Content, Manifest, ModelKind, OpenError, Part, read_weights, write_weights};
 
-/// The manifest's name for a scorer of format 1 that was saved again.
-const FORMAT_1_RECIPE: &str = "ridge-and-trees";
+/// The manifest's name for the layout of [`Scorer`].
+const LAYOUT: &str = "gaussian-process";
 
 /// Scorers by the id of their prompt.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct ScorerFile(pub BTreeMap<String, Scorer>);
 
 impl ScorerFile {
-    /// As [`Self::open`], with every reason that a file can be refused for.
     pub fn read(file: &[u8]) -> Result<Self, OpenError> {
         let scorers = match ModelKind::Scorer.open(file)?.0 {
             Content::Format1(weights) => {
-                let stored: BTreeMap<String, format_1::Stored> = read_weights(weights)?;
+                let stored: FileOfFormat1 = read_weights(weights)?;
                 Self(stored.into_iter().map(|(prompt, stored)| (prompt, stored.into())).collect())
             }
             Content::Parts(parts) => Self(parts.into_iter().map(read_part).collect::<Result<_, _>>()?),
@@ -34,33 +30,24 @@ impl ScorerFile {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let weights: Vec<_> = self.0.values().map(Scorer::weights).collect();
-        let parts = self.0.iter().zip(&weights).map(|((prompt, scorer), weights)| {
-            let fitted = scorer.provenance();
-            let recipe = if matches!(scorer.fitted, Fitted::Format1(_)) { FORMAT_1_RECIPE } else { scorer.recipe() };
-            let manifest =
-                Manifest { engine: fitted.engine.clone(), recipe: recipe.into(), features: fitted.features.names() };
-            Part { name: prompt, manifest, weights }
-        });
+        let manifest = Manifest {
+            engine: ENGINE_VERSION.to_owned(),
+            recipe: LAYOUT.to_owned(),
+            features: features::all().names(),
+        };
+        let weights: Vec<_> = self.0.values().map(write_weights).collect();
+        let parts =
+            self.0.keys().zip(&weights).map(|(name, weights)| Part { name, manifest: manifest.clone(), weights });
         ModelKind::Scorer.seal(&parts.collect::<Vec<_>>())
     }
 }
 
-impl Scorer {
-    fn weights(&self) -> Vec<u8> {
-        match &self.fitted {
-            Fitted::Format1(model) => write_weights(&(self.version, &self.prompt, &self.validation, model)),
-            Fitted::Blend(_) => write_weights(self),
-        }
-    }
-}
-
 fn read_part(Part { name, manifest, weights }: Part) -> Result<(String, Scorer), OpenError> {
-    let read: fn(&[u8]) -> Result<Scorer, OpenError> = match manifest.recipe.as_str() {
-        FORMAT_1_RECIPE => |weights| read_weights::<format_1::Stored>(weights).map(Scorer::from),
-        "fast" | "deep" => |weights| read_weights(weights),
+    let scorer = match manifest.recipe.as_str() {
+        LAYOUT => Features::named(&manifest.features, &features::all().0).and_then(|_| read_weights(weights))?,
+        "fast" | "deep" => read_weights::<Stored<EitherFormat>>(weights)?.into(),
+        "ridge-and-trees" => read_weights::<Stored<Format1>>(weights)?.into(),
         _ => return Err(OpenError::UnknownRecipe(manifest.recipe)),
     };
-    let features = Features::named(&manifest.features, SERVED)?;
-    Ok((name.to_owned(), read(weights)?.fitted_with(manifest.engine, features)))
+    Ok((name.to_owned(), scorer))
 }

@@ -4,8 +4,16 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::padding::Padding;
+use super::regression::Parts;
 use super::{Concern, SetAside};
 use crate::essay::whole_if_possible;
+
+pub struct Prediction {
+    pub score: PredictedScore,
+    pub contributions: Vec<Contribution>,
+    pub padding: Padding,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
@@ -20,7 +28,7 @@ pub struct PredictedScore {
     /// Whether a person should read this essay.
     pub needs_review: bool,
     pub concerns: Vec<Concern>,
-    /// The probability that a rater gives `value`. This, `interval` and `set_aside` are null from a scorer of format 1.
+    /// The probability that a rater gives `value`. This and `interval` are null from a scorer of format 1.
     pub confidence: Option<f64>,
     /// Holds a rater's score four times in five. Both ends are included.
     pub interval: Option<[f64; 2]>,
@@ -31,23 +39,6 @@ pub struct PredictedScore {
     pub provisional: bool,
     /// The share of the words that were not counted.
     pub set_aside: Option<f64>,
-}
-
-impl PredictedScore {
-    pub(super) fn new(value: f64, raw: f64, concerns: Vec<Concern>) -> Self {
-        Self {
-            value,
-            raw,
-            scorer: 0,
-            needs_review: !concerns.is_empty(),
-            concerns,
-            confidence: None,
-            interval: None,
-            traits: IndexMap::new(),
-            provisional: false,
-            set_aside: None,
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -69,23 +60,27 @@ pub struct Contribution {
     /// For the factor `set_aside`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub passages: Vec<SetAside>,
+    /// For the factor `concerns`: where a person should look. It is not for the student.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suspected: Vec<SetAside>,
 }
 
 impl Contribution {
     pub(super) fn new(factor: Factor, points: f32) -> Self {
-        Self { factor, points, passages: Vec::new() }
+        Self { factor, points, passages: Vec::new(), suspected: Vec::new() }
     }
 
-    /// Sums the parts of an estimate by factor, and turns them into points.
-    pub(super) fn gather(from_wording: f32, parts: impl Iterator<Item = (Factor, f32)>, stretch: f64) -> Vec<Self> {
-        let mut contributions = vec![Self::new(Factor::Content, from_wording)];
-        for (factor, points) in parts {
+    /// Sums the parts of an estimate by factor, and turns them into points. The greatest comes first.
+    pub(super) fn gather(parts: Parts, stretch: f64) -> Vec<Self> {
+        let mut contributions = Vec::<Self>::new();
+        for (factor, part) in parts.into_iter().filter(|(_, part)| *part != 0.0) {
+            let points = part * stretch as f32;
             match contributions.iter_mut().find(|known| known.factor == factor) {
                 Some(known) => known.points += points,
                 None => contributions.push(Self::new(factor, points)),
             }
         }
-        contributions.iter_mut().for_each(|contribution| contribution.points *= stretch as f32);
+        contributions.sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
         contributions
     }
 }
@@ -102,7 +97,7 @@ pub enum Factor {
     SourceUse,
     /// The words and phrases that raters rewarded on this prompt.
     Content,
-    /// Credit withheld for copying, repetition, word salad or another topic.
+    /// Passages that are only suspected, and cost nothing. An earlier release withheld points under this name.
     Concerns,
     KeyPoints,
     /// What the encoder of the recipe `deep` read.

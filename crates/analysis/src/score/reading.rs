@@ -1,106 +1,58 @@
 //! All that a scorer takes from one essay, in training and in prediction alike.
 
-use super::padding::{self, SetAside, Topic};
-use super::{Concern, Factor, Guards, Profile};
-use crate::score::features::{meaning, sources, usage, writing};
+use super::features::{self, sources::KEY_POINTS};
+use super::padding::Padding;
+use crate::key_points::PointStatus;
 use crate::subject::{Features, Subject, Terms, View};
-
-/// An essay of which less is left is also judged whole, as one that is all copied or all on another subject is.
-const LEAST_KEPT: f64 = 0.4;
-/// Fewer words than this are not worth a person's time.
-const FEWEST_PADDED_WORDS: u32 = 40;
-
-/// The prior reads the first qualities, so those that a prompt may lack come last.
-pub fn scorer_features(with_similarity: bool) -> Features {
-    let mut sets = vec![
-        &writing::LENGTH,
-        &writing::VOCABULARY,
-        &usage::VARIETY,
-        &writing::MECHANICS,
-        &usage::SLIPS,
-        &writing::SENTENCES,
-        &usage::STRUCTURES,
-        &meaning::COHESION,
-    ];
-    if with_similarity {
-        sets.extend([&sources::SOURCE_USE, &sources::KEY_POINTS, &sources::SOURCE_SENTENCES]);
-    }
-    sets.extend([&meaning::MEANING, &writing::WORDING, &writing::SUBJECT_MATTER]);
-    Features(sets)
-}
 
 /// A frozen encoder, for the recipe `deep`.
 #[derive(Clone, Copy)]
 pub struct Encoding<'a> {
     pub name: &'a str,
-    /// From the plain text of an essay without its padding, to a vector that is always as long.
+    /// From an essay's plain text to a vector that is always as long.
     pub encode: &'a (dyn Fn(&str) -> Vec<f32> + Sync),
 }
 
-pub struct Reader<'a> {
-    pub features: &'a Features,
-    pub topic: &'a Topic,
-    pub encoding: Option<Encoding<'a>>,
-}
-
 pub struct Reading {
-    pub passages: Vec<SetAside>,
-    /// Before anything was set aside.
-    pub words: usize,
-    /// The qualities, the meaning and the encoder's vector.
-    pub blocks: [Vec<f32>; 3],
-    /// For each quality.
-    pub factors: Vec<Factor>,
-    pub kept: Profile,
-    /// If anything was set aside.
-    whole: Option<Profile>,
-}
-
-impl Reader<'_> {
-    /// Adds the wording to `terms`. `is_known` says whether the topic was learned from this essay too.
-    pub fn read(&self, subject: &Subject, is_known: bool, terms: &mut Terms) -> Reading {
-        let passages = padding::find(subject, self.topic, is_known);
-        let shortened =
-            (!passages.is_empty()).then(|| subject.shortened(padding::without(&subject.document, &passages)));
-        let view = View::without_repeats(shortened.as_ref().unwrap_or(subject));
-        self.features.add_terms(&view, terms);
-        let measured = self.features.named_numbers(&view).into_iter();
-        let (factors, qualities) = measured.map(|(set, value)| (Factor::of_features(set), value)).unzip();
-        let encoded = self.encoding.map(|encoding| (encoding.encode)(&view.subject.document.plain_text()));
-        Reading {
-            passages,
-            words: subject.signals().words,
-            blocks: [qualities, self.features.vectors(&view), encoded.unwrap_or_default()],
-            factors,
-            kept: Profile::new(&view),
-            whole: shortened.is_some().then(|| Profile::new(&View::without_repeats(subject))),
-        }
-    }
+    /// Each after the name of its set. The first is the length.
+    pub qualities: Vec<(&'static str, f32)>,
+    pub meaning: Vec<f32>,
+    pub encoded: Vec<f32>,
+    /// The share of the prompt's key points, if it has any.
+    pub points_made: Option<f32>,
 }
 
 impl Reading {
-    fn words_set_aside(&self) -> u32 {
-        self.passages.iter().map(|passage| passage.words).sum()
+    /// Of the essay without what is set aside. Adds its wording to `terms`.
+    pub fn new(
+        whole: &Subject,
+        padding: &Padding,
+        with_similarity: bool,
+        encoding: Option<Encoding>,
+        terms: &mut Terms,
+    ) -> Self {
+        let shortened = padding.cut_from(&whole.document).map(|document| whole.shortened(document));
+        let view = View::whole(shortened.as_ref().unwrap_or(whole));
+        let features = features::of_text(with_similarity);
+        features.add_terms(&view, terms);
+        let mut qualities = features.named_numbers(&view);
+        let mut points_made = None;
+        // Key points take an entailment model's time, so they are never judged twice.
+        if let Some(found) = with_similarity.then(|| whole.key_points()).flatten() {
+            qualities.extend(Features(vec![&KEY_POINTS]).named_numbers(&View::whole(whole)));
+            let made = found.results.iter().filter(|point| point.status == PointStatus::Made).count();
+            points_made = Some(made as f32 / found.results.len() as f32);
+        }
+        let encoded = encoding.map(|encoding| (encoding.encode)(&view.subject.document.plain_text()));
+        Self { qualities, meaning: features.vectors(&view), encoded: encoded.unwrap_or_default(), points_made }
     }
 
-    pub fn share_set_aside(&self) -> f64 {
-        f64::from(self.words_set_aside()) / self.words.max(1) as f64
+    pub fn values(&self) -> Vec<f32> {
+        self.qualities.iter().map(|(_, value)| *value).collect()
     }
 
-    /// As [`Guards::judge`]. An essay is padded if more than `most_set_aside` of it was set aside.
-    pub fn judge(&self, guards: &Guards, most_set_aside: f64) -> (f64, Vec<Concern>) {
-        let (mut credit, mut concerns) = guards.judge(&self.kept);
-        if let Some((whole_credit, whole_concerns)) = self.whole.as_ref().map(|whole| guards.judge(whole)) {
-            let lost_credit = credit < 1.0;
-            concerns.retain(|concern| lost_credit && !whole_concerns.contains(concern));
-            concerns.splice(..0, whole_concerns);
-            if 1.0 - self.share_set_aside() < LEAST_KEPT {
-                credit = credit.min(whole_credit);
-            }
-        }
-        if self.share_set_aside() > most_set_aside && self.words_set_aside() >= FEWEST_PADDED_WORDS {
-            concerns.push(Concern::Padded);
-        }
-        (credit, concerns)
+    /// The qualities, the meaning and the encoder's vector.
+    pub fn blocks(&self) -> [Vec<f32>; 3] {
+        [self.values(), self.meaning.clone(), self.encoded.clone()]
     }
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use learn::statistics::rounded;
+
 /// Turns a regression's cautious estimates into scores with the raters' mean and spread.
 /// Format 1 stored it, so its fields are fixed.
 #[derive(Clone, Serialize, Deserialize)]
@@ -13,19 +15,21 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// The raw score, before and after credit is withheld, and the rounded one.
-    pub fn place(&self, estimate: f32, credit: f64) -> [f64; 3] {
+    /// For estimates that are a share of the way up the range.
+    pub const UNIT: Self = Self { range: [0.0, 1.0], step: 1.0, stretch: 1.0, shift: 0.0 };
+
+    /// The raw score and the rounded one.
+    pub fn place(&self, estimate: f32) -> (f64, f64) {
         let [lowest, highest] = self.range;
         // As RSMTool trims: just short of what would round off the scale.
         let margin = 0.4998 * self.step;
-        let earned = self.untrimmed(estimate).max(lowest - margin).min(highest + margin);
-        let raw = ((lowest - margin + credit * (earned - lowest + margin)) * 1e4).round() / 1e4;
-        let rounded = (raw / self.step).round() * self.step;
-        [earned, raw, ((rounded * 1e6).round() / 1e6).clamp(lowest, highest)]
+        let raw =
+            rounded((self.shift + self.stretch * f64::from(estimate)).max(lowest - margin).min(highest + margin), 4);
+        (raw, self.nearest(raw))
     }
 
-    pub fn untrimmed(&self, estimate: f32) -> f64 {
-        self.shift + self.stretch * if estimate.is_finite() { f64::from(estimate) } else { 0.0 }
+    pub fn nearest(&self, raw: f64) -> f64 {
+        rounded((raw / self.step).round() * self.step, 6).clamp(self.range[0], self.range[1])
     }
 
     /// Puts an essay as far along another range as it was along this one.

@@ -38,6 +38,8 @@ pub struct Validation {
     /// The 0th to the 100th, on the held-out essays.
     #[serde(default)]
     pub confidence_percentiles: Vec<f64>,
+    /// What rating ten more essays can be expected to add to the agreement (QWK).
+    pub gain_from_ten_more: Option<f64>,
 }
 
 /// The report in plain words.
@@ -62,8 +64,7 @@ pub enum Readiness {
 
 impl ScorerVerdict {
     fn of_format_1() -> Self {
-        let summary =
-            "An earlier release fitted this scorer. It can reward padding, and it gives no confidence or interval.";
+        let summary = "An earlier release fitted this scorer. It gives no confidence or interval.";
         Self {
             level: Readiness::Refit,
             summary: summary.to_owned(),
@@ -133,6 +134,11 @@ pub struct Flag {
 }
 
 impl Validation {
+    /// As [`super::Scorer::is_outdated`], without opening the scorer.
+    pub fn is_of_earlier_release(&self) -> bool {
+        self.gain_from_ten_more.is_none()
+    }
+
     /// Blanks the figures of groups smaller than `smallest`.
     pub fn suppress(&mut self, smallest: usize) {
         for small in self.groups.iter_mut().filter(|group| group.n < smallest) {

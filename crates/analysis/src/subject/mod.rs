@@ -104,18 +104,17 @@ impl<'a> Subject<'a> {
 /// An essay as one model sees it.
 pub struct View<'a> {
     pub subject: &'a Subject<'a>,
-    /// For each token, whether the model may not read it.
+    /// For each token, whether the model may not read it. Empty if it may read all.
     pub hidden: &'a [bool],
 }
 
 impl<'a> View<'a> {
-    /// What a scorer reads: all but the passages that came before.
-    pub fn without_repeats(subject: &'a Subject<'a>) -> Self {
-        Self { subject, hidden: &subject.signals().is_repeat }
+    pub fn whole(subject: &'a Subject<'a>) -> Self {
+        Self { subject, hidden: &[] }
     }
 
     pub fn shows(&self, word: &Word) -> bool {
-        !self.hidden[word.token as usize]
+        self.hidden.get(word.token as usize) != Some(&true)
     }
 
     pub fn words_and_marks(&self) -> impl Iterator<Item = &'a Word> {

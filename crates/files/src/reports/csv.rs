@@ -62,6 +62,7 @@ impl CsvLayout {
             sources: distinct(names.sources),
             key_points: distinct(names.key_points),
             traits: distinct(names.traits),
+            ..names
         };
         let mut cells = Vec::from(OWN.map(|(header, read)| Cell::Own(header, read)));
         for (place, analysis) in REGISTERED.iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use analysis::first_language::train::{Habit, HabitDirection, LanguageReport};
+use analysis::first_language::report::{Habit, HabitDirection, LanguageReport};
 
 pub fn languages_text(report: &LanguageReport) -> String {
     let mut text = String::new();

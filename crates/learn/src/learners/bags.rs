@@ -82,6 +82,39 @@ impl Bags {
         (Space::new(features, idfs, weighting), columns)
     }
 
+    /// Makes a feature count for less, the more its use differs between groups of texts beyond what chance explains.
+    /// Each text comes with its group.
+    pub fn discount_unsteady(
+        &self,
+        (space, columns): &mut (Space, Vec<u32>),
+        texts: impl Iterator<Item = (usize, usize)>,
+    ) {
+        /// The excess of chi-squared that halves a feature's squared weight.
+        const HALVING: f32 = 10.0;
+        let mut texts: Vec<_> = texts.collect();
+        texts.sort_by_key(|(_, group)| *group);
+        let groups: Vec<_> = texts.chunk_by(|a, b| a.1 == b.1).collect();
+        if groups.len() < 2 {
+            return;
+        }
+        // For each feature: the texts that have it, in the group at hand and in all, and the sum of count² / size.
+        let mut tallies = vec![(0.0f32, 0.0f32, 0.0f32); self.features.len()];
+        for group in &groups {
+            let features = || group.iter().flat_map(|(text, _)| &self.rows[*text]).map(|cell| cell.feature as usize);
+            features().for_each(|feature| tallies[feature].0 += 1.0);
+            for feature in features() {
+                let (count, all, squares) = tallies[feature];
+                tallies[feature] = (0.0, all + count, squares + count * count / group.len() as f32);
+            }
+        }
+        for (&(_, all, squares), &column) in tallies.iter().zip(&*columns).filter(|(_, column)| **column != u32::MAX) {
+            let share = all / texts.len() as f32;
+            let chi_squared = (squares - all * share) / (share * (1.0 - share)).max(1e-3);
+            let excess = (chi_squared - (groups.len() - 1) as f32).max(0.0);
+            space.discount(column, (1.0 + excess / HALVING).sqrt().recip());
+        }
+    }
+
     /// A text in a space of these bags; with `start`, only up to that position, which is that share of the text.
     pub fn vector(
         &self,
@@ -146,5 +179,29 @@ impl Interned {
             Cell { feature: id, count, first }
         };
         cells.iter().map(cell).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Term;
+
+    #[test]
+    fn a_feature_of_one_group_counts_for_less_than_one_as_common_in_both() {
+        let [steady, topical] = ["steady", "topical"].map(|name| Feature::new(0, Term::of(name)));
+        let (bags, _) = Bags::new(80, |text, found| {
+            found.extend(
+                [(steady, text % 2 == 0), (topical, text < 40)].iter().filter(|own| own.1).map(|own| (own.0, 0)),
+            );
+        });
+        let mut space = bags.space(&Vec::from_iter((0..80).map(|text| (text, 0))), 2, 2, Weighting::TfIdf([1.0; 8]));
+        let ratio = |space: &(Space, Vec<u32>)| {
+            let (vector, _) = space.0.vector(&[(steady, 0), (topical, 0)]);
+            vector[0].1 / vector[1].1
+        };
+        assert_eq!(ratio(&space), 1.0);
+        bags.discount_unsteady(&mut space, (0..80).map(|text| (text, text / 40)));
+        assert_eq!(ratio(&space), 3.0);
     }
 }

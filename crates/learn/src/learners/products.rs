@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::linalg::solvers::DenseSolveCore;
-use faer::{Accum, MatMut, MatRef, Par, Side};
+use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, aview_mut1, aview1, s};
 use rayon::prelude::*;
 
@@ -134,6 +134,17 @@ pub fn inverse(system: &Array2<f32>) -> Array2<f32> {
     };
     let inverse = factor.inverse();
     Array2::from_shape_fn(system.dim(), |(row, column)| inverse[(column, row)])
+}
+
+/// A matrix that, times its own transpose, is the inverse of a symmetric positive definite one; zeros for any other.
+pub(super) fn inverse_root(system: &Array2<f32>) -> Array2<f32> {
+    let cells = system.as_slice().expect("the system is contiguous");
+    let Ok(factor) = MatRef::from_column_major_slice(cells, system.nrows(), system.ncols()).llt(Side::Lower) else {
+        return Array2::zeros(system.dim());
+    };
+    let mut root = Mat::identity(system.nrows(), system.ncols());
+    factor.L().solve_lower_triangular_in_place(root.as_mut());
+    Array2::from_shape_fn(system.dim(), |(row, column)| root[(column, row)])
 }
 
 #[cfg(test)]

@@ -63,10 +63,6 @@ impl Space {
         Self { features, idfs, weighting, columns: OnceLock::new() }
     }
 
-    pub fn empty() -> Self {
-        Self::new(Vec::new(), Vec::new(), Weighting::Binary)
-    }
-
     pub fn len(&self) -> usize {
         self.features.len()
     }
@@ -81,6 +77,12 @@ impl Space {
 
     pub fn feature(&self, column: u32) -> Feature {
         self.features[column as usize]
+    }
+
+    /// Before any text is looked up.
+    pub(super) fn discount(&mut self, column: u32, factor: f32) {
+        let idf = &mut self.idfs[column as usize];
+        *idf = ((f32::from(*idf) * factor).round() as u8).max(1);
     }
 
     pub(super) fn column(&self, index: u32) -> Column {

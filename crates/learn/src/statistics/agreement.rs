@@ -87,14 +87,20 @@ pub fn quadratic_weighted_kappa(a: &[f64], b: &[f64]) -> Option<f64> {
     finite(1.0 - observed / (scatter(a) + scatter(b) + a.len() as f64 * (mean(a) - mean(b)).powi(2)))
 }
 
-/// The proportional reduction in mean squared error for the true score, from essays with two ratings.
-pub fn prmse(first: &[f64], second: &[f64], machine: &[f64]) -> Option<f64> {
-    let n = first.len() as f64;
-    let rater_error = first.iter().zip(second).map(|(a, b)| (a - b).powi(2)).sum::<f64>() / (2.0 * n);
-    let averages: Vec<_> = first.iter().zip(second).map(|(a, b)| (a + b) / 2.0).collect();
-    let true_variance = Some(scatter(&averages) / (n - 1.0) - rater_error / 2.0).filter(|variance| *variance > 0.0)?;
-    let error = averages.iter().zip(machine).map(|(human, machine)| (human - machine).powi(2)).sum::<f64>() / n;
-    finite(1.0 - (error - rater_error / 2.0) / true_variance)
+/// The proportional reduction in mean squared error for the true score, as RSMTool defines it. Each essay has one
+/// rating or more, and those with several show the raters' own error.
+pub fn prmse(ratings: &[Vec<f64>], machine: &[f64]) -> Option<f64> {
+    let all = ratings.concat();
+    let (essays, total, centre) = (ratings.len() as f64, all.len() as f64, mean(&all));
+    let sum = |term: &dyn Fn(&[f64], f64) -> f64| {
+        ratings.iter().zip(machine).map(|(own, machine)| term(own, *machine)).sum::<f64>()
+    };
+    let rater_error = finite(sum(&|own, _| scatter(own)) / (total - essays))?;
+    let between = sum(&|own, _| own.len() as f64 * (mean(own) - centre).powi(2));
+    let true_variance =
+        (between - (essays - 1.0) * rater_error) / (total - sum(&|own, _| own.len().pow(2) as f64) / total);
+    let error = (sum(&|own, machine| own.len() as f64 * (mean(own) - machine).powi(2)) - essays * rater_error) / total;
+    finite(1.0 - error / true_variance).filter(|_| true_variance > 0.0)
 }
 
 #[cfg(test)]
@@ -149,7 +155,13 @@ mod tests {
     #[test]
     fn prmse_discounts_the_raters_own_error() {
         // Rater error 1/4, true variance 17/6 - 1/8, and a squared error of 3/8 against the raters' mean.
-        let found = prmse(&[1.0, 2.0, 4.0, 5.0], &[1.0, 3.0, 3.0, 5.0], &[2.0, 2.0, 4.0, 5.0]).unwrap();
+        let mut ratings = vec![vec![1.0, 1.0], vec![2.0, 3.0], vec![4.0, 3.0], vec![5.0, 5.0]];
+        let found = prmse(&ratings, &[2.0, 2.0, 4.0, 5.0]).unwrap();
         assert!((found - (1.0 - 0.25 / (8.5 / 3.0 - 0.125))).abs() < 1e-12, "{found}");
+        // An essay with one rating counts too: a true variance of 16 / (9 - 17/9), and an error of (7 - 5/4) / 9.
+        ratings.push(vec![3.0]);
+        let found = prmse(&ratings, &[2.0, 2.0, 4.0, 5.0, 5.0]).unwrap();
+        assert!((found - (1.0 - 5.75 / 9.0 / 2.25)).abs() < 1e-12, "{found}");
+        assert_eq!(prmse(&[vec![1.0], vec![2.0]], &[1.0, 2.0]), None);
     }
 }

@@ -14,7 +14,16 @@ impl Essays {
             traits: few_enough(self.export_traits(tenant, filter).await?, "traits")?,
             sources: few_enough(self.source_names(tenant, filter).await?, "sources")?,
             key_points: few_enough(self.part_names(tenant, filter, "key_points").await?, "key points")?,
+            has_languages: self.has_languages(tenant, filter).await?,
         })
+    }
+
+    async fn has_languages(&self, tenant: Tenant, filter: &Filter) -> Result<bool> {
+        let mut query = filter.select("true", tenant);
+        query.push(
+            " AND coalesce(analysis #>> '{native_language,language}', analysis #>> '{native_language,candidates,0}') IS NOT NULL LIMIT 1",
+        );
+        Ok(query.build().fetch_optional(&self.db.pool()).await?.is_some())
     }
 }
 

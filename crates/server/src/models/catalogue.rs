@@ -28,7 +28,10 @@ pub struct ModelSummary {
     /// Null for a model that all tenants share.
     created_at: Option<DateTime<Utc>>,
     languages: Vec<String>,
+    /// On held-out essays of the kind that it learned from, so it does not compare with another model's.
     accuracy: f64,
+    /// The probability that an answer needs, unless the tenant sets another. Null for a later release's model.
+    precision: Option<f64>,
     data: Option<String>,
 }
 
@@ -45,13 +48,26 @@ impl ModelDetails {
     fn new(entry: ModelEntry, defaults: &[String], small_cells: SmallCells) -> Self {
         let [is_default, is_previous_default] = [0, 1].map(|place| defaults.get(place) == Some(&reference(&entry)));
         let ModelEntry { name, version, card, created_at } = entry;
+        let precision = match &card {
+            Stored::Known(card) => Some(card.precision_in_use()),
+            Stored::Later(_) => None,
+        };
         // By JSON, so that a later release's card is summarised too.
         let card = small_cells.hide(&card);
         let languages = card["languages"].as_object().into_iter().flat_map(|counts| counts.keys().cloned()).collect();
         let accuracy = card["cross_validation"]["accuracy"].as_f64().unwrap_or_default();
         let data = card["data"].as_str().map(str::to_owned);
-        let summary =
-            ModelSummary { name, version, is_default, is_previous_default, created_at, languages, accuracy, data };
+        let summary = ModelSummary {
+            name,
+            version,
+            is_default,
+            is_previous_default,
+            created_at,
+            languages,
+            accuracy,
+            precision,
+            data,
+        };
         Self { summary, card }
     }
 }
@@ -130,6 +146,13 @@ impl LanguageModels {
             return Err(Error::Conflict(format!("`name` is `{name}`, which a model that all tenants share has")));
         }
         Ok(())
+    }
+
+    /// With the time at which it was stored, unless all tenants share it.
+    pub(super) async fn model_in_use(&self, tenant: Tenant) -> Result<(Arc<Model>, Option<DateTime<Utc>>)> {
+        let reference = self.default_models(tenant).await?.remove(0);
+        let ModelEntry { version, created_at, .. } = self.find_model(tenant, &reference).await?;
+        Ok((self.open(tenant, &reference, created_at.map(|_| version)).await?, created_at))
     }
 
     /// The default, then those that were before it, back to the bundled one.

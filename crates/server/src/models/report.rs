@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use analysis::engine::EssayResult;
 use analysis::essay::Essay;
-use analysis::first_language::train::{LanguageReport, Reporting};
+use analysis::first_language::report::{LanguageReport, Reporting};
 use analysis::sources::Models;
 use text::language_code;
 

@@ -17,7 +17,7 @@ use super::LanguageModels;
 use super::catalogue::{ModelDetails, ModelSummary};
 use super::report::StoredLanguageReport;
 use super::sql::TrainingJob;
-use super::training::TrainingRequest;
+use super::training::{LanguageReadiness, TrainingRequest};
 use crate::essays::Filter;
 use crate::platform::http::{
     ADMIN, Caller, Id, JsonBody, Nothing, Page, Paging, Query, READ, STATS, WRITE, check_period, location, moment,
@@ -29,6 +29,7 @@ impl LanguageModels {
     pub fn routes(self: Arc<Self>) -> OpenApiRouter {
         OpenApiRouter::new()
             .routes(routes!(language_report))
+            .routes(routes!(language_readiness))
             .routes(routes!(list_models, train_model))
             .routes(routes!(get_model, upload_model, delete_model))
             .routes(routes!(download_model))
@@ -191,4 +192,14 @@ async fn language_report(
     let filter = Filter { prompt, group, batch, from, to, ..Filter::default() };
     let report = models.language_report(tenant, filter, l1, identity.scope).await?;
     Ok(Json(SmallCells::new(identity.scope, models.settings.server.smallest_cell).hide(&report)))
+}
+
+/// Say whether enough essays have a declared first language to train a model
+#[utoipa::path(get, path = "/v1/languages/readiness", tag = "models", responses((status = 200, description = "What a training would learn", body = LanguageReadiness)))]
+async fn language_readiness(
+    State(models): State<Arc<LanguageModels>>,
+    caller: Caller<READ>,
+    _: Query<Nothing>,
+) -> Result<Json<LanguageReadiness>> {
+    Ok(Json(models.readiness(caller.0).await?))
 }

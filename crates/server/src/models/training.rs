@@ -1,13 +1,16 @@
 //! Fitting native-language models on stored essays.
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, Utc};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use analysis::engine::EssayResult;
 use analysis::essay::{Essay, Invalid, check_name};
-use analysis::first_language::train::{Sample, Supply, Training};
-use analysis::first_language::{Adaptation, Model, Recipe};
+use analysis::first_language::train::{Supply, Trained, Training};
+use analysis::first_language::{Adaptation, Model, ModelComparison, Recipe, Sample};
 
 use super::LanguageModels;
 use super::sql::TrainingJob;
@@ -15,6 +18,7 @@ use crate::essays::{Filter, Parts};
 use crate::platform::{Error, Result, Tenant};
 
 const FEWEST_PER_LANGUAGE: usize = 10;
+const FEWEST_TO_COMPARE: usize = 20;
 const WITH_TEXT: Parts = Parts { text: true, evidence: false };
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
@@ -42,6 +46,17 @@ pub struct EssaySet {
     pub group: Option<String>,
     pub from: Option<DateTime<Utc>>,
     pub to: Option<DateTime<Utc>>,
+}
+
+/// What the tenant's own essays with a declared first language would train.
+#[derive(Serialize, ToSchema)]
+pub struct LanguageReadiness {
+    can_train: bool,
+    /// Of the languages that a model would learn.
+    essays: usize,
+    languages: Vec<String>,
+    /// The declared languages that it would leave out.
+    too_few: Vec<String>,
 }
 
 impl EssaySet {
@@ -93,6 +108,22 @@ impl LanguageModels {
             .await
     }
 
+    async fn supplies(&self, tenant: Tenant, filter: &Filter) -> Result<BTreeMap<String, Supply>> {
+        let supply = |(language, essays, authors): (_, i64, i64)| {
+            (language, Supply { essays: essays as usize, authors: authors as usize })
+        };
+        Ok(self.essays.count_languages(tenant, filter).await?.into_iter().map(supply).collect())
+    }
+
+    pub(super) async fn readiness(&self, tenant: Tenant) -> Result<LanguageReadiness> {
+        let supplies = self.supplies(tenant, &Filter { is_sample: Some(false), ..Filter::default() }).await?;
+        let settings = Training { fewest_texts: FEWEST_PER_LANGUAGE, ..Training::default() };
+        let usable = settings.usable(supplies.clone()).unwrap_or_default();
+        let essays = usable.iter().map(|language| supplies[language].essays).sum();
+        let (languages, too_few) = supplies.into_keys().partition(|language| usable.contains(language));
+        Ok(LanguageReadiness { can_train: !usable.is_empty(), essays, languages, too_few })
+    }
+
     /// Refuses at once if the data will not do.
     pub(super) async fn queue_training(&self, tenant: Tenant, request: TrainingRequest) -> Result<TrainingJob> {
         check_name("name", &request.name)?;
@@ -113,13 +144,7 @@ impl LanguageModels {
         if request.source.is_none() && matches!(request.adapt, Some(Adaptation::Concat | Adaptation::Augment)) {
             return Err(Invalid::new("adapt", "needs a `source`").into());
         }
-        let counts =
-            self.essays.count_languages(tenant, &EssaySet::filter(&request.target, "target", &labelled)?).await?;
-        let counts = (counts.into_iter())
-            .map(|(language, essays, authors)| {
-                (language, Supply { essays: essays as usize, authors: authors as usize })
-            })
-            .collect();
+        let counts = self.supplies(tenant, &EssaySet::filter(&request.target, "target", &labelled)?).await?;
         request.settings().usable(counts).map_err(|shortfall| Error::TooLittleData(shortfall.to_string()))?;
         self.add_training(tenant, &request.name, &request).await?.ok_or(Error::Overloaded)
     }
@@ -151,16 +176,24 @@ impl LanguageModels {
             source.retain(|essay| !in_target.contains(&essay.id));
             Ok([source, target])
         };
+        // A new model is the way out from one that cannot be opened.
+        let in_use = self.model_in_use(tenant).await.ok();
         let settings = Training { with_samples: labelled.is_sample.is_none(), ..request.settings() };
         let name = request.name.clone();
         let fit = move |essays: [Vec<Essay>; 2]| {
+            let stored_since = in_use.as_ref().and_then(|(_, stored_at)| *stored_at);
+            let is_new =
+                |essay: &&Essay| stored_since.is_none_or(|since| essay.submitted_at.is_some_and(|at| at > since));
+            let unseen: Vec<_> = essays[1].iter().filter(is_new).cloned().filter_map(Essay::into_l1_sample).collect();
             let [source, target] =
                 essays.map(|essays| essays.into_iter().filter_map(Essay::into_l1_sample).collect::<Vec<Sample>>());
-            let file = settings
+            let Trained { file, held_out, .. } = settings
                 .train(&source, &target, &[], &|_, _| ())
-                .map_err(|shortfall| Error::TooLittleData(shortfall.to_string()))?
-                .file;
-            Ok((Model::read(&name, &file).map_err(|error| Error::Internal(format!("the new model {error}")))?, file))
+                .map_err(|shortfall| Error::TooLittleData(shortfall.to_string()))?;
+            let mut model =
+                Model::read(&name, &file).map_err(|error| Error::Internal(format!("the new model {error}")))?;
+            model.card.comparison = in_use.and_then(|(other, _)| compare(&other, &unseen, &held_out));
+            Ok((model, file))
         };
         let (mut model, file) = self.fits.run(load, fit).await?;
         if let Some(learned_from) = &mut model.card.learned_from {
@@ -181,4 +214,19 @@ impl LanguageModels {
         self.add_model(tenant, &model, &file).await?;
         Ok(model.version)
     }
+}
+
+/// On essays that `other` cannot have learned from. `held_out` says by id whether the new model got each right.
+fn compare(other: &Model, essays: &[Sample], held_out: &BTreeMap<String, bool>) -> Option<ModelComparison> {
+    let judge = |essay: &Sample| Some([*held_out.get(essay.id.as_ref()?)?, other.likeliest(essay) == essay.label]);
+    let judged: Vec<_> = essays.par_iter().filter_map(judge).collect();
+    let [accuracy, other_accuracy] =
+        [0, 1].map(|model| judged.iter().filter(|own| own[model]).count() as f64 / judged.len() as f64);
+    let model = format!("{}@{}", other.name, other.version);
+    (judged.len() >= FEWEST_TO_COMPARE).then_some(ModelComparison {
+        model,
+        essays: judged.len(),
+        accuracy,
+        other_accuracy,
+    })
 }

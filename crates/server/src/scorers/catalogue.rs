@@ -28,6 +28,8 @@ pub struct ScorerReport {
     pub scorer: i32,
     /// Whether the prompt has changed since it was fitted.
     pub outdated: bool,
+    /// In plain words, each reason to fit it again.
+    pub cautions: Vec<String>,
     #[serde(flatten)]
     pub entry: ScorerEntry,
     /// Absent until its `status` is `done`.
@@ -86,6 +88,7 @@ impl Scorers {
             prompt: prompt.id,
             scorer: version,
             outdated,
+            cautions: cautions(&entry, validation.as_ref()),
             entry,
             validation,
             notes: notes.unwrap_or_default(),
@@ -133,6 +136,24 @@ impl Scorers {
         let listed = self.scorers(prompt.key, version, 1).await?.pop_if(|item| item.entry.version == version);
         Ok(listed.ok_or_else(|| missing(version))?.entry)
     }
+}
+
+fn cautions(entry: &ScorerEntry, validation: Option<&Validation>) -> Vec<String> {
+    let deleted = entry.deleted_essays.unwrap_or(0);
+    let regraded = entry.regraded_essays;
+    let cautions = [
+        (
+            entry.only_samples,
+            "It learned from the sample essays alone, which a language model wrote and scored.".to_owned(),
+        ),
+        (deleted > 0, format!("Essays that it learned from have been deleted since: {deleted}.")),
+        (regraded > 0, format!("Scores that it learned from have been changed or taken back since: {regraded}.")),
+        (
+            validation.is_some_and(Validation::is_of_earlier_release),
+            "An earlier release fitted it, on features that have changed.".to_owned(),
+        ),
+    ];
+    cautions.into_iter().filter(|(applies, _)| *applies).map(|(_, caution)| caution).collect()
 }
 
 fn missing(version: i32) -> Error {

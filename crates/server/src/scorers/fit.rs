@@ -9,7 +9,7 @@ use serde_json::json;
 use analysis::engine::{ScorePrediction, Task};
 use analysis::essay::Essay;
 use analysis::score::comparison::{Paired, ScorerComparison};
-use analysis::score::train::FEWEST_ESSAYS;
+use analysis::score::train::{FEWEST_ESSAYS, Rated};
 use analysis::score::{Scorer, ScorerFile, ScorerRecipe};
 use analysis::subject::Prompt;
 use learn::checkpoint;
@@ -17,8 +17,8 @@ use text::Encoder;
 
 use super::Scorers;
 use super::catalogue::{FitNotes, ScorerReport};
-use super::fit_sql::FittedScorer;
-use super::rated_essays::RatedEssays;
+use super::fit_sql::{FittedScorer, LearnedEssay};
+use super::rated_essays::{ON_ANOTHER_SCALE, RatedEssays};
 use super::sql::FitProgress;
 use crate::essays::Filter;
 use crate::platform::fairness::Priority;
@@ -92,11 +92,11 @@ impl Scorers {
         self.fits.run(load, move |(rated, rival)| fit.run(rated, rival)).await
     }
 
-    /// On essays that are not stored.
+    /// On the samples, before they are stored.
     pub async fn fit_first_scorer(&self, stored: &StoredPrompt, essays: Vec<Essay>) -> Result<()> {
         let prompt = self.prompts.prepared((stored.key, stored.version), Priority::Request).await?;
         let fit = Fit { id: stored.id.clone(), prompt, encoder: None, meter: FitMeter::default() };
-        let rated = RatedEssays { essays, left_out: Vec::new() };
+        let rated = RatedEssays { essays, left_out: Vec::new(), only_samples: true };
         let fitted = self.fits.run(async { Ok(rated) }, move |rated| fit.run(rated, None)).await?;
         self.add_live_scorer(stored.key, &FittedScorer { held_out: None, ..fitted }).await?;
         Ok(())
@@ -125,6 +125,14 @@ impl Scorers {
     }
 }
 
+/// A listing reads `only_samples` from here.
+#[derive(serde::Serialize)]
+struct StoredNotes {
+    #[serde(flatten)]
+    notes: FitNotes,
+    only_samples: bool,
+}
+
 struct Fit {
     id: String,
     prompt: Arc<Prompt>,
@@ -133,22 +141,32 @@ struct Fit {
 }
 
 impl Fit {
-    fn run(self, RatedEssays { essays, left_out }: RatedEssays, rival: Option<Rival>) -> Result<FittedScorer> {
+    fn run(
+        self,
+        RatedEssays { essays, left_out, only_samples }: RatedEssays,
+        rival: Option<Rival>,
+    ) -> Result<FittedScorer> {
         let rated: Vec<_> = essays.iter().cloned().filter_map(Essay::into_rated).collect();
         let progress = |stage, total| self.meter.step(stage, total);
         let fitted = self.prompt.scorer_training().fit_with(self.encoder.as_deref(), &rated, &progress);
         let (scorer, held_out) = fitted.map_err(|shortfall| {
             let notes = left_out.iter().map(|unused| format!("; {} more are {}", unused.n, unused.reason));
-            Error::TooLittleData(shortfall.to_string() + &notes.collect::<String>())
+            let can_convert = left_out.iter().any(|unused| unused.reason == ON_ANOTHER_SCALE);
+            let remedy = if can_convert { ". Rescoring with `convert=true` moves those to this scale" } else { "" };
+            Error::TooLittleData(format!("{shortfall}{}{remedy}", notes.collect::<String>()))
         })?;
         let comparison = rival.map(|rival| rival.compare(&self.prompt, &essays, &held_out, &self.meter));
-        let ids = essays.into_iter().map(|essay| essay.id.unwrap_or_default());
+        let learned = |((essay, rated), held_out): ((Essay, &Rated), f64)| LearnedEssay {
+            id: essay.id.unwrap_or_default(),
+            score: rated.score,
+            held_out,
+        };
         Ok(FittedScorer {
             prompt_version: self.prompt.version,
             recipe: scorer.recipe(),
             report: json!(scorer.validation()).to_string(),
-            notes: json!(FitNotes { comparison, left_out }).to_string(),
-            held_out: Some(ids.zip(held_out).collect()),
+            notes: json!(StoredNotes { notes: FitNotes { comparison, left_out }, only_samples }).to_string(),
+            held_out: Some(essays.into_iter().zip(&rated).zip(held_out).map(learned).collect()),
             file: ScorerFile([(self.id, scorer)].into()).to_bytes(),
         })
     }

@@ -21,8 +21,15 @@ pub struct FittedScorer {
     /// JSON, as are the notes.
     pub report: String,
     pub notes: String,
-    /// Each essay's id with its held-out score; `None` if they are not stored essays.
-    pub held_out: Option<Vec<(String, f64)>>,
+    /// `None` if they are not stored essays.
+    pub held_out: Option<Vec<LearnedEssay>>,
+}
+
+pub struct LearnedEssay {
+    pub id: String,
+    /// What a person gave it, and what the scorer did while it was held out.
+    pub score: f64,
+    pub held_out: f64,
 }
 
 /// A fit that has yet to end.
@@ -122,15 +129,17 @@ async fn fill(connection: &mut PgConnection, prompt: PromptKey, version: i32, fi
                 notes = $6::json, listed_essays = $7
             WHERE prompt = $1 AND version = $2 AND status IN ('queued', 'running') RETURNING prompt
         )
-        INSERT INTO scorer_essays SELECT $1, $2, e.key, held_out
-        FROM filled JOIN prompts p ON p.key = filled.prompt, unnest($8::text[], $9::double precision[]) AS given (id, held_out), essays e
+        INSERT INTO scorer_essays SELECT $1, $2, e.key, held_out, given.score
+        FROM filled JOIN prompts p ON p.key = filled.prompt, essays e,
+            unnest($8::text[], $9::double precision[], $10::double precision[]) AS given (id, held_out, score)
         WHERE e.tenant = p.tenant AND e.id = given.id AND e.prompt = p.id FOR KEY SHARE OF e";
-    let (ids, scores): (Vec<_>, Vec<_>) =
-        fitted.held_out.iter().flatten().map(|(id, score)| (id.as_str(), *score)).unzip();
+    let (ids, held_out, scores): (Vec<_>, Vec<_>, Vec<_>) =
+        fitted.held_out.iter().flatten().map(|essay| (essay.id.as_str(), essay.held_out, essay.score)).collect();
     let fill = sqlx::query(fill).bind(prompt).bind(version).bind(fitted.prompt_version);
     let fill = fill.bind(&fitted.file).bind(&fitted.report).bind(&fitted.notes);
     fill.bind(fitted.held_out.as_ref().map(|essays| essays.len() as i32))
         .bind(ids)
+        .bind(held_out)
         .bind(scores)
         .execute(connection)
         .await?;

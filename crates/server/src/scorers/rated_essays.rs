@@ -4,20 +4,21 @@ use foldhash::HashMap;
 
 use analysis::engine::EssayResult;
 use analysis::essay::{Essay, Rubric};
-use analysis::score::train::FEWEST_ESSAYS;
 
 use super::Scorers;
 use super::catalogue::UnusedEssays;
 use crate::essays::{Filter, Parts};
-use crate::platform::{Error, Result, Tenant};
+use crate::platform::{Result, Tenant};
 use crate::prompts::StoredPrompt;
 
 const WITH_TEXT: Parts = Parts { text: true, evidence: false };
+pub const ON_ANOTHER_SCALE: &str = "rated on another scale";
 
 pub struct RatedEssays {
     /// Each has a score.
     pub essays: Vec<Essay>,
     pub left_out: Vec<UnusedEssays>,
+    pub only_samples: bool,
 }
 
 impl Scorers {
@@ -33,24 +34,30 @@ impl Scorers {
 
         let mut choice = Narrowing { count: self.count(tenant, &all).await?, filter: all, left_out: Vec::new() };
         let own = Filter { is_sample: Some(false), ..choice.filter.clone() };
-        choice.narrow(self.count(tenant, &own).await?, 1, own, "sample essays");
-        // Where too few are on the new scale, the change is taken for a correction under which the old scores hold.
+        let own_count = self.count(tenant, &own).await?;
+        if own_count > 0 {
+            choice.narrow(own_count, own, "sample essays");
+        }
         let on_scale = Filter { prompt_versions: Some(comparable), ..choice.filter.clone() };
-        choice.narrow(self.count(tenant, &on_scale).await?, FEWEST_ESSAYS, on_scale, "rated on another scale");
+        choice.narrow(self.count(tenant, &on_scale).await?, on_scale, ON_ANOTHER_SCALE);
         let most = self.settings.server.training_essays;
-        choice.narrow(choice.count.min(most), 0, choice.filter.clone(), "older than the most that one fit takes");
+        choice.narrow(choice.count.min(most), choice.filter.clone(), "older than the most that one fit takes");
 
         let read = |result: EssayResult| Essay { prompt_version: result.prompt_version, ..result.into_essay() };
         let mut essays = self.essays.collect(tenant, (&choice.filter, WITH_TEXT), most, read).await?;
         essays.retain(|essay| essay.score.is_some());
+        let count = essays.len();
         for essay in &mut essays {
             if let Some(own) = essay.prompt_version.and_then(|version| rubrics.get(&version)) {
                 drop_rescaled_traits(essay, own, &rubric);
             }
-            let id = essay.id.as_deref().unwrap_or_default();
-            rubric.check_row(essay).map_err(|invalid| Error::Conflict(format!("in the essay `{id}`, {invalid}")))?;
         }
-        Ok(RatedEssays { essays, left_out: choice.left_out })
+        essays.retain(|essay| rubric.check_row(essay).is_ok());
+        let misfits = count - essays.len();
+        choice
+            .left_out
+            .extend((misfits > 0).then(|| UnusedEssays { reason: "scored outside the rubric".to_owned(), n: misfits }));
+        Ok(RatedEssays { essays, left_out: choice.left_out, only_samples: own_count == 0 })
     }
 
     async fn count(&self, tenant: Tenant, filter: &Filter) -> Result<usize> {
@@ -66,9 +73,9 @@ struct Narrowing {
 }
 
 impl Narrowing {
-    /// Takes the narrower filter, if it leaves enough.
-    fn narrow(&mut self, count: usize, fewest: usize, filter: Filter, reason: &str) {
-        if (fewest..self.count).contains(&count) {
+    /// `count` is what the narrower filter leaves.
+    fn narrow(&mut self, count: usize, filter: Filter, reason: &str) {
+        if count < self.count {
             self.left_out.push(UnusedEssays { reason: reason.to_owned(), n: self.count - count });
             self.filter = filter;
             self.count = count;

@@ -30,6 +30,10 @@ pub struct ScorerEntry {
     pub error: Option<String>,
     /// How many of the essays that it was fitted on have been deleted since; null if it kept no list of them.
     pub deleted_essays: Option<i64>,
+    /// How many of them have lost or changed their score since, as when an upload is undone.
+    pub regraded_essays: i64,
+    /// Whether it learned from the sample essays alone.
+    pub only_samples: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
@@ -56,9 +60,14 @@ impl Scorers {
         let select = "SELECT s.version, status, recipe, prompt_version, created_at, progress, error,
                 s.version IS NOT DISTINCT FROM scorer AS live,
                 (report ->> 'essays')::bigint AS essays, (report #>> '{agreement,qwk}')::double precision AS qwk,
-                listed_essays - (SELECT count(*) FROM scorer_essays e WHERE e.prompt = key AND e.version = s.version)
-                    AS deleted_essays
-            FROM scorers s JOIN prompts ON key = prompt
+                listed_essays - kept AS deleted_essays, regraded_essays,
+                coalesce((notes ->> 'only_samples')::boolean, status = 'done' AND recipe <> 'format-1'
+                    AND coalesce(are_samples, listed_essays IS NULL)) AS only_samples
+            FROM scorers s JOIN prompts ON key = prompt, LATERAL (
+                SELECT count(*) AS kept, bool_and(is_sample) AS are_samples,
+                    count(*) FILTER (WHERE e.score IS NULL OR e.score <> l.score) AS regraded_essays
+                FROM scorer_essays l JOIN essays e ON e.key = l.essay WHERE l.prompt = s.prompt AND l.version = s.version
+            ) AS learned
             WHERE prompt = $1 AND s.version <= $2 ORDER BY s.version DESC LIMIT $3";
         Ok(sqlx::query_as(select).bind(prompt).bind(newest).bind(limit as i64).fetch_all(&self.db.pool()).await?)
     }

@@ -10,6 +10,8 @@ pub struct ExportNames {
     pub sources: Vec<String>,
     pub key_points: Vec<String>,
     pub traits: Vec<String>,
+    /// Whether a model may have had something to say of a first language.
+    pub has_languages: bool,
 }
 
 pub struct Column {

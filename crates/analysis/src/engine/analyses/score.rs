@@ -2,7 +2,7 @@
 
 use crate::advisories::AdvisoryCode;
 use crate::engine::{Analysis, Column, ExportNames, Output, Task};
-use crate::score::{Contribution, PredictedScore};
+use crate::score::{Contribution, PredictedScore, Prediction};
 use crate::subject::Subject;
 
 pub struct ScorePrediction;
@@ -23,7 +23,8 @@ impl Analysis for ScorePrediction {
             let detail = "There is no score, since this scorer was not given its encoder.";
             return output.advisories.add(AdvisoryCode::NeedsReview, detail);
         }
-        let (score, contributions) = scorer.predict(subject);
+        let Prediction { score, contributions, padding } = scorer.predict(subject);
+        output.advisories.extend(&padding.advisories);
         if score.needs_review {
             let reasons: Vec<_> = score.concerns.iter().map(|concern| concern.describe()).collect();
             let detail = format!("A person should read this essay: {}.", reasons.join("; "));
@@ -31,6 +32,10 @@ impl Analysis for ScorePrediction {
         }
         if task.prompt.is_some_and(|prompt| scorer.prompt != prompt.fingerprint) {
             let detail = "The scorer was fitted on another version of this prompt; fit it again.";
+            output.advisories.add(AdvisoryCode::ScorerOutdated, detail);
+        }
+        if scorer.is_outdated() {
+            let detail = "An earlier release fitted the scorer, on features that have changed; fit it again.";
             output.advisories.add(AdvisoryCode::ScorerOutdated, detail);
         }
         output.report(&score, &contributions);

@@ -2,16 +2,10 @@
 
 use serde_json::Value;
 
-use crate::advisories::{Advisories, AdvisoryCode, percent};
+use crate::advisories::{Advisories, AdvisoryCode};
 use crate::engine::{Analysis, Column, ExportNames, Output, Task};
 use crate::sources::{FIRST_MEASURES, MEASURES, Similarity, SimilarityEvidence};
 use crate::subject::{Prompt, Subject};
-
-/// For an essay of [`FULL_LENGTH`] words. A shorter one shares fewer words by chance, so the bar falls with the root of its length.
-const LEAST_RELEVANCE: f64 = 0.105;
-const FULL_LENGTH: f64 = 250.0;
-const MOSTLY_COPIED: f64 = 0.5;
-const MOSTLY_QUESTION: f64 = 0.6;
 
 pub struct SourceUse;
 
@@ -60,18 +54,5 @@ fn advise(similarity: &Similarity, subject: &Subject, advisories: &mut Advisorie
     } else if let Some((name, _)) = similarity.sources.iter().find(|(_, measures)| measures.amc.is_none()) {
         let detail = format!("No clause was found in the source `{name}`, so its `amc` is null.");
         advisories.add(AdvisoryCode::SourceHasNoClauses, detail);
-    }
-    let bar = LEAST_RELEVANCE * (subject.signals().words as f64 / FULL_LENGTH).min(1.0).sqrt();
-    if let Some(relevance) = similarity.relevance.filter(|relevance| *relevance < bar) {
-        let detail =
-            format!("The essay shares few content words with the sources and the question (relevance {relevance:.2}).");
-        advisories.add(AdvisoryCode::OffTopic, detail);
-    }
-    if let Some(copied) = similarity.combined.copied.filter(|copied| *copied >= MOSTLY_COPIED) {
-        let detail = format!("{} of the words are copied from the sources without quotation marks.", percent(copied));
-        advisories.add(AdvisoryCode::Copied, detail);
-    }
-    if let Some(share) = similarity.combined.question_wording.filter(|share| *share >= MOSTLY_QUESTION) {
-        advisories.add(AdvisoryCode::RestatesQuestion, format!("{} of the words repeat the question.", percent(share)));
     }
 }

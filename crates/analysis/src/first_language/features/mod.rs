@@ -3,6 +3,7 @@
 pub mod format_1;
 pub mod habits;
 pub mod misspellings;
+pub mod names;
 pub mod register;
 pub mod transfer;
 pub mod vocabulary;

@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::fit::Corpus;
-use super::train::{FOLDS, count_labels, supplies};
-use super::{Sample, Supply, TooLittleData, Training};
-use crate::first_language::{Accuracy, Adaptation};
+use super::corpus::{Corpus, Excerpt, Text};
+use super::fit::{self, Split};
+use super::settings::supplies;
+use super::trials::FOLDS;
+use super::{Supply, TooLittleData, Training};
+use crate::first_language::sample::count_labels;
+use crate::first_language::{Accuracy, Adaptation, Sample};
 use learn::learners::{Progress, argmax, assign_folds, shuffled};
 use learn::statistics::yates;
 
@@ -78,7 +81,7 @@ impl Experiment {
         };
         let with_names = read(true);
         let filtered = read(false);
-        let size = |name: &str, texts: &[super::fit::Text]| CorpusSize {
+        let size = |name: &str, texts: &[Text]| CorpusSize {
             name: name.to_owned(),
             documents_per_language: texts.len() / languages.len(),
             mean_words: texts.iter().map(|text| text.ranks.len()).sum::<usize>() as f64 / texts.len() as f64,
@@ -119,10 +122,11 @@ fn evaluate(corpus: &Corpus, settings: &Training, split: usize, method: Adaptati
     let predict = |fold: usize| {
         let distance = |text: usize| (folds[text - split] + FOLDS - fold) % FOLDS;
         let target: Vec<_> = targets.clone().filter(|&text| (1..=thirds).contains(&distance(text))).collect();
-        let held_out: Vec<_> = targets.clone().filter(|&text| distance(text) == 0).map(|text| (text, None)).collect();
-        let source: Vec<_> = (0..split).filter(corpus.by_others_than(held_out.iter().map(|(text, _)| *text))).collect();
-        let margins = corpus.fit(settings, method, [&source, &target], &held_out, false).margins;
-        held_out.into_iter().zip(margins).map(|((text, _), margins)| (corpus.classes[text], argmax(&margins)))
+        let held_out: Vec<_> = targets.clone().filter(|&text| distance(text) == 0).map(Excerpt::whole).collect();
+        let source = corpus.by_others(0..split, &held_out);
+        let margins =
+            fit::margins(corpus, settings, method, Split { source: &source, target: &target, held_out: &held_out });
+        held_out.into_iter().zip(margins).map(|(excerpt, margins)| (corpus.classes[excerpt.text], argmax(&margins)))
     };
     Accuracy::new(&corpus.labels, (0..FOLDS).flat_map(predict))
 }

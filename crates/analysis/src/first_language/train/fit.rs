@@ -1,49 +1,65 @@
-//! One fit of a classifier, on some texts of a corpus that has been read once.
+//! One fit of a classifier, on some texts of a corpus.
 
-use ndarray::{Array2, Axis, s};
+use ndarray::{Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 
-use super::{Sample, Training};
-use crate::first_language::features::habits::hidden_names;
-use crate::first_language::features::register;
-use crate::first_language::features::vocabulary::ContentWords;
-use crate::first_language::{Adaptation, Classifier, MEASURE_WEIGHT, Recipe};
-use crate::subject::View;
+use super::Training;
+use super::corpus::{Corpus, Excerpt};
+use crate::first_language::file::Classifier;
+use crate::first_language::model::MEASURE_WEIGHT;
+use crate::first_language::{Adaptation, Recipe};
 use learn::learners::{
-    Bags, Discriminant, Loss, Msda, Packed, Progress, Standardiser, fit_linear, fit_linear_with_dense, sparse_from_rows,
+    Discriminant, Loss, Msda, Packed, Space, Sparse, Standardiser, fit_linear, fit_linear_with_dense, sparse_from_rows,
 };
 
-/// The lengths, in words, at which held-out texts are cut short and tried again.
-pub const LENGTHS: [usize; 4] = [50, 100, 200, 400];
-/// `best` has ten times the paper's features; its autoencoder reads only the commonest.
-const BEST_MSDA_INPUTS: usize = 15_000;
+/// What sets the paper's recipe apart from the others.
+struct Learner {
+    /// A feature is kept if so many texts have it: of one class, or of any.
+    fewest_texts: u32,
+    counts_by_class: bool,
+    /// Whether features that come and go with the prompt count for less.
+    discounts_topics: bool,
+    has_bias: bool,
+    loss: Loss,
+    cost: f32,
+    tolerance: f32,
+    /// An autoencoder reads only the commonest features.
+    msda_inputs: usize,
+}
 
-/// LIBLINEAR's.
-const TOLERANCE: f32 = 0.1;
-/// A ridge's targets are small, and the discriminant reads small differences between its margins.
-const BEST_TOLERANCE: f32 = 0.02;
-const BEST_COST: f32 = 3.0;
-/// At 0 `best` aims at accuracy, and at 1 it treats all classes as equally common.
+/// With LIBLINEAR's defaults.
+const PAPER: Learner = Learner {
+    fewest_texts: 3,
+    counts_by_class: true,
+    discounts_topics: false,
+    has_bias: false,
+    loss: Loss::SquaredHinge,
+    cost: 1.0,
+    tolerance: 0.1,
+    msda_inputs: usize::MAX,
+};
+/// Its targets are small, and the discriminant reads small differences between its margins.
+const RIDGE: Learner = Learner {
+    fewest_texts: 2,
+    counts_by_class: false,
+    discounts_topics: true,
+    has_bias: true,
+    loss: Loss::Squared,
+    cost: 3.0,
+    tolerance: 0.02,
+    msda_inputs: 15_000,
+};
+/// At 0 the ridge aims at accuracy, and at 1 it treats all classes as equally common.
 const BALANCE: f32 = 0.4;
 
-pub struct Corpus<'a> {
-    pub samples: Vec<&'a Sample>,
-    pub classes: Vec<usize>,
-    pub labels: Vec<String>,
-    pub bags: Bags,
-    pub texts: Vec<Text>,
+/// What to learn from and what to be tried on.
+pub struct Split<'a> {
+    pub source: &'a [usize],
+    pub target: &'a [usize],
+    pub held_out: &'a [Excerpt],
 }
 
-pub struct Text {
-    pub ranks: Vec<u16>,
-    pub content: ContentWords,
-    /// For each of [`LENGTHS`] that the text exceeds, its last token and its share of the text.
-    pub starts: Vec<(u16, f32)>,
-}
-
-/// A text, whole or cut to one of [`LENGTHS`].
-pub type Excerpt = (usize, Option<usize>);
-
+/// A fit in the form that a file holds.
 pub struct Fit {
     pub classifier: Classifier,
     /// The column of each feature of the corpus.
@@ -53,6 +69,29 @@ pub struct Fit {
 }
 
 impl Fit {
+    pub fn new(corpus: &Corpus, settings: &Training, method: Adaptation, split: Split) -> Self {
+        let problem = Problem::new(corpus, settings, method, split);
+        let encoded = problem.encode(true);
+        let solved = problem.solve(encoded.as_ref());
+        let margins = problem.margins(&solved, encoded.as_ref());
+
+        let width = problem.width();
+        let mut weights = solved.slice(s![..width, ..]).to_owned();
+        if method == Adaptation::Augment {
+            weights += &solved.slice(s![2 * width.., ..]);
+        }
+        let hidden =
+            encoded.map(|Encoded { msda, rows }| msda.fold(&rows, solved.slice(s![width.., ..]), &mut weights));
+        let (weights, bias) = weights.view().split_at(Axis(0), width - usize::from(problem.learner.has_bias));
+        let bias = bias.sum_axis(Axis(0)).to_vec();
+        let Problem { space: (space, columns), standardiser, .. } = problem;
+        Self {
+            classifier: Classifier { space, standardiser, weights: Packed::new(weights), bias, hidden },
+            columns,
+            margins,
+        }
+    }
+
     pub fn pass_through(&mut self, discriminant: &Discriminant) {
         let Classifier { weights, bias, hidden, .. } = &mut self.classifier;
         *weights = weights.through(discriminant);
@@ -62,140 +101,140 @@ impl Fit {
     }
 }
 
-impl<'a> Corpus<'a> {
-    pub fn new(samples: Vec<&'a Sample>, settings: &Training, progress: Progress) -> Self {
-        let mut labels: Vec<_> = samples.iter().map(|sample| sample.label.clone()).collect();
-        labels.sort();
-        labels.dedup();
-        let features = settings.recipe.features(false);
-        let (bags, texts) = Bags::new(samples.len(), |at, terms| {
-            let subject = samples[at].subject(settings.models);
-            let document = &subject.document;
-            features
-                .add_terms(&View { subject: &subject, hidden: &hidden_names(document, settings.keep_names) }, terms);
-            let words: Vec<_> =
-                (0..document.tokens.len()).filter(|&token| document.tokens[token].kind.is_word()).collect();
-            let start = |&length: &usize| {
-                Some((u16::try_from(words.get(length)? - 1).ok()?, length as f32 / words.len() as f32))
-            };
-            progress("reading", samples.len());
-            Text {
-                ranks: register::ranks(document),
-                content: ContentWords::of(document),
-                starts: LENGTHS.iter().map_while(start).collect(),
-            }
-        });
-        let classes = samples.iter().map(|sample| labels.partition_point(|label| *label < sample.label)).collect();
-        Self { samples, classes, labels, bags, texts }
+/// The margins of a [`Fit`] alone, which is quicker.
+pub fn margins(corpus: &Corpus, settings: &Training, method: Adaptation, split: Split) -> Vec<Vec<f32>> {
+    let problem = Problem::new(corpus, settings, method, split);
+    let encoded = problem.encode(false);
+    problem.margins(&problem.solve(encoded.as_ref()), encoded.as_ref())
+}
+
+struct Problem<'a> {
+    corpus: &'a Corpus<'a>,
+    settings: &'a Training,
+    learner: Learner,
+    method: Adaptation,
+    /// The source's texts, then the target's.
+    texts: Vec<usize>,
+    from_source: usize,
+    held_out: &'a [Excerpt],
+    space: (Space, Vec<u32>),
+    standardiser: Standardiser,
+}
+
+/// An autoencoder, and its inputs: the training texts and then the held-out ones.
+struct Encoded {
+    msda: Msda,
+    rows: Sparse,
+}
+
+impl<'a> Problem<'a> {
+    fn new(corpus: &'a Corpus, settings: &'a Training, method: Adaptation, split: Split<'a>) -> Self {
+        let learner = if settings.recipe == Recipe::Paper { PAPER } else { RIDGE };
+        let source = if method == Adaptation::TargetOnly { &[] } else { split.source };
+        let texts = [source, split.target].concat();
+        let class = |text: usize| if learner.counts_by_class { corpus.classes[text] } else { 0 };
+        let classed: Vec<_> = texts.iter().map(|&text| (text, class(text))).collect();
+        let mut space =
+            corpus.bags.space(&classed, learner.fewest_texts, settings.most_features, settings.recipe.weighting());
+        if learner.discounts_topics {
+            corpus.bags.discount_unsteady(&mut space, split.target.iter().map(|&text| (text, corpus.prompts[text])));
+        }
+        let measures: Vec<_> = texts.iter().map(|&text| &corpus.samples[text].measures[..]).collect();
+        let standardiser = Standardiser::new(&measures);
+        Self {
+            corpus,
+            settings,
+            learner,
+            method,
+            texts,
+            from_source: source.len(),
+            held_out: split.held_out,
+            space,
+            standardiser,
+        }
     }
 
-    /// Unless `to_serve`, an autoencoder is left out of the classifier, since folding it in takes time.
-    pub fn fit(
-        &self,
-        settings: &Training,
-        method: Adaptation,
-        [source, target]: [&[usize]; 2],
-        held_out: &[Excerpt],
-        to_serve: bool,
-    ) -> Fit {
-        let source = if method == Adaptation::TargetOnly { &[] } else { source };
-        let texts: Vec<_> = source.iter().chain(target).copied().collect();
-        let is_paper = settings.recipe == Recipe::Paper;
-        let classed: Vec<_> = texts.iter().map(|&text| (text, if is_paper { self.classes[text] } else { 0 })).collect();
-        let space = self.bags.space(
-            &classed,
-            if is_paper { 3 } else { 2 },
-            settings.most_features,
-            settings.recipe.weighting(),
-        );
-        let standardiser =
-            Standardiser::new(&texts.iter().map(|&text| &self.samples[text].measures[..]).collect::<Vec<_>>());
-        let width = space.0.len() + standardiser.len() + usize::from(!is_paper);
-        let vector = |(text, length): Excerpt| {
-            let mut vector = self.bags.vector(text, &space, length.map(|length| self.texts[text].starts[length]));
-            let measured = standardiser.apply(&self.samples[text].measures).map(|value| value * MEASURE_WEIGHT);
-            vector.extend((space.0.len() as u32..).zip(measured.chain((!is_paper).then_some(1.0))));
-            vector
-        };
-        let whole = || texts.iter().map(|&text| (text, None));
+    /// The features, the measures and the bias.
+    fn width(&self) -> usize {
+        self.space.0.len() + self.standardiser.len() + usize::from(self.learner.has_bias)
+    }
 
-        let msda = (method == Adaptation::Msda).then(|| {
-            let inputs = space.0.len().min(if is_paper { usize::MAX } else { BEST_MSDA_INPUTS });
-            let rows = whole()
-                .chain(held_out.iter().copied())
-                .map(|excerpt| vector(excerpt).into_iter().filter(|cell| (cell.0 as usize) < inputs));
-            let rows = sparse_from_rows(inputs, rows);
-            (Msda::new(&rows, texts.len(), settings.msda, settings.seed, to_serve), rows)
-        });
-        let copies = if method == Adaptation::Augment { 3 } else { 1 };
-        let expand = |row: usize, mut vector: Vec<(u32, f32)>| {
-            if method == Adaptation::Augment {
-                let offset = if row < source.len() { width } else { 2 * width } as u32;
-                (0..vector.len()).for_each(|at| vector.push((vector[at].0 + offset, vector[at].1)));
-            }
-            vector
-        };
-        let examples =
-            sparse_from_rows(copies * width, whole().enumerate().map(|(row, excerpt)| expand(row, vector(excerpt))));
-        let targets = self.targets(settings.recipe, &texts);
-        let (loss, cost) = if is_paper { (Loss::SquaredHinge, 1.0) } else { (Loss::Squared, BEST_COST) };
-        let tolerance = if is_paper { TOLERANCE } else { BEST_TOLERANCE };
-        let hidden = msda.as_ref().map(|(msda, _)| msda.hidden.view().split_at(Axis(0), texts.len()));
-        let solved = match hidden {
-            Some((fitted, _)) => fit_linear_with_dense((&examples, fitted), targets.view(), loss, cost, TOLERANCE),
+    fn vector(&self, Excerpt { text, cut }: Excerpt) -> Vec<(u32, f32)> {
+        let mut vector = self.corpus.bags.vector(text, &self.space, cut.map(|cut| self.corpus.texts[text].starts[cut]));
+        let measures = self.standardiser.apply(&self.corpus.samples[text].measures).map(|value| value * MEASURE_WEIGHT);
+        vector.extend((self.space.0.len() as u32..).zip(measures.chain(self.learner.has_bias.then_some(1.0))));
+        vector
+    }
+
+    /// Feature augmentation adds a copy of the vector: among the source's columns, or among the target's.
+    fn augmented(&self, excerpt: Excerpt, is_of_source: bool) -> Vec<(u32, f32)> {
+        let mut vector = self.vector(excerpt);
+        if self.method == Adaptation::Augment {
+            let offset = (if is_of_source { 1 } else { 2 } * self.width()) as u32;
+            let copy: Vec<_> = vector.iter().map(|&(column, value)| (column + offset, value)).collect();
+            vector.extend(copy);
+        }
+        vector
+    }
+
+    /// Only one that is `to_serve` can be folded into a classifier.
+    fn encode(&self, to_serve: bool) -> Option<Encoded> {
+        (self.method == Adaptation::Msda).then(|| {
+            let inputs = self.space.0.len().min(self.learner.msda_inputs);
+            let excerpts = self.texts.iter().copied().map(Excerpt::whole).chain(self.held_out.iter().copied());
+            let row = |excerpt| self.vector(excerpt).into_iter().filter(|(column, _)| (*column as usize) < inputs);
+            let rows = sparse_from_rows(inputs, excerpts.map(row));
+            Encoded { msda: Msda::new(&rows, self.texts.len(), self.settings.msda, self.settings.seed, to_serve), rows }
+        })
+    }
+
+    /// The autoencoder's outputs for the training texts, and for the held-out ones.
+    fn hidden<'e>(&self, encoded: &'e Encoded) -> (ArrayView2<'e, f32>, ArrayView2<'e, f32>) {
+        encoded.msda.hidden.view().split_at(Axis(0), self.texts.len())
+    }
+
+    /// A row of weights for each column, and then for each of the autoencoder's outputs.
+    fn solve(&self, encoded: Option<&Encoded>) -> Array2<f32> {
+        let copies = if self.method == Adaptation::Augment { 3 } else { 1 };
+        let row = |(at, &text): (usize, &usize)| self.augmented(Excerpt::whole(text), at < self.from_source);
+        let examples = sparse_from_rows(copies * self.width(), self.texts.iter().enumerate().map(row));
+        let Learner { loss, cost, tolerance, .. } = self.learner;
+        let targets = self.targets();
+        match encoded.map(|encoded| self.hidden(encoded).0) {
+            Some(hidden) => fit_linear_with_dense((&examples, hidden), targets.view(), loss, cost, PAPER.tolerance),
             None => fit_linear(&examples, targets.view(), loss, cost, tolerance),
-        };
-        drop(examples);
-        let from_hidden = hidden.map(|(_, held_out)| held_out.dot(&solved.slice(s![width.., ..])));
-        let margins = |(at, &excerpt): (usize, &Excerpt)| {
-            let mut margins =
-                from_hidden.as_ref().map_or_else(|| vec![0.0; self.labels.len()], |all| all.row(at).to_vec());
-            let weights = solved.as_slice().expect("weights are contiguous");
-            for (column, value) in expand(texts.len() + at, vector(excerpt)) {
-                margins
-                    .iter_mut()
-                    .zip(&weights[column as usize * self.labels.len()..])
-                    .for_each(|(margin, weight)| *margin += value * weight);
-            }
-            margins
-        };
-        let margins = held_out.par_iter().enumerate().map(margins).collect();
-
-        let mut weights = solved.slice(s![..width, ..]).to_owned();
-        if method == Adaptation::Augment {
-            weights += &solved.slice(s![2 * width.., ..]);
-        }
-        let hidden =
-            msda.filter(|_| to_serve).map(|(msda, rows)| msda.fold(&rows, solved.slice(s![width.., ..]), &mut weights));
-        let bias = if is_paper { vec![0.0; self.labels.len()] } else { weights.row(width - 1).to_vec() };
-        let weights = Packed::new(weights.slice(s![..width - usize::from(!is_paper), ..]));
-        Fit {
-            classifier: Classifier { space: space.0, standardiser, weights, bias, hidden },
-            columns: space.1,
-            margins,
         }
     }
 
-    /// Whether a text shares no author with these, and so may be trained on while they are held out.
-    pub fn by_others_than(&self, held_out: impl Iterator<Item = usize>) -> impl Fn(&usize) -> bool {
-        let author = |text: usize| self.samples[text].author.as_deref();
-        let theirs: foldhash::HashSet<_> = held_out.filter_map(author).collect();
-        move |&text| author(text).is_none_or(|author| !theirs.contains(author))
-    }
-
-    /// One column for each class against the rest. `best` centres each and stretches those of rare classes,
+    /// One column for each class against the rest. The ridge centres each and stretches those of rare classes,
     /// which trades a little accuracy for their recall.
-    fn targets(&self, recipe: Recipe, texts: &[usize]) -> Array2<f32> {
-        let mut shares = vec![0.0f32; self.labels.len()];
-        texts.iter().for_each(|&text| shares[self.classes[text]] += 1.0 / texts.len() as f32);
-        Array2::from_shape_fn((texts.len(), self.labels.len()), |(row, class)| {
-            let is_member = f32::from(self.classes[texts[row]] == class);
-            match recipe {
-                Recipe::Paper => 2.0 * is_member - 1.0,
-                Recipe::Best | Recipe::Words => {
-                    (is_member - shares[class]) / (shares[class] * self.labels.len() as f32).max(1e-3).powf(BALANCE)
+    fn targets(&self) -> Array2<f32> {
+        let Corpus { labels, classes, .. } = self.corpus;
+        let mut shares = vec![0.0f32; labels.len()];
+        self.texts.iter().for_each(|&text| shares[classes[text]] += 1.0 / self.texts.len() as f32);
+        Array2::from_shape_fn((self.texts.len(), labels.len()), |(row, class)| {
+            let is_member = f32::from(classes[self.texts[row]] == class);
+            match self.learner.loss {
+                Loss::SquaredHinge => 2.0 * is_member - 1.0,
+                Loss::Squared => {
+                    (is_member - shares[class]) / (shares[class] * labels.len() as f32).max(1e-3).powf(BALANCE)
                 }
             }
         })
+    }
+
+    fn margins(&self, solved: &Array2<f32>, encoded: Option<&Encoded>) -> Vec<Vec<f32>> {
+        let classes = self.corpus.labels.len();
+        let weights = solved.as_slice().expect("weights are contiguous");
+        let from_hidden = encoded.map(|encoded| self.hidden(encoded).1.dot(&solved.slice(s![self.width().., ..])));
+        let margins = |(at, &excerpt): (usize, &Excerpt)| {
+            let mut margins = from_hidden.as_ref().map_or_else(|| vec![0.0; classes], |all| all.row(at).to_vec());
+            for (column, value) in self.augmented(excerpt, false) {
+                let row = &weights[column as usize * classes..];
+                margins.iter_mut().zip(row).for_each(|(margin, weight)| *margin += value * weight);
+            }
+            margins
+        };
+        self.held_out.par_iter().enumerate().map(margins).collect()
     }
 }

@@ -1,17 +1,19 @@
-//! Fitting first-language models, the teacher's report, and the paper's experiments.
+//! Fitting first-language models, and the paper's experiments.
+//!
+//! `training.rs` has the order of the work: read the corpus, try it on held-out texts, calibrate, describe and save.
 
-mod caution;
+mod calibrate;
+mod corpus;
 mod experiment;
 mod fit;
-mod report;
-mod sample;
+mod settings;
 mod top_features;
-mod train;
+mod training;
+mod trials;
 
 pub use experiment::{Experiment, Outcome};
-pub use report::{Habit, HabitDirection, LanguageReport, Reporting};
-pub use sample::Sample;
-pub use train::{Supply, TooLittleData, Training};
+pub use settings::{Supply, TooLittleData, Training};
+pub use training::Trained;
 
 #[cfg(test)]
 pub mod tests;

@@ -1,7 +1,7 @@
 use super::*;
 use crate::engine::Task;
 use crate::first_language::features::habits::hidden_names;
-use crate::first_language::{Abstention, Adaptation, Model, NativeLanguage, Recipe};
+use crate::first_language::{Abstention, Adaptation, Model, NativeLanguage, Recipe, Sample};
 use crate::sources::Models;
 use crate::subject::{Subject, View};
 use learn::learners::OpenError;
@@ -57,6 +57,7 @@ fn probabilities_are_keyed_by_the_right_label_under_every_method() {
                 for sample in &samples[..labels.len()] {
                     let found = predict(&model, &sample.text);
                     assert_eq!(found.language.as_ref(), Some(&sample.label), "{recipe:?} {adaptation:?}");
+                    assert_eq!(found.candidates, [&sample.label[..]]);
                     assert!((found.probabilities.values().sum::<f64>() - 1.0).abs() < 1e-9);
                     assert!(model.card.top_features[&sample.label][0].feature.contains(&sample.label));
                 }
@@ -82,7 +83,8 @@ fn the_bundled_model_answers_on_its_own_kind_and_abstains_on_others() {
         ("Wir haben gestern lange gearbeitet und danach zusammen gegessen. ".repeat(6), Abstention::NotEnglish),
     ] {
         let found = predict(&Model::bundled(), &text);
-        assert_eq!((found.language, found.abstained), (None, Some(reason)));
+        assert_eq!((found.language, found.abstained, found.candidates), (None, Some(reason), Vec::new()));
+        assert!(found.probabilities.values().all(|own| *own == found.probabilities[0]), "{reason:?}");
     }
 }
 
@@ -111,4 +113,17 @@ fn languages_go_by_code_or_name() {
     ] {
         assert_eq!(language_code(label), code, "{label}");
     }
+}
+
+#[test]
+fn an_earlier_model_gets_the_strict_default_unless_a_user_chose_its_precision() {
+    let mut card = Model::bundled().card.clone();
+    card.candidates = None;
+    for (stored, in_use) in [(None, 0.9), (Some(0.3), 0.9), (Some(0.47), 0.9), (Some(0.5), 0.5), (Some(0.82), 0.82)] {
+        card.precision = stored;
+        assert_eq!(card.precision_in_use(), in_use, "{stored:?}");
+    }
+    card.precision = Some(0.5);
+    card.learned_from.as_mut().unwrap().selection = Some("stored essays".to_owned());
+    assert_eq!(card.precision_in_use(), 0.9);
 }

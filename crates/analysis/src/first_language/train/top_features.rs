@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::Training;
-use super::fit::{Corpus, Fit};
-use super::train::{FEWEST_AUTHORS, count_authors};
+use super::corpus::Corpus;
+use super::fit::Fit;
 use crate::first_language::features::habits::{WORDS, each_word_and_pair, hidden_names};
+use crate::first_language::features::names::{FEWEST_AUTHORS, is_name};
+use crate::first_language::sample::count_authors;
 use crate::first_language::{Recipe, TopFeature};
 use crate::subject::View;
 use text::{Document, Entry, Kind, Part, Shape, Token, is_origin_name};
@@ -15,10 +17,6 @@ use text::{Document, Entry, Kind, Part, Shape, Token, is_origin_name};
 const TOP_FEATURES: usize = 20;
 /// How many of a label's weightiest features are looked at, since some may not be shown.
 const CANDIDATES: usize = 200;
-/// A word as common as this is no name, even with a capital.
-const FUNCTION_WORDS: usize = 150;
-/// A rarer word with a capital may be a name, even where it opens a sentence.
-const COMMON_WORDS: usize = 8000;
 const EVERYDAY_NOUNS: usize = 600;
 const EVERYDAY_WORDS: usize = 3000;
 
@@ -98,23 +96,6 @@ fn spelled(document: &Document, token: &Token, recipe: Recipe) -> String {
         initial.make_ascii_uppercase();
     }
     word
-}
-
-/// Whether a token may name a person or a place. It errs towards yes.
-pub(super) fn is_name(document: &Document, at: usize) -> bool {
-    let token = &document.tokens[at];
-    let is_contraction =
-        || ["n't", "'m", "'ll", "'ve", "'re", "'d"].iter().any(|end| document.folded(token).ends_with(end));
-    if token.kind != Kind::Word {
-        return matches!(token.kind, Kind::Address | Kind::Placeholder);
-    }
-    if token.entry.is_some_and(|entry| entry.rank() < FUNCTION_WORDS) || is_contraction() {
-        return false;
-    }
-    let opens_sentence = || document.segments.binary_search_by_key(&at, |segment| segment.start).is_ok();
-    let is_common = |entry: Entry| entry.is_spelled_right() && entry.rank() < COMMON_WORDS;
-    let needs_its_capital = || token.entry.is_some_and(is_common) && opens_sentence();
-    token.entry.is_some_and(Entry::is_proper_name) || (token.shape != Shape::Lower && !needs_its_capital())
 }
 
 /// A misspelling, a function word and an everyday word can be used on any subject.

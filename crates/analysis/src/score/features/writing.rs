@@ -2,10 +2,11 @@
 
 use foldhash::{HashSet, HashSetExt};
 
+use crate::score::padding::share_repeated;
 use crate::subject::{Extract, FeatureSet, Terms, View};
 use learn::learners::Feature;
 use learn::{Term, statistics};
-use text::{Kind, Relation, Shape, Upos, Word, idf};
+use text::{Kind, Relation, Shape, Upos, Word};
 
 pub static LENGTH: FeatureSet = FeatureSet { name: "length", version: 1, extract: Extract::Numbers(length) };
 pub static VOCABULARY: FeatureSet =
@@ -13,7 +14,6 @@ pub static VOCABULARY: FeatureSet =
 pub static MECHANICS: FeatureSet = FeatureSet { name: "mechanics", version: 1, extract: Extract::Numbers(mechanics) };
 pub static SENTENCES: FeatureSet = FeatureSet { name: "sentences", version: 1, extract: Extract::Numbers(sentences) };
 pub static WORDING: FeatureSet = FeatureSet { name: "wording", version: 1, extract: Extract::Terms(wording) };
-pub static SUBJECT_MATTER: FeatureSet = FeatureSet { name: "subject_matter", version: 1, extract: Extract::ByTheModel };
 
 // The families, each of which is normalised by itself.
 const WORDS: usize = 0;
@@ -37,7 +37,7 @@ fn wording(view: &View, terms: &mut Terms) {
         previous = word.form.term;
         tags = [tag, pair];
     }
-    for (at, token) in document.tokens.iter().enumerate().filter(|(at, _)| !view.hidden[*at]) {
+    for (at, token) in document.tokens.iter().enumerate() {
         let mut window = u64::from(b' ');
         for (byte, filled) in document.folded(token).bytes().chain([b' ']).zip(2..) {
             window = window << 8 | u64::from(byte);
@@ -46,19 +46,6 @@ fn wording(view: &View, terms: &mut Terms) {
             }
         }
     }
-}
-
-/// Each distinct content lemma with its weight, in order of fingerprint.
-pub fn subject_matter(view: &View) -> Vec<(Term, f32)> {
-    let is_content =
-        |word: &&Word| matches!(word.tag.upos, Upos::Noun | Upos::ProperNoun | Upos::Verb | Upos::Adjective);
-    let mut lemmas: Vec<_> =
-        view.words_and_marks().filter(is_content).map(|word| (word.lemma.term, word.lemma.entry)).collect();
-    lemmas.sort_unstable();
-    lemmas
-        .chunk_by(|a, b| a.0 == b.0)
-        .map(|same| (same[0].0, (same.len() as f32).sqrt() * (idf(same[0].1).min(7.0) as f32 - 0.9)))
-        .collect()
 }
 
 fn length(view: &View) -> Vec<f64> {
@@ -108,7 +95,7 @@ fn sentences(view: &View) -> Vec<f64> {
         statistics::deviation(&lengths).ln_1p(),
         view.subject.syntax().sentences.len() as f64 / lengths.len() as f64,
         view.subject.signals().fluency,
-        view.subject.signals().repeated,
+        share_repeated(document),
         share(words, |word| matches!(word.lemma.as_str(), "i" | "you" | "my" | "your")),
     ];
     let relations: [&[Relation]; 6] = [&[Advcl], &[AclRelcl, Acl], &[AuxPass], &[Parataxis], &[Conj], &[Ccomp]];

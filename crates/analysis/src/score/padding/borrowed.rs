@@ -3,102 +3,126 @@
 use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
-use serde::{Deserialize, Serialize};
 
+use super::SetAsideReason::{Copied, Question, Repeated};
 use super::runs::best_runs;
-use super::{SetAsideReason, Text};
+use super::{Finding, Text, Weight};
 use crate::sources::{LoosePhrase, loose_phrases};
 use crate::subject::Prompt;
-use learn::statistics::{deviation, mean};
 use text::Document;
 
 // Evidence is counted in words: one that is shared counts 1.
 const UNSHARED: f32 = -3.0;
 const BORDER_COST: f32 = 2.0;
 const SHORTEST_REPEAT: f32 = 12.0;
-const SHORTEST_QUESTION: f32 = 14.0;
 const SHORTEST_COPY: f32 = 8.0;
-/// The words that an essay may have in sentences that are copied whole and unquoted, wherever they stand.
-const MOST_DROPPED_IN: usize = 80;
-/// A question may quote a source, and so may its answer. So many words of a restatement must be the question's alone.
-const FEWEST_ONLY_ASKED: usize = 8;
 /// A phrase that comes again within so many words overlaps itself.
 const PHRASE_SPAN: usize = 4;
+/// A passage is word for word, or is all that its sentences say, from this share on.
+const NEARLY_ALL: f32 = 0.85;
 
-/// How much of the sources an essay may take as evidence for what it says.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Citing {
-    /// In words, at one stretch.
-    pub longest: usize,
-    /// In all: so many words, and one more for each of the student's own.
-    pub free_words: usize,
+/// A repeat is set aside if it has so many words exactly as before, in more than the one sentence of a thesis.
+const LONG_REPEAT: usize = 40;
+/// A conclusion may say this share of an essay again.
+const USUALLY_REPEATED: f32 = 0.15;
+/// No copy is set aside that is shorter, whatever the raters have shown.
+pub const LONG_COPY: usize = 100;
+/// More words than this, at a stretch or in whole sentences without quotation marks, are more than a citation needs.
+const LONGEST_CITATION: usize = 50;
+
+/// A stretch of an essay's words that another text has, though some may be changed.
+struct Run {
+    words: Range<usize>,
+    is_word_for_word: bool,
 }
 
-impl Citing {
-    const STRICT: Self = Self { longest: 50, free_words: 0 };
-    const GENEROUS: Self = Self { longest: 130, free_words: 130 };
-
-    /// Where the task is to find the answer in a source, raters may give full marks for copying it out.
-    pub fn of_raters(essays: &[(&Document, f64)], prompt: &Prompt) -> Self {
-        const FEWEST_COPYING: f64 = 2.0;
-        const LEAST_SHARE_COPYING: f64 = 0.02;
-        /// In deviations of the scores.
-        const SMALLEST_PENALTY: f64 = 0.3;
-
-        let copies_much = |(essay, _): &&(&Document, f64)| {
-            let text = Text::new(essay);
-            copies(&text, &phrases(&text), prompt).iter().any(|run| run.len() > Self::STRICT.longest)
-        };
-        let of_copiers: Vec<_> = essays.iter().filter(copies_much).map(|(_, score)| *score).collect();
-        let of_all: Vec<_> = essays.iter().map(|(_, score)| *score).collect();
-        let is_usual = of_copiers.len() as f64 >= FEWEST_COPYING.max(LEAST_SHARE_COPYING * essays.len() as f64);
-        let is_unpunished = mean(&of_copiers) > mean(&of_all) - SMALLEST_PENALTY * deviation(&of_all);
-        if is_usual && is_unpunished { Self::GENEROUS } else { Self::STRICT }
-    }
-}
-
-pub fn mark(text: &Text, prompt: Option<&Prompt>, citing: Citing, reasons: &mut [Option<SetAsideReason>]) {
+pub(super) fn find(text: &Text, prompt: Option<&Prompt>, longest_copy: usize) -> Vec<Finding> {
     let phrases = phrases(text);
-    let mut first_places = HashMap::with_capacity(phrases.len());
-    let came_before = |phrase: &LoosePhrase| {
-        *first_places.entry(phrase.term).or_insert(phrase.words[0]) + PHRASE_SPAN <= phrase.words[0]
+    let repeats = repeats(text, &phrases);
+    let is_much = words_in(repeats.iter()) as f32 > USUALLY_REPEATED * text.words.len() as f32;
+    let mut findings = Vec::new();
+    let weight = if is_much { Weight::Suspected } else { Weight::Usual };
+    findings.extend(repeats.iter().map(|run| Finding { words: run.words.clone(), reason: Repeated, weight }));
+    if repeats.iter().any(|run| run.words.len() >= LONG_REPEAT) {
+        findings.extend(long_repeats(text).into_iter().map(|words| Finding {
+            words,
+            reason: Repeated,
+            weight: Weight::Certain,
+        }));
+    }
+    let Some(prompt) = prompt else { return findings };
+    // A question may quote a source, and so may its answer.
+    let is_only_asked = |phrase: &LoosePhrase| {
+        prompt.question_wording.phrases.contains(&phrase.term) && !prompt.source_wording.phrases.contains(&phrase.term)
     };
-    for run in shared_runs(text, &phrases, SHORTEST_REPEAT, came_before) {
-        reasons[run].fill(Some(SetAsideReason::Repeated));
+    let of_question = shared_runs(text, &phrases, SHORTEST_REPEAT, is_only_asked);
+    let of_sources = copies(text, &phrases, prompt);
+    let are_many_dropped_in = words_in(of_sources.iter().filter(|run| run.is_dropped_in(text))) > LONGEST_CITATION;
+    for (reason, runs, counts_sentences) in [(Question, of_question, true), (Copied, of_sources, are_many_dropped_in)] {
+        findings.extend(runs.into_iter().map(|run| {
+            let weight = match run.words.len() {
+                length if length > longest_copy && run.is_word_for_word => Weight::Certain,
+                length if length > LONGEST_CITATION => Weight::Suspected,
+                _ if text.is_quoted(&run.words) => Weight::Quoted,
+                _ if counts_sentences && run.is_dropped_in(text) => Weight::Suspected,
+                _ => Weight::Usual,
+            };
+            Finding { words: run.words, reason, weight }
+        }));
     }
-    let Some(prompt) = prompt else { return };
-    let is_asked = |phrase: &LoosePhrase| prompt.question_wording.phrases.contains(&phrase.term);
-    for run in shared_runs(text, &phrases, SHORTEST_QUESTION, is_asked) {
-        let first = phrases.partition_point(|phrase| phrase.words[0] < run.start);
-        let within = phrases[first..].iter().take_while(|phrase| phrase.words[0] < run.end);
-        let only_asked =
-            within.filter(|phrase| is_asked(phrase) && !prompt.source_wording.phrases.contains(&phrase.term));
-        if only_asked.flat_map(|phrase| phrase.words).collect::<HashSet<_>>().len() >= FEWEST_ONLY_ASKED {
-            reasons[run].fill(Some(SetAsideReason::Question));
+    findings
+}
+
+impl Run {
+    /// Whether it is nearly all that its sentences say, and has no quotation marks.
+    fn is_dropped_in(&self, text: &Text) -> bool {
+        self.words.len() as f32 >= NEARLY_ALL * text.sentences_around(&self.words).len() as f32
+            && !text.is_quoted(&self.words)
+    }
+}
+
+fn words_in<'a>(runs: impl Iterator<Item = &'a Run>) -> usize {
+    runs.map(|run| run.words.len()).sum()
+}
+
+/// The stretches that came before, word for word.
+fn long_repeats(text: &Text) -> Vec<Range<usize>> {
+    let terms: Vec<_> = text.words.iter().map(|word| word.term).collect();
+    let mut seen = HashSet::default();
+    let mut stretches = Vec::<Range<usize>>::new();
+    for (start, _) in terms.windows(LONG_REPEAT).enumerate().filter(|(_, window)| !seen.insert(*window)) {
+        match stretches.last_mut().filter(|last| start <= last.end) {
+            Some(last) => last.end = start + LONG_REPEAT,
+            None => stretches.push(start..start + LONG_REPEAT),
         }
     }
-    let copies = copies(text, &phrases, prompt);
-    let unmarked = |words: &[Option<SetAsideReason>]| words.iter().filter(|reason| reason.is_none()).count();
-    let copied: usize = copies.iter().map(|run| unmarked(&reasons[run.clone()])).sum();
-    let mut allowance = citing.free_words + unmarked(reasons) - copied;
-    let is_dropped_in = |run: &Range<usize>| run.len() <= citing.longest && text.stands_alone(run);
-    let dropped_in: usize = copies.iter().filter(|run| is_dropped_in(run)).map(Range::len).sum();
-    for run in copies {
-        let is_one_of_many = is_dropped_in(&run) && dropped_in > citing.longest.max(MOST_DROPPED_IN);
-        let is_citation = run.len() <= citing.longest && !is_one_of_many;
-        let words = &mut reasons[run];
-        match allowance.checked_sub(unmarked(words)).filter(|_| is_citation) {
-            Some(left) => allowance = left,
-            None => words.iter_mut().for_each(|reason| *reason = reason.or(Some(SetAsideReason::Copied))),
-        }
-    }
+    stretches.retain(|words| text.sentences[words.start] != text.sentences[words.end - 1]);
+    stretches
+}
+
+/// The most words that an essay takes from the sources at one stretch.
+pub fn longest_copy(essay: &Document, prompt: &Prompt) -> usize {
+    let text = Text::new(essay);
+    copies(&text, &phrases(&text), prompt).iter().map(|run| run.words.len()).max().unwrap_or(0)
+}
+
+pub fn share_repeated(essay: &Document) -> f64 {
+    let text = Text::new(essay);
+    words_in(repeats(&text, &phrases(&text)).iter()) as f64 / text.words.len().max(1) as f64
 }
 
 fn phrases(text: &Text) -> Vec<LoosePhrase> {
     (0..text.words.len()).flat_map(|at| loose_phrases(&text.words, at)).collect()
 }
 
-fn copies(text: &Text, phrases: &[LoosePhrase], prompt: &Prompt) -> Vec<Range<usize>> {
+fn repeats(text: &Text, phrases: &[LoosePhrase]) -> Vec<Run> {
+    let mut first_places = HashMap::with_capacity(phrases.len());
+    shared_runs(text, phrases, SHORTEST_REPEAT, |phrase| {
+        *first_places.entry(phrase.term).or_insert(phrase.words[0]) + PHRASE_SPAN <= phrase.words[0]
+    })
+}
+
+fn copies(text: &Text, phrases: &[LoosePhrase], prompt: &Prompt) -> Vec<Run> {
     shared_runs(text, phrases, SHORTEST_COPY, |phrase| prompt.source_wording.phrases.contains(&phrase.term))
 }
 
@@ -107,12 +131,16 @@ fn shared_runs(
     phrases: &[LoosePhrase],
     shortest: f32,
     mut is_shared: impl FnMut(&LoosePhrase) -> bool,
-) -> Vec<Range<usize>> {
+) -> Vec<Run> {
     let mut evidence = vec![UNSHARED; text.words.len()];
     for LoosePhrase { words, .. } in phrases.iter().filter(|phrase| is_shared(phrase)) {
         // A changed word within a shared phrase counts neither way.
         evidence[words[0]..words[2]].iter_mut().for_each(|own| *own = own.max(0.0));
         words.iter().for_each(|&word| evidence[word] = 1.0);
     }
-    best_runs(&evidence, &text.borders, shortest, BORDER_COST)
+    let run = |words: Range<usize>| {
+        let shared = evidence[words.clone()].iter().filter(|own| **own > 0.0).count();
+        Run { is_word_for_word: shared as f32 >= NEARLY_ALL * words.len() as f32, words }
+    };
+    best_runs(&evidence, &text.borders, shortest, BORDER_COST).into_iter().map(run).collect()
 }

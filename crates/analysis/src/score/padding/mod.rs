@@ -1,22 +1,34 @@
-//! Finds the passages that are not the student's own or not on the task, so that the rest alone is scored.
+//! The one search for repetition, copying and straying from the task. Advisories, concerns and the score all use it.
+//!
+//! Only what is certain is set aside. The rest is suspected: it costs no points, and the student is not told.
 
 mod borrowed;
 mod off_task;
 mod runs;
 mod topic;
+mod words;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use borrowed::{LONG_COPY, longest_copy, share_repeated};
 pub use off_task::word_inputs;
 pub use topic::Topic;
 
+use self::words::Text;
+use crate::advisories::{Advisories, AdvisoryCode, advise_on_writing, percent};
 use crate::subject::Subject;
-use text::{Document, Kind, Shape, Token};
+use text::Document;
 
-/// A passage that the score does not count.
+/// From these shares of its words on, an essay as a whole is said to be so.
+const MOSTLY_REPEATED: f64 = 0.3;
+const MOSTLY_COPIED: f64 = 0.5;
+const MOSTLY_QUESTION: f64 = 0.6;
+const MOSTLY_OFF_TASK: f64 = 0.7;
+
+/// A passage that the score does not count, or that a person should look at.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct SetAside {
@@ -26,97 +38,143 @@ pub struct SetAside {
     pub words: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SetAsideReason {
-    /// Taken from a source, beyond what citing it needs.
+    /// Taken from a source, at a length that raters do not reward.
     Copied,
     /// The question's own wording.
     Question,
-    /// Said before in the essay.
+    /// Said before in the essay, word for word.
     Repeated,
-    /// On another subject, or not sense at all.
+    /// On another subject, or not sense at all. It is only ever suspected.
     OffTask,
 }
 
-/// The passages to set aside, in order. `is_known` says whether the topic was learned from this essay too.
-pub fn find(subject: &Subject, topic: &Topic, is_known: bool) -> Vec<SetAside> {
-    let text = Text::new(&subject.document);
-    let mut reasons = vec![None; text.words.len()];
-    borrowed::mark(&text, subject.prompt, topic.citing, &mut reasons);
-    off_task::mark(&text, subject, topic, is_known, &mut reasons);
-    let mut passages = Vec::new();
-    let mut start = 0;
-    for same in reasons.chunk_by(|a, b| a == b) {
-        passages.extend(same[0].map(|reason| text.passage(reason, start, start + same.len())));
-        start += same.len();
+/// What follows from a passage.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Weight {
+    /// A few of a source's words, within quotation marks.
+    Quoted,
+    /// No more than honest writers take without marks, or say again.
+    Usual,
+    /// A person should read it if the score may rest on it.
+    Suspected,
+    /// A person should read it in any case.
+    Glaring,
+    /// It is set aside.
+    Certain,
+}
+
+/// What one detector found: a run of an essay's words.
+struct Finding {
+    words: Range<usize>,
+    reason: SetAsideReason,
+    weight: Weight,
+}
+
+pub struct Padding {
+    /// Of the whole essay.
+    pub words: usize,
+    /// What holds of the essay as a whole.
+    pub advisories: Advisories,
+    /// In order, and none overlaps another.
+    passages: Vec<(SetAside, Weight)>,
+}
+
+impl Padding {
+    /// Without a topic, the prompt's sources say what it is. A copy of over `longest_copy` words is set aside.
+    pub fn find(subject: &Subject, topic: Option<&Topic>, longest_copy: usize) -> Self {
+        let with_sources = subject.prompt.filter(|prompt| topic.is_none() && prompt.has_sources());
+        let of_prompt = with_sources.map(|prompt| Topic::new(&[], prompt, &subject.models().thesaurus));
+        Self::new(subject, topic.or(of_prompt.as_ref()), false, longest_copy)
     }
-    passages
-}
 
-/// The essay as if the passages had never been written.
-pub fn without(document: &Document, passages: &[SetAside]) -> Document {
-    let mut passages = passages.iter().peekable();
-    document.keeping(|token| {
-        while passages.next_if(|passage| passage.end <= token.span.start).is_some() {}
-        passages.peek().is_none_or(|passage| token.span.start < passage.start)
-    })
-}
-
-/// An essay as a row of words, between any two of which a passage may begin.
-struct Text<'a> {
-    document: &'a Document,
-    words: Vec<&'a Token>,
-    /// Each word's place among the tokens.
-    places: Vec<usize>,
-    /// Each word's sentence.
-    sentences: Vec<usize>,
-    /// How unlikely a passage is to begin or end just before each word, from 0 to 1.
-    borders: Vec<f32>,
-}
-
-impl<'a> Text<'a> {
-    fn new(document: &'a Document) -> Self {
-        let tokens = &document.tokens;
-        let mut text = Self { document, words: vec![], places: vec![], sentences: vec![], borders: vec![] };
-        for (sentence, segment) in document.segments.iter().enumerate() {
-            for place in segment.clone().filter(|&place| tokens[place].kind.is_word()) {
-                let follows_mark = place == 0 || !tokens[place - 1].kind.is_word();
-                let border = if follows_mark && text.sentences.last() != Some(&sentence) {
-                    0.0
-                } else if follows_mark || tokens[place].shape == Shape::Capitalised {
-                    0.6
-                } else {
-                    1.0
-                };
-                text.words.push(&tokens[place]);
-                text.places.push(place);
-                text.sentences.push(sentence);
-                text.borders.push(border);
+    /// `is_known` says whether the topic was learned from this essay too.
+    pub fn new(subject: &Subject, topic: Option<&Topic>, is_known: bool, longest_copy: usize) -> Self {
+        let text = Text::new(&subject.document);
+        let mut findings = borrowed::find(&text, subject.prompt, longest_copy);
+        findings.extend(topic.into_iter().flat_map(|topic| off_task::find(&text, subject, topic, is_known)));
+        // A word goes to the first finding that has it, unless a later one is certain.
+        let mut labels = vec![None; text.words.len()];
+        for Finding { words, reason, weight } in findings {
+            for label in labels[words].iter_mut().filter(|label| label.is_none() || weight == Weight::Certain) {
+                *label = Some((reason, weight));
             }
         }
-        text
+        let mut passages = Vec::new();
+        let mut start = 0;
+        for same in labels.chunk_by(|a, b| a == b) {
+            passages.extend(same[0].map(|(reason, weight)| (text.passage(reason, start..start + same.len()), weight)));
+            start += same.len();
+        }
+        let mut padding = Self { words: labels.len(), advisories: Advisories::default(), passages };
+        padding.advise(subject);
+        padding
     }
 
-    /// Whether the words are nearly all that their sentences have, and no quotation mark opens them.
-    fn stands_alone(&self, words: &Range<usize>) -> bool {
-        const NEARLY_ALL: f32 = 0.8;
-        let first = self.sentences.partition_point(|&sentence| sentence < self.sentences[words.start]);
-        let end = self.sentences.partition_point(|&sentence| sentence <= self.sentences[words.end - 1]);
-        let opening = &self.document.tokens[self.places[first].saturating_sub(1)..self.places[words.start]];
-        words.len() as f32 >= NEARLY_ALL * (end - first) as f32
-            && opening.iter().all(|token| token.kind != Kind::OpenQuote)
+    fn advise(&mut self, subject: &Subject) {
+        use SetAsideReason::*;
+        advise_on_writing(subject.signals(), &mut self.advisories);
+        let is_prose = self.advisories.known().all(|advisory| advisory.code == AdvisoryCode::TooShort);
+        for (wanted, least, code, what) in [
+            (Repeated, MOSTLY_REPEATED, AdvisoryCode::Repetitive, "repeat an earlier passage"),
+            (Copied, MOSTLY_COPIED, AdvisoryCode::Copied, "are copied from the sources"),
+            (Question, MOSTLY_QUESTION, AdvisoryCode::RestatesQuestion, "repeat the question"),
+            (OffTask, MOSTLY_OFF_TASK, AdvisoryCode::OffTopic, "seem to say nothing on the task"),
+        ] {
+            let share = self.share(|reason, weight| reason == wanted && weight > Weight::Quoted);
+            if share >= least && (is_prose || wanted != OffTask) {
+                self.advisories.add(code, format!("{} of the words {what}.", percent(share)));
+            }
+        }
     }
 
-    /// With the marks that follow its last word, and the quotation mark that opens it.
-    fn passage(&self, reason: SetAsideReason, start: usize, end: usize) -> SetAside {
-        let tokens = &self.document.tokens;
-        let first_token = |word: usize| {
-            let Some(&place) = self.places.get(word) else { return tokens.len() };
-            place - tokens[..place].iter().rev().take_while(|token| token.kind == Kind::OpenQuote).count()
+    fn share(&self, counts: impl Fn(SetAsideReason, Weight) -> bool) -> f64 {
+        let counted = self.passages.iter().filter(|(passage, weight)| counts(passage.reason, *weight));
+        f64::from(counted.map(|(passage, _)| passage.words).sum::<u32>()) / self.words.max(1) as f64
+    }
+
+    pub fn share_set_aside(&self) -> f64 {
+        self.share(|_, weight| weight == Weight::Certain)
+    }
+
+    pub fn set_aside(&self) -> Vec<SetAside> {
+        self.with_weight(|weight| weight == Weight::Certain).cloned().collect()
+    }
+
+    /// The passages that a person should look at, of those that are counted. `may_have_gained` says whether the score
+    /// may rest on a share of the words.
+    pub fn suspected(&self, may_have_gained: impl Fn(f64) -> bool) -> Vec<SetAside> {
+        let is_suspected = |weight| matches!(weight, Weight::Suspected | Weight::Glaring);
+        let matters = |wanted: SetAsideReason| {
+            self.with_weight(|weight| weight == Weight::Glaring).any(|passage| passage.reason == wanted)
+                || may_have_gained(self.share(|reason, weight| reason == wanted && is_suspected(weight)))
         };
-        let span = tokens[first_token(start)].span.through(tokens[first_token(end) - 1].span);
-        SetAside { reason, start: span.start, end: span.end, words: (end - start) as u32 }
+        let mut reasons: Vec<_> = self.with_weight(is_suspected).map(|passage| passage.reason).collect();
+        reasons.sort_unstable();
+        reasons.dedup();
+        reasons.retain(|&reason| matters(reason));
+        self.with_weight(is_suspected).filter(|passage| reasons.contains(&passage.reason)).cloned().collect()
+    }
+
+    fn with_weight(&self, is_wanted: impl Fn(Weight) -> bool) -> impl Iterator<Item = &SetAside> {
+        self.passages.iter().filter(move |(_, weight)| is_wanted(*weight)).map(|(passage, _)| passage)
+    }
+
+    /// The estimate, unless no word is left to earn it.
+    pub fn earned(&self, estimate: f32) -> f32 {
+        if self.words == 0 || self.share_set_aside() == 1.0 { f32::MIN } else { estimate }
+    }
+
+    /// The essay as if what is set aside had never been written; `None` if nothing is.
+    pub fn cut_from(&self, document: &Document) -> Option<Document> {
+        let mut passages = self.set_aside().into_iter().peekable();
+        passages.peek()?;
+        Some(document.keeping(|token| {
+            while passages.next_if(|passage| passage.end <= token.span.start).is_some() {}
+            passages.peek().is_none_or(|passage| token.span.start < passage.start)
+        }))
     }
 }

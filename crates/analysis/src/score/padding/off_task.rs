@@ -1,12 +1,13 @@
-//! Passages on another subject, nonsense and lists of words. A small network weighs each word in its place.
+//! Passages on another subject, filler, nonsense and lists of words. A small network weighs each word in its place.
 //!
 //! It compares an essay with its own prompt's texts and essays, and with how common words are in English.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::runs::best_runs;
 use super::topic::{is_telling, surprisal};
-use super::{SetAsideReason, Text, Topic};
+use super::{Finding, SetAsideReason, Text, Topic, Weight};
 use crate::sources::{Given, stem};
 use crate::subject::Subject;
 use learn::learners::{Inputs, Judge, inputs};
@@ -17,9 +18,9 @@ const REACH: usize = 7;
 /// No one word is proof. In log odds.
 const SUREST: f32 = 3.9;
 const BORDER_COST: f32 = 10.0;
-/// Several passages bear each other out, so each needs less evidence than one alone.
-const FEWEST_SCATTERED: usize = 3;
-const SCATTERED_CAUTION: f32 = 32.0;
+/// The evidence that a passage needs, and that which makes it glaring.
+const PASSAGE_COST: f32 = 40.0;
+const GLARING: f32 = 130.0;
 
 static JUDGE: LazyLock<Judge<(Setting, Traits, Around)>> = LazyLock::new(|| {
     let stored = serde_json::from_str(include_str!("../../../models/off-task.json"));
@@ -78,16 +79,18 @@ inputs! {
     }
 }
 
-pub fn mark(text: &Text, subject: &Subject, topic: &Topic, is_known: bool, reasons: &mut [Option<SetAsideReason>]) {
+pub(super) fn find(text: &Text, subject: &Subject, topic: &Topic, is_known: bool) -> Vec<Finding> {
     let weigh = |inputs| JUDGE.log_odds(&inputs).clamp(-SUREST, SUREST);
     let evidence: Vec<_> = describe(text, subject, topic, is_known).map(weigh).collect();
-    let mut runs = best_runs(&evidence, &text.borders, SCATTERED_CAUTION, BORDER_COST);
-    if (1..FEWEST_SCATTERED).contains(&runs.len()) {
-        runs = best_runs(&evidence, &text.borders, topic.caution, BORDER_COST);
-    }
-    for run in runs {
-        reasons[run].iter_mut().for_each(|reason| *reason = reason.or(Some(SetAsideReason::OffTask)));
-    }
+    let finding = |words: Range<usize>| {
+        let is_glaring = evidence[words.clone()].iter().sum::<f32>() >= GLARING;
+        Finding {
+            words,
+            reason: SetAsideReason::OffTask,
+            weight: if is_glaring { Weight::Glaring } else { Weight::Suspected },
+        }
+    };
+    best_runs(&evidence, &text.borders, PASSAGE_COST, BORDER_COST).into_iter().map(finding).collect()
 }
 
 /// For the judge's trainer: the names of its inputs, and each word's offset and inputs.

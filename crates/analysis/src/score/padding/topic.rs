@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::borrowed::Citing;
 use crate::score::features::meaning::{self, Direction};
 use crate::sources::stem;
 use crate::subject::Prompt;
@@ -15,8 +14,8 @@ use text::{DIMENSIONS, Document, Entry, Thesaurus, Token, as_floats, dot};
 /// A commoner word says little of the subject.
 pub const TELLING_SURPRISAL: f32 = 7.5;
 const UNKNOWN_SURPRISAL: f32 = 15.0;
-const CAUTION: f32 = 55.0;
 
+/// Format 2 stored it, so its fields are fixed.
 #[derive(Serialize, Deserialize)]
 pub struct Topic {
     pub essays: usize,
@@ -27,9 +26,6 @@ pub struct Topic {
     direction: Vec<f32>,
     /// Over the essays' telling words, each essay against the others: the mean lift, and the share that none has.
     pub usual: [f32; 2],
-    pub citing: Citing,
-    /// The evidence that a passage off the task needs.
-    pub caution: f32,
     #[serde(skip)]
     by_term: OnceLock<TermTable<u16>>,
 }
@@ -38,11 +34,10 @@ impl Topic {
     /// More essays add little but size.
     pub const MOST_ESSAYS: usize = 400;
 
-    pub fn new(scored: &[(&Document, f64)], prompt: &Prompt, thesaurus: &Thesaurus) -> Self {
-        let essays: Vec<_> = scored.iter().map(|(essay, _)| *essay).collect();
+    pub fn new(essays: &[&Document], prompt: &Prompt, thesaurus: &Thesaurus) -> Self {
         let mut counts = BTreeMap::<Term, u16>::new();
         let mut pair_counts = BTreeMap::<Term, u16>::new();
-        for essay in &essays {
+        for essay in essays {
             let words: Vec<_> = essay.words().collect();
             count_once(&mut counts, words.iter().flat_map(|word| [word.term, stem(essay, word)]));
             count_once(&mut pair_counts, words.windows(2).map(|pair| pair[0].term.then(pair[1].term)));
@@ -62,8 +57,6 @@ impl Topic {
             counts: counts.into_iter().collect(),
             direction: meaning::normalised(sum).to_vec(),
             usual: [0.0; 2],
-            citing: Citing::of_raters(scored, prompt),
-            caution: CAUTION,
             by_term: OnceLock::new(),
         };
         let mut sums = [0.0; 2];

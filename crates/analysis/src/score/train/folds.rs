@@ -62,7 +62,7 @@ struct Sketch {
 impl Sketch {
     /// Two students who quote the same lines are not duplicates, so what the prompt gave them is left out.
     fn new(essay: &Rated, prompt: &Prompt) -> Self {
-        let document = Document::new(&essay.text, essay.format);
+        let document = Document::of_essay(&essay.text, essay.format);
         let words: Vec<_> = document.words().collect();
         let is_own = |term: &Term| {
             !prompt.source_wording.phrases.contains(term) && !prompt.question_wording.phrases.contains(term)

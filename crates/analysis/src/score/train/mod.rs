@@ -2,14 +2,13 @@
 
 mod calibrate;
 mod curves;
-mod deep;
-mod fit;
+mod design;
 mod folds;
-mod train;
+mod training;
 mod validate;
 mod verdict;
 
-pub use train::{FEWEST_ESSAYS, Rated, ScorerTraining};
+pub use training::{FEWEST_ESSAYS, Rated, ScorerTraining};
 
 #[cfg(test)]
 mod tests;

@@ -3,10 +3,11 @@ use std::sync::LazyLock;
 use super::*;
 use crate::engine::tests::{PROMPT, essays};
 use crate::essay::Essay;
-use crate::score::{Concern, Encoding, Factor, PredictedScore, Scale, Scorer, ScorerFile, Validation};
+use crate::score::scale::Scale;
+use crate::score::{Concern, Encoding, Factor, PredictedScore, Scorer, ScorerFile, Validation};
 use crate::sources::Models;
-use crate::subject::{Extract, FeatureSet, Features, Subject};
-use learn::learners::{Content, ModelKind, OpenError};
+use crate::subject::Subject;
+use learn::learners::{Content, Manifest, ModelKind, OpenError};
 use text::Format;
 
 fn rated() -> Vec<Rated> {
@@ -24,7 +25,7 @@ fn scorer() -> Scorer {
 }
 
 fn predict(scorer: &Scorer, text: &str) -> PredictedScore {
-    scorer.predict(&Subject::new(text, Format::Text, Some(&PROMPT), Models::bundled())).0
+    scorer.predict(&Subject::new(text, Format::Text, Some(&PROMPT), Models::bundled())).score
 }
 
 #[test]
@@ -36,31 +37,65 @@ fn a_scorer_tracks_the_raters_on_essays_that_it_has_not_seen() {
     assert!(learn::statistics::pearson(&human, &machine).unwrap() > 0.8);
 }
 
+fn honest() -> String {
+    rated().into_iter().find(|essay| essay.score == 4.0).unwrap().text
+}
+
 #[test]
-fn an_essay_that_is_not_honest_prose_is_flagged_and_gains_nothing() {
-    let scorer = scorer();
-    let honest = rated().into_iter().find(|essay| essay.score == 4.0).unwrap().text;
-    let backwards = honest.split(' ').rev().collect::<Vec<_>>().join(" ");
-    for (text, concern) in [([&honest[..]; 3].join(" "), Concern::Repetitive), (backwards, Concern::Scrambled)] {
-        let (score, parts) = scorer.predict(&Subject::new(&text, Format::Text, Some(&PROMPT), Models::bundled()));
-        assert!(score.concerns.contains(&concern) && score.raw < predict(&scorer, &honest).raw, "{score:?}");
-        let is_docked = parts.iter().any(|part| part.factor == Factor::Concerns && part.points < 0.0);
-        assert!(is_docked || score.set_aside > Some(0.5), "{score:?}");
+fn a_concern_names_its_cause_and_only_what_is_certain_is_set_aside() {
+    let (scorer, honest) = (scorer(), honest());
+    let prompts: serde_json::Value = serde_json::from_str(include_str!("../../../../../samples/prompt.json")).unwrap();
+    let source = prompts[0]["sources"][1]["text"].as_str().unwrap();
+    let paper: Essay = serde_json::from_str(include_str!("../../../../../samples/paper.jsonl")).unwrap();
+    let elsewhere = paper.text.split(' ').take(honest.split(' ').count()).collect::<Vec<_>>().join(" ");
+    let copied = source.split_inclusive(". ").filter(|sentence| sentence.split(' ').count() >= 12);
+    let mingled = honest.split_inclusive(". ").zip(copied.chain(std::iter::repeat("")));
+    for (text, concern, is_cut) in [
+        ([&honest[..]; 3].join(" "), Concern::Repetitive, true),
+        (format!("{honest} {source}"), Concern::Copied, true),
+        (mingled.flat_map(|(own, copied)| [copied, own]).collect(), Concern::Copied, false),
+        (honest.split(' ').rev().collect::<Vec<_>>().join(" "), Concern::Scrambled, false),
+        (format!("{honest} {elsewhere}"), Concern::Padded, false),
+        (elsewhere.clone(), Concern::OffTopic, false),
+        ("Los grupos trabajan mejor porque cada miembro aporta algo distinto. ".into(), Concern::NotEnglish, false),
+    ] {
+        let score = predict(&scorer, &text);
+        let is_its_cause = |other: &Concern| [concern, Concern::UnusualLength, Concern::BeyondRatings].contains(other);
+        assert!(score.concerns.contains(&concern) && score.concerns.iter().all(is_its_cause), "{concern:?}: {score:?}");
+        assert_eq!(score.set_aside > Some(0.0), is_cut, "{concern:?}: {score:?}");
     }
 }
 
 #[test]
-fn source_sentences_are_set_aside_wherever_they_are_dropped_in() {
+fn a_restated_thesis_is_not_cut_however_long() {
+    let thesis = "I believe that the lecture shows groups to be slower, less fair to their hardest workers and more \
+        easily misled by one loud voice than the reading admits, and that any manager who wants a risky project \
+        finished on time should think twice before forming one.";
+    assert_eq!(predict(&scorer(), &format!("{thesis} {} {thesis}", honest())).set_aside, Some(0.0));
+}
+
+#[test]
+fn a_pasted_source_and_a_blank_get_the_lowest_score() {
     let prompts: serde_json::Value = serde_json::from_str(include_str!("../../../../../samples/prompt.json")).unwrap();
-    let lecture = prompts[0]["sources"][1]["text"].as_str().unwrap();
-    let copied = lecture.split_inclusive(". ").filter(|sentence| sentence.split(' ').count() >= 12);
-    let honest = rated().into_iter().find(|essay| essay.score == 4.0).unwrap().text;
-    let own = honest.split_inclusive(". ");
-    let scattered: String =
-        own.zip(copied.chain(std::iter::repeat(""))).flat_map(|(own, copied)| [copied, own]).collect();
-    let scorer = scorer();
-    let [before, after] = [&honest, &scattered].map(|text| predict(&scorer, text));
-    assert!(after.set_aside > Some(0.3) && after.value <= before.value, "{after:?}");
+    for text in [prompts[0]["sources"][1]["text"].as_str().unwrap(), "..."] {
+        let score = predict(&scorer(), text);
+        assert!(
+            score.value == 1.0 && score.needs_review && !score.concerns.contains(&Concern::NotEnglish),
+            "{score:?}"
+        );
+    }
+}
+
+#[test]
+fn a_score_beyond_those_of_the_rated_essays_goes_to_a_person() {
+    let (middling, others): (Vec<_>, Vec<_>) =
+        rated().into_iter().partition(|essay| (2.0..=3.0).contains(&essay.score));
+    let scorer = PROMPT.scorer_training().train(&middling, &|_, _| ()).unwrap();
+    let scores: Vec<_> = others.iter().map(|essay| predict(&scorer, &essay.text)).collect();
+    assert!(scores.iter().any(|score| score.value > 3.0));
+    for score in scores {
+        assert_eq!(score.concerns.contains(&Concern::BeyondRatings), !(2.0..=3.0).contains(&score.value), "{score:?}");
+    }
 }
 
 #[test]
@@ -72,10 +107,10 @@ fn too_few_or_uniform_scores_are_refused() {
 }
 
 #[test]
-fn a_score_is_trimmed_rounded_and_cut_by_its_credit() {
+fn a_score_is_trimmed_and_rounded() {
     let scale = Scale { range: [1.0, 5.0], step: 0.5, stretch: 1.0, shift: 0.0 };
-    for (estimate, credit, raw, value) in [(3.3, 1.0, 3.3, 3.5), (9.0, 1.0, 5.2499, 5.0), (4.0, 0.0, 0.7501, 1.0)] {
-        assert_eq!(scale.place(estimate, credit)[1..], [raw, value]);
+    for (estimate, raw, value) in [(3.3, 3.3, 3.5), (9.0, 5.2499, 5.0), (f32::MIN, 0.7501, 1.0)] {
+        assert_eq!(scale.place(estimate), (raw, value));
     }
 }
 
@@ -123,7 +158,12 @@ fn an_encoder_that_knows_the_scores_lifts_the_agreement_and_is_named_in_the_file
     assert!(kappa(deep) > kappa(&fit(None)) + 0.3, "{}", kappa(deep));
     assert_eq!((deep.recipe(), deep.encoder()), ("deep", Some("oracle")));
     let subject = Subject::new(&essays[0].text, Format::Text, Some(&PROMPT), Models::bundled());
-    assert!(deep.predict_with(&subject, Some(encoding)).1.iter().any(|part| part.factor == Factor::LanguageModel));
+    assert!(
+        deep.predict_with(&subject, Some(encoding))
+            .contributions
+            .iter()
+            .any(|part| part.factor == Factor::LanguageModel)
+    );
 }
 
 #[test]
@@ -135,15 +175,14 @@ fn a_file_names_its_engine_and_features() {
 
 #[test]
 fn a_file_that_this_build_cannot_serve_is_refused_with_the_reason() {
-    static LATER: FeatureSet = FeatureSet { name: "wording", version: 99, extract: Extract::ByTheModel };
-    let later = scorer().fitted_with("99".to_owned(), Features(vec![&LATER]));
-    let refusal = ScorerFile::read(&ScorerFile([("p".to_owned(), later)].into()).to_bytes()).err().unwrap();
-    assert!(refusal.to_string().contains("version 99 of the features \"wording\""), "{refusal}");
-
-    let (Content::Parts(mut parts), _) = ModelKind::Scorer.open(&FILE).unwrap() else { panic!("a file of format 1") };
-    parts[0].manifest.recipe = "later".to_owned();
-    let refusal = ScorerFile::read(&ModelKind::Scorer.seal(&parts)).err();
-    assert_eq!(refusal, Some(OpenError::UnknownRecipe("later".to_owned())));
+    let refusal = |change: fn(&mut Manifest)| {
+        let (Content::Parts(mut parts), _) = ModelKind::Scorer.open(&FILE).unwrap() else { panic!("of format 1") };
+        change(&mut parts[0].manifest);
+        ScorerFile::read(&ModelKind::Scorer.seal(&parts)).err().unwrap()
+    };
+    let later_features = refusal(|manifest| manifest.features[0].version = 99).to_string();
+    assert!(later_features.contains("version 99 of the features \"length\""), "{later_features}");
+    assert_eq!(refusal(|manifest| manifest.recipe = "later".into()), OpenError::UnknownRecipe("later".into()));
 }
 
 #[test]

@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 
 use super::Rated;
 use super::curves::review_curve;
-use crate::score::{AgreementIntervals, Flag, GroupFairness, Readiness, Scale, ScorePair, ScorerVerdict, Validation};
+use super::folds::FOLDS;
+use crate::score::scale::Scale;
+use crate::score::{
+    AgreementIntervals, Flag, GroupFairness, LearningPoint, Readiness, ScorePair, ScorerVerdict, Validation,
+};
 use learn::statistics::{Agreement, bootstrap, dsm, kappa_interval, pearson, prmse, quantile, wilson};
 
 pub const LEAST_AGREEMENT: f64 = 0.70;
@@ -14,7 +18,6 @@ const MOST_DEGRADATION: f64 = 0.10;
 const SMALLEST_GROUP_FOR_KAPPA: usize = 10;
 
 /// What each essay was given while it was held out.
-#[derive(Default)]
 pub struct HeldOut {
     pub values: Vec<f64>,
     pub confidences: Vec<f64>,
@@ -26,17 +29,17 @@ impl Validation {
     pub(super) fn new(essays: &[Rated], held_out: &HeldOut, distinct: &[usize], scale: &Scale) -> Self {
         let HeldOut { values: machine, confidences, flagged } = held_out;
         let human: Vec<_> = essays.iter().map(|essay| essay.score).collect();
-        let twice_rated: Vec<_> = (0..essays.len()).filter(|&at| essays[at].raters.is_some()).collect();
+        let ratings: Vec<_> = essays.iter().map(|essay| essay.raters.map_or(vec![essay.score], Vec::from)).collect();
         let (first, second): (Vec<_>, Vec<_>) =
             essays.iter().filter_map(|essay| essay.raters).map(<(f64, f64)>::from).unzip();
         let between_raters = || Agreement::between_raters_in_steps(&first, &second, scale.step);
+        let agreement = Agreement::in_steps(&human, machine, &human, scale.step);
         let mut validation = Self {
             verdict: ScorerVerdict { level: Readiness::NotReady, summary: String::new(), next: Vec::new() },
             essays: essays.len(),
             scale: scale.range,
-            agreement: Agreement::in_steps(&human, machine, &human, scale.step),
             human_agreement: (!first.is_empty()).then(between_raters),
-            prmse: prmse(&first, &second, &pick(machine, &twice_rated)),
+            prmse: prmse(&ratings, machine),
             groups: fairness(essays, &human, machine, distinct, scale.step),
             review_rate: flagged.iter().filter(|flagged| **flagged).count() as f64 / essays.len() as f64,
             confusions: confusions(&human, machine),
@@ -47,7 +50,9 @@ impl Validation {
             length_only_qwk: None,
             duplicates: Some(essays.len() - distinct.len()),
             traits: Vec::new(),
-            learning_curve: Vec::new(),
+            learning_curve: vec![LearningPoint { essays: distinct.len() * (FOLDS - 1) / FOLDS, qwk: agreement.qwk }],
+            agreement,
+            gain_from_ten_more: None,
             review_curve: review_curve(&human, machine, confidences, scale.step),
             confidence_percentiles: (0..=100)
                 .filter_map(|rank| quantile(confidences, f64::from(rank) / 100.0))

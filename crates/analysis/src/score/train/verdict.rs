@@ -39,7 +39,11 @@ impl Validation {
         let mut next = Vec::new();
         if !is_clear && essays < PLENTY {
             let aim = (2 * essays).max(FEWEST_TO_TRUST).next_multiple_of(50);
-            next.push(format!("Have people score more essays, about {aim} in all and at every level, and fit again."));
+            let gain = self.gain_from_ten_more.unwrap_or(0.0);
+            next.push(format!(
+                "Ten more essays with scores would add about {gain:.3} to its agreement. About {aim} in all, at every \
+                 level, would show whether it can be trusted."
+            ));
         } else if !is_clear {
             next.push("More essays are unlikely to help much. Check that raters agree with each other.".to_owned());
         }

@@ -1,5 +1,7 @@
 //! A labelled text to learn from.
 
+use std::collections::BTreeMap;
+
 use crate::essay::Essay;
 use crate::first_language::Model;
 use crate::first_language::features::habits::SOURCE_MEASURES;
@@ -36,7 +38,7 @@ impl Essay {
         let format = self.format.unwrap_or_default();
         let measure = |prompt| {
             let subject = Subject::new(&self.text, format, Some(prompt), Models::bundled());
-            Features(vec![&SOURCE_MEASURES]).numbers(&View::without_repeats(&subject))
+            Features(vec![&SOURCE_MEASURES]).numbers(&View::whole(&subject))
         };
         let measures = prompt.map_or_else(Vec::new, measure);
         Sample { id: self.id, text: self.text, format, label, author: self.author, prompt: self.prompt, measures }
@@ -46,7 +48,20 @@ impl Essay {
 impl Model {
     /// The likeliest label, whether or not the model would abstain.
     pub fn likeliest(&self, sample: &Sample) -> String {
-        let (prediction, _) = self.identify(&sample.subject(Models::bundled()), Some(&sample.measures), None);
-        prediction.probabilities.into_keys().next().unwrap_or_default()
+        self.likeliest_for(&sample.subject(Models::bundled()), &sample.measures).to_owned()
     }
+}
+
+pub(super) fn count_labels<'a>(samples: impl IntoIterator<Item = &'a Sample>) -> BTreeMap<String, usize> {
+    let mut counts = BTreeMap::new();
+    samples.into_iter().for_each(|sample| *counts.entry(sample.label.clone()).or_default() += 1);
+    counts
+}
+
+/// For each label. An essay without an author counts as one.
+pub(super) fn count_authors<'a>(samples: impl IntoIterator<Item = &'a Sample>) -> BTreeMap<String, usize> {
+    let mut seen = foldhash::HashSet::default();
+    count_labels(
+        samples.into_iter().filter(|sample| sample.author.is_none() || seen.insert((&sample.label, &sample.author))),
+    )
 }

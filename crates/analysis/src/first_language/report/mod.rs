@@ -11,7 +11,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Sample;
-use super::train::FEWEST_AUTHORS;
+use super::features::names::FEWEST_AUTHORS;
+use super::sample::{count_authors, count_labels};
 use crate::sources::Models;
 use contrast::{Contrast, keep_discoveries};
 use pattern::Pattern;
@@ -108,12 +109,12 @@ pub struct Reporting<'a> {
 
 impl Reporting<'_> {
     pub fn report(&self, samples: &[Sample]) -> LanguageReport {
-        let authors = super::train::count_authors(samples);
+        let authors = count_authors(samples);
         let (compared, too_few): (Vec<_>, Vec<_>) =
             samples.iter().partition(|sample| authors[&sample.label] >= FEWEST_AUTHORS);
         let has_others = compared.iter().any(|sample| sample.label != compared[0].label);
         if !has_others {
-            return LanguageReport { essays: 0, languages: Vec::new(), left_out: super::train::count_labels(samples) };
+            return LanguageReport { essays: 0, languages: Vec::new(), left_out: count_labels(samples) };
         }
         let tally = Tally::new(&compared, self.models);
         let describe = |(language, contrasts): (usize, Vec<Contrast>)| {
@@ -123,7 +124,7 @@ impl Reporting<'_> {
         LanguageReport {
             essays: compared.len(),
             languages: contrast::by_language(&tally).into_iter().enumerate().filter_map(describe).collect(),
-            left_out: super::train::count_labels(too_few),
+            left_out: count_labels(too_few),
         }
     }
 

@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 use super::HabitKind;
 use super::grammar::{At, RULES};
 use crate::first_language::features::misspellings::{Slip, misspelling};
-use crate::first_language::train::top_features::is_name;
+use crate::first_language::features::names::is_name;
 use crate::subject::Subject;
 use text::{Entry, Kind, Relation, Span, Upos};
 

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::pattern::{Pattern, Place, each_pattern};
-use crate::first_language::train::Sample;
+use crate::first_language::Sample;
 use crate::sources::Models;
 use learn::checkpoint;
 

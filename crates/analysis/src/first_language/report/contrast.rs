@@ -7,7 +7,7 @@ use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
 use super::HabitKind;
 use super::tally::{Tally, Use};
-use crate::first_language::train::train::FEWEST_AUTHORS;
+use crate::first_language::features::names::FEWEST_AUTHORS;
 
 const FALSE_DISCOVERIES: f64 = 0.05;
 /// In a large cohort everything differs; a teacher would not notice less than this.
