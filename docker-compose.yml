@@ -1,10 +1,15 @@
 # docker compose up --detach --wait
 # docker compose exec essaylens essaylens keys create --tenant default    # prints the first key
+# docker compose exec essaylens essaylens encoder install                 # kept in the volume `data`
 services:
   essaylens:
     build: .
     environment:
-      DATABASE_URL: postgres://essaylens:${POSTGRES_PASSWORD:-essaylens}@postgres/essaylens
+      DATABASE_URL: postgres://essaylens@postgres/essaylens
+      # Outside the URL, where any character may be in it.
+      PGPASSWORD: ${POSTGRES_PASSWORD:-essaylens}
+    volumes:
+      - data:/var/lib/essaylens
     ports:
       - 127.0.0.1:8080:8080
     depends_on:
@@ -29,4 +34,5 @@ services:
     restart: unless-stopped
 
 volumes:
+  data:
   database:

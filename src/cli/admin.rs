@@ -39,8 +39,11 @@ pub enum Keys {
     /// Print a new key; it cannot be shown again
     Create {
         /// Made if it is new
-        #[arg(long, value_name = "NAME")]
-        tenant: String,
+        #[arg(long, value_name = "NAME", required_unless_present = "operator")]
+        tenant: Option<String>,
+        /// A key that makes, lists and deletes tenants and their keys over HTTP
+        #[arg(long, conflicts_with_all = ["tenant", "scope"])]
+        operator: bool,
         #[arg(long, value_enum, default_value = "admin")]
         scope: Scope,
         /// A note on what the key is for
@@ -104,8 +107,8 @@ impl Admin {
 impl Keys {
     async fn run(self, operator: &Operator) -> anyhow::Result<()> {
         match self {
-            Self::Create { tenant, scope, label } => {
-                print_line(&operator.create_key(&tenant, scope, label.as_deref()).await?)
+            Self::Create { tenant, scope, label, .. } => {
+                print_line(&operator.create_key(tenant.as_deref(), scope, label.as_deref()).await?)
             }
             Self::List { tenant } => write_all(
                 None,

@@ -30,10 +30,32 @@ fn a_database_of_format_2_opens_whole_and_its_work_goes_on() {
     let log = client.get(&format!("/v1/webhooks/{}/deliveries", expected["webhook"].as_str().unwrap())).is(200);
     assert_holds(&log["items"].as_array().unwrap()[1..].into(), &expected["deliveries"], "earlier deliveries");
 
+    // A later entry works the score out afresh, from the entries that the migration made.
+    for id in ["agreed", "adjudicated", "overruled", "u3"] {
+        let before = client.get(&format!("/v1/essays/{id}")).is(200);
+        client.send("PUT", &format!("/v1/essays/{id}/ratings/late"), &json!({"score": 1})).is(201);
+        assert_eq!(client.get(&format!("/v1/essays/{id}")).is(200), before);
+    }
     let third = client.send("PUT", "/v1/essays/disputed/ratings/r3", &json!({"score": 2})).is(201);
     assert_eq!(third["final_score"], 2);
     let result = client.post(&json!({"text": TEXT, "prompt": "p"})).is(201);
     assert_eq!(json!([result["predicted_score"]["scorer"], result["native_language"]["model"]]), json!([1, "school"]));
+}
+
+#[test]
+fn a_migration_that_meets_a_backup_holds_up_no_one_and_is_tried_again() {
+    let database = Database::new();
+    database.sql(&std::fs::read_to_string(fixture("database.sql")).unwrap());
+    std::thread::scope(|scope| {
+        let mut starting = None;
+        database.in_transaction("LOCK essays IN ACCESS SHARE MODE", || {
+            starting = Some(scope.spawn(|| database.serve()));
+            database.until_a_lock_is_awaited();
+            // Behind a migration that went on waiting, this would wait until the backup ends.
+            database.sql("SET statement_timeout = '60s'; SELECT count(*)::text FROM essays");
+        });
+        starting.unwrap().join().unwrap().until_ready_is(200);
+    });
 }
 
 #[test]

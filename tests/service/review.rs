@@ -82,7 +82,7 @@ fn an_essay_is_queued_without_a_scorer_until_it_is_scored_or_dismissed() {
     assert_holds(exported, &json!({"queued": null, "dismissals": [{"rater": "ann", "comment": "fine"}]}), "export");
 
     server.call("DELETE", "/v1/essays/copied/ratings/ann").is(204);
-    database.sql("SELECT add_review_reason(ARRAY(SELECT key FROM essays WHERE id = 'short'), 'overlap')");
+    database.sql("INSERT INTO added_reasons SELECT key, 'overlap' FROM essays WHERE id = 'short'; INSERT INTO review_backlog (tenant) VALUES (1)");
     assert_eq!(queued(&server, ""), ["short", "copied", "promptless"]);
     database.sql("INSERT INTO reporting_roles SELECT current_user, key, 1 FROM tenants");
     assert_eq!(database.sql("SELECT reasons FROM reporting.review WHERE id = 'short'"), ["{overlap}"]);
@@ -156,10 +156,10 @@ fn essays_are_offered_for_teaching_and_then_for_audit() {
     assert!(offered.iter().map(score_of).collect::<BTreeSet<_>>().len() >= 3, "{offered:?}");
     rate(&server, &offered[0], "ann", 3);
     let renewed = queued(&server, "reason=teaches_scorer");
-    assert!(renewed.len() == 5 && !renewed.contains(&offered[0]));
+    assert!(renewed.len() == 4 && !renewed.contains(&offered[0]));
 
     server.load(
-        "?update=true",
+        "?update=true&overrule=true",
         to_lines(samples.iter().map(|essay| json!({"id": essay["id"], "score": essay["score"]}))),
     );
     server.post(&sound_essay("before")).is(201);
@@ -188,9 +188,11 @@ fn a_watch_phrase_goes_to_the_head_of_the_queue_on_every_replica() {
     let result = other.post(&with(disclosing("graded"), json!({"score": 4}))).is(201);
     assert!(!result.to_string().contains("watch"));
     server.load("", to_lines([disclosing("uploaded")]));
-    assert_eq!(queued(&server, "")[..3], ["graded", "uploaded", "copied"]);
+    assert_eq!(queued(&server, "")[..4], ["early", "graded", "uploaded", "copied"]);
     assert_eq!(claim(&server, "ann").unwrap()["watched"], json!([{"start": 9, "end": 25}]));
     rate(&server, "graded", "ann", 4);
+    assert_eq!(queued(&server, "reason=watch_phrase").len(), 3);
+    server.send("POST", "/v1/review/dismiss", &json!({"id": "graded", "reasons": ["watch_phrase"]})).is(204);
     server.finished(&server.call("POST", &format!("/v1/prompts/{PROMPT}/rescore")).is(202));
     assert_eq!(queued(&server, "reason=watch_phrase"), ["early", "uploaded"]);
 

@@ -1,4 +1,4 @@
-//! Releases side by side: what an earlier or a later one stored, and a replica of format 1 that was left running.
+//! Releases side by side: what an earlier or a later one stored, and a replica of an earlier format that was left running.
 
 use serde_json::{Value, json};
 
@@ -56,10 +56,14 @@ fn unknown_sections_codes_and_statuses_never_fail_a_read() {
 }
 
 #[test]
-fn a_replica_of_format_1_may_read_and_not_write() {
+fn replicas_of_earlier_formats_may_read_and_not_write() {
+    ["essaylens", "essaylens/0.1.0"].into_iter().for_each(may_read_and_not_write);
+}
+
+fn may_read_and_not_write(release: &str) {
     let (server, database) = Server::with_prompt();
     server.load("", to_lines([essay("kept")]));
-    let as_old = |sql: &str| Database::sql_as(database.options().application_name("essaylens"), sql);
+    let as_old = |sql: &str| Database::sql_as(database.options().application_name(release), sql);
     assert_eq!(as_old("SELECT id FROM essays").unwrap(), ["kept"]);
     for write in [
         "DELETE FROM essays",
@@ -70,7 +74,7 @@ fn a_replica_of_format_1_may_read_and_not_write() {
         "UPDATE tenants SET native_language = false",
         r#"INSERT INTO batch_rows (batch, "row", payload) VALUES (1, 9, '')"#,
     ] {
-        // Format 1 answers this code with 503.
+        // They answer this code with 503.
         let refusal = as_old(write).expect_err(write).into_database_error().unwrap();
         assert_eq!(refusal.code().unwrap(), "25006", "{write}");
     }

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 /// Every operation under /v1, with its path filled in from `ids`.
-fn operations(server: &Client, ids: &Value) -> Vec<(String, String, bool)> {
+pub fn operations(server: &Client, ids: &Value) -> Vec<(String, String, bool)> {
     let description = server.get("/openapi.json").is(200);
     let paths = description["paths"].as_object().unwrap().iter().filter(|(path, _)| path.starts_with("/v1"));
     let each = paths.flat_map(|(path, item)| {
@@ -59,13 +59,14 @@ fn no_route_shows_or_changes_another_tenants_data() {
     let ids = json!({
         "essays": "secret-0", "authors": "secret-writer-0", "prompts": "secret-prompt", "batches": batch["id"],
         "models": "secret-model", "trainings": training["id"], "ratings": "secret-rater", "scorers": "1",
-        "webhooks": webhook["id"],
+        "webhooks": webhook["id"], "acceptances": "secret-acceptance", "tenants": "a", "keys": "k",
     });
     let operations = operations(&server, &ids);
     let holdings = || {
         operations
             .iter()
             .filter(|(method, path, _)| method == "GET" && !["/v1/changes", "/v1/verdicts"].contains(&path.as_str()))
+            .filter(|(_, path, _)| !path.starts_with("/v1/tenants"))
             .map(|(_, path, _)| owner.get(path).is(200))
             .collect::<Vec<_>>()
     };
@@ -82,7 +83,8 @@ fn no_route_shows_or_changes_another_tenants_data() {
         }
         let reply = other.send(method, path, &body);
         match (method.as_str(), path.as_str()) {
-            ("DELETE", "/v1/authors/secret-writer-0") => assert_eq!(reply.status, 204),
+            ("DELETE", "/v1/authors/secret-writer-0") => assert_eq!(reply.is(200)["erased"], 0),
+            _ if path.starts_with("/v1/tenants") => assert_eq!(reply.status, 403),
             _ if *names_a_resource => assert_eq!(reply.status, 404, "{method} {path}"),
             _ => assert!(
                 reply.status < 500 && !String::from_utf8_lossy(&reply.bytes).contains("secret"),

@@ -1,6 +1,7 @@
 //! How users' files become essays, and results become files.
 
 pub mod corpus;
+pub mod gradebook;
 pub mod reports;
 pub mod settings;
 

@@ -23,6 +23,7 @@ pub struct Settings {
     pub log_format: LogFormat,
     pub database: DatabaseSettings,
     pub server: ServerSettings,
+    pub oidc: OidcSettings,
     pub limits: Limits,
 }
 
@@ -73,6 +74,24 @@ pub struct ServerSettings {
     pub training_essays: usize,
 }
 
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OidcSettings {
+    pub issuer: String,
+    pub audience: String,
+    pub client_id: String,
+    pub client_secret: String,
+    pub scope: String,
+    pub name_claim: String,
+    pub tenant_claim: String,
+    pub role_claim: String,
+    pub classes_claim: String,
+    pub tenant: String,
+    pub admin_roles: Vec<String>,
+    pub teacher_roles: Vec<String>,
+    pub rater_roles: Vec<String>,
+}
+
 impl Settings {
     /// `data_dir` is the flag's value, which the default of `models_dir` follows.
     pub fn load(file: Option<&Path>, data_dir: Option<&Path>) -> anyhow::Result<Self> {
@@ -86,7 +105,8 @@ impl Settings {
             layers.extract::<Self>().map_err(|error| anyhow!("{}: {}", path.display(), describe(&error)))?;
         }
         let is_ours = |key: &str| {
-            (["database_", "server_", "limits_"].iter().any(|table| key.starts_with(table)) && !is_service_link(key))
+            (["database_", "server_", "oidc_", "limits_"].iter().any(|table| key.starts_with(table))
+                && !is_service_link(key))
                 || ["listen", "data_dir", "models_dir", "encoder_dir", "log", "log_format"].contains(&key)
         };
         layers = layers
@@ -111,6 +131,13 @@ impl Settings {
         if self.server.workers == 0 {
             self.server.workers = std::thread::available_parallelism().map_or(1, usize::from);
         }
+        if self.oidc.client_id.is_empty() {
+            self.oidc.client_id = self.oidc.audience.clone();
+        }
+        ensure!(
+            self.oidc.issuer.is_empty() == self.oidc.audience.is_empty(),
+            "the settings `oidc.issuer` and `oidc.audience` go together"
+        );
         ensure!(self.database.connections >= 4, "the setting `database.connections` must be at least 4");
         let ServerSettings { queue, queue_megabytes, connections, client_timeout_seconds, .. } = self.server;
         let positive = [

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use utoipa_axum::router::OpenApiRouter;
 
@@ -12,6 +12,8 @@ use files::settings::Settings;
 use crate::analytics::Analytics;
 use crate::batches::Batches;
 use crate::essays::Essays;
+use crate::exports::Exports;
+use crate::fleet::Fleet;
 use crate::grades::Grades;
 use crate::models::LanguageModels;
 use crate::monitoring::Monitoring;
@@ -34,6 +36,7 @@ const CHORE_INTERVAL: Duration = Duration::from_secs(60);
 pub struct App {
     pub platform: Platform,
     pub tenants: Arc<Tenants>,
+    pub fleet: Arc<Fleet>,
     pub prompts: Arc<Prompts>,
     pub essays: Arc<Essays>,
     pub models: Arc<LanguageModels>,
@@ -52,15 +55,17 @@ impl App {
     pub fn new(settings: Settings, db: Database) -> anyhow::Result<Arc<Self>> {
         let platform = Platform::new(settings, db);
         let tenants = Tenants::new(&platform);
+        let fleet = Fleet::new(&platform, &tenants);
         let prompts = Prompts::new(&platform);
-        let essays = Essays::new(&platform, &prompts);
+        let essays = Essays::new(&platform);
         let models = LanguageModels::new(&platform, &tenants, &prompts, &essays)?;
         let scorers = Scorers::new(&platform, &prompts, &essays);
         let submissions = Submissions::new(&platform, &tenants, &prompts, &essays, &models, &scorers);
         let grades = Grades::new(&platform, &essays);
-        let review = Review::new(&platform, &prompts, &essays, &grades);
         let batches = Batches::new(&platform, &prompts, &essays, &submissions);
         let overlap = Overlaps::new(&platform, &prompts, &essays);
+        let review = Review::new(&platform, &prompts, &essays, &grades, &scorers, &submissions, &overlap);
+        let exports = Exports::new(&platform, &prompts, &essays);
         let webhooks = Webhooks::new(&platform)?;
         let analytics = Analytics::new(&platform, &prompts, &essays);
         let monitoring = Monitoring::new(&platform, &prompts, &essays, &scorers);
@@ -68,11 +73,13 @@ impl App {
         let samples = Samples::new(&platform, &prompts, &essays, &scorers, &submissions, &privacy);
         let api = OpenApiRouter::new()
             .merge(tenants.clone().routes())
+            .merge(fleet.clone().routes())
             .merge(prompts.clone().routes())
             .merge(essays.clone().routes())
             .merge(models.clone().routes())
             .merge(scorers.clone().routes())
             .merge(submissions.routes())
+            .merge(exports.routes())
             .merge(grades.routes())
             .merge(review.clone().routes())
             .merge(batches.clone().routes())
@@ -85,6 +92,7 @@ impl App {
         Ok(Arc::new(Self {
             platform,
             tenants,
+            fleet,
             prompts,
             essays,
             models,
@@ -119,6 +127,7 @@ impl App {
         loop {
             self.prompts.drop_idle_prompt();
             self.chore("retention", self.privacy.sweep()).await;
+            self.chore("deleting tenants", self.fleet.finish_deletions()).await;
             self.chore("trimming the log of webhooks", self.webhooks.forget_old_deliveries()).await;
             let _ = timeout(SWEEP_INTERVAL, self.tenants.until_retention_changes()).await;
         }
@@ -129,7 +138,7 @@ impl App {
             self.chore("merging the lists' totals", self.essays.merge_essay_counts()).await;
             self.chore("the review queue's backlog", self.review.work_off_backlog()).await;
             self.chore("renewing the verdicts", self.monitoring.check_prompts()).await;
-            sleep(CHORE_INTERVAL).await;
+            let _ = timeout(CHORE_INTERVAL, self.tenants.until_phrases_change()).await;
         }
     }
 

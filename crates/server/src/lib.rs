@@ -10,16 +10,19 @@ mod webhooks;
 mod essays;
 
 mod analytics;
+mod fleet;
 mod grades;
 mod models;
-mod overlap;
 mod scorers;
 
+mod exports;
 mod monitoring;
-mod review;
+mod overlap;
 mod submissions;
 
 mod batches;
+mod review;
+
 mod privacy;
 
 mod samples;

@@ -37,8 +37,13 @@ impl Operator {
         self.app.tenants.ensure_tenant(name).await
     }
 
-    pub async fn create_key(&self, tenant: &str, scope: Scope, label: Option<&str>) -> Result<String> {
-        self.app.tenants.create_key(self.tenant(tenant).await?, scope, label).await
+    /// Without a tenant, an operator's key.
+    pub async fn create_key(&self, tenant: Option<&str>, scope: Scope, label: Option<&str>) -> Result<String> {
+        let tenant = match tenant {
+            Some(name) => Some(self.tenant(name).await?),
+            None => None,
+        };
+        Ok(self.app.tenants.create_key(tenant.map(|tenant| (tenant, scope)), label).await?.1)
     }
 
     pub async fn list_keys(&self, tenant: Option<&str>) -> Result<Vec<KeyEntry>> {

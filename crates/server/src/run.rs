@@ -35,9 +35,10 @@ pub async fn run(settings: Settings) -> anyhow::Result<()> {
     let app = App::new(settings, db.clone())?;
     let settings = &app.platform.settings.server;
     let address = listener.local_addr()?;
-    let door = Door::new(&app.platform, address.ip().is_loopback(), stopping.clone());
-    let open = crate::probes::routes(app.clone(), door.clone())?.merge(crate::dashboard::routes().into());
+    let door = Door::new(&app.platform, address.ip().is_loopback(), stopping.clone())?;
+    let open = crate::probes::routes(app.clone(), door.clone())?.merge(crate::dashboard::routes(door.clone()).into());
     let router = router(&door, app.api.clone(), open)?;
+    app.tenants.give_starter_phrases().await?;
     warming.await?;
     if cluster.is_some() && app.samples.claim_first_start().await? && settings.samples {
         app.samples.add_samples(app.tenants.ensure_tenant("default").await?).await?;
@@ -73,7 +74,7 @@ async fn listen(address: &str) -> anyhow::Result<TcpListener> {
 
 async fn greet(app: &App, address: SocketAddr) -> anyhow::Result<()> {
     tracing::info!(%address, "listening on http://{address}");
-    match app.platform.db.identify(None).await? {
+    match app.platform.db.identify(None).await?.filter(|_| app.platform.settings.oidc.issuer.is_empty()) {
         Some(open) if address.ip().is_loopback() && app.samples.has_samples(open.tenant).await? => println!(
             "The dashboard is at http://{address}/ and the API's docs at http://{address}/docs. Score an essay on the sample prompt:\n\n\
             curl -s http://{address}/v1/essays -H 'Content-Type: application/json' -d '{}'\n",

@@ -73,7 +73,7 @@ impl EssayResult {
 
     /// The essay as it stands now, for a result that was read with its text.
     pub fn into_essay(self) -> Essay {
-        let Details { author, group, l1, score, score1, score2, traits, metadata, submitted_at } = self.details;
+        let Details { author, group, l1, score, score1, score2, traits, metadata, submitted_at, .. } = self.details;
         let id = Some(self.id);
         let text = self.text.unwrap_or_default();
         let metadata = Some(metadata);

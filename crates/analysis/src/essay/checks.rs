@@ -2,6 +2,7 @@
 
 use chrono::{DateTime, Datelike, Utc};
 use serde_json::{Map, Value};
+use unicode_normalization::UnicodeNormalization;
 
 use super::Limits;
 
@@ -50,6 +51,11 @@ pub fn check_name(field: &str, name: &str) -> Result<(), Invalid> {
         _ => return Ok(()),
     };
     Err(Invalid::new(field, cause))
+}
+
+/// The one form in which people's names are compared: accents composed, and any white space as one space.
+pub fn normal_name(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 /// Those of these fields that are given.

@@ -12,6 +12,7 @@ pub struct Limits {
     pub essay_chars: usize,
     pub source_chars: usize,
     pub sources: usize,
+    pub prompt_chars: usize,
     pub key_points: usize,
     pub key_point_chars: usize,
     pub traits: usize,

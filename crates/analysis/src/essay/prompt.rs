@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::checks::check_text;
-use super::{Invalid, Limits, ReviewRule, Rubric, Score, Trait, check_name};
+use super::{Invalid, Level, Limits, ReviewRule, Rubric, Score, Total, Trait, check_name};
 use text::{Document, Format};
 
 /// The name under which all sources together are reported; no source may take it.
@@ -23,6 +23,15 @@ pub struct PromptSpec {
     pub contrast: Option<[String; 2]>,
     pub score_min: Option<Score>,
     pub score_max: Option<Score>,
+    /// Scores and trait scores go in steps of this, such as 1 or 0.5. Any, unless given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score_step: Option<Score>,
+    /// What each score means.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<Level>,
+    /// Makes the score follow from the traits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total: Option<Total>,
     /// What an answer should say. They need no sources.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub key_points: Vec<KeyPoint>,
@@ -32,7 +41,7 @@ pub struct PromptSpec {
     /// While the prompt has no scorer, its essays get a score from general qualities of writing, marked `provisional`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub provisional_scores: bool,
-    /// How ratings become a score, and which essays go to a person.
+    /// How ratings become a score, and which essays go to a person. Left out, the rule stays as it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review: Option<ReviewRule>,
 }
@@ -75,6 +84,13 @@ impl PromptSpec {
                 format!("has more than the limit of {} (limits.sources)", limits.sources),
             ));
         }
+        if self.sources.iter().map(|source| source.text.chars().count()).sum::<usize>() > limits.prompt_chars {
+            let cause = format!(
+                "together have more than the limit of {} characters (limits.prompt_chars)",
+                limits.prompt_chars
+            );
+            return Err(Invalid::new("sources", cause));
+        }
         for (at, Passage { name, text }) in self.sources.iter().enumerate() {
             let [name_field, text_field] = ["name", "text"].map(|part| format!("sources[{at}].{part}"));
             check_name(&name_field, name)?;
@@ -93,7 +109,29 @@ impl PromptSpec {
         if self.provisional_scores && self.scale().is_none() {
             return Err(Invalid::new("provisional_scores", "needs `score_min` and `score_max`"));
         }
-        Trait::check_all(&self.traits, self.scale(), limits)
+        if self.score_step.is_some_and(|step| !(0.001..=1e6).contains(&step.0)) {
+            return Err(Invalid::new("score_step", "must be at least 0.001"));
+        }
+        Level::check_all(&self.levels, "levels", self.scale())?;
+        Trait::check_all(&self.traits, self.scale(), limits)?;
+        self.total.map_or(Ok(()), |_| self.check_total())
+    }
+
+    fn check_total(&self) -> Result<(), Invalid> {
+        let rubric = self.rubric();
+        let end = |at: usize| {
+            let ends = rubric.traits.iter().map(|(name, scale)| Some((name.clone(), Score((*scale)?[at]))));
+            rubric.total_of(&ends.collect::<Option<_>>()?).filter(|_| !self.traits.is_empty())
+        };
+        match (end(0), end(1), self.scale()) {
+            (Some(low), Some(high), Some([lowest, highest])) if lowest <= low.0 && high.0 <= highest => Ok(()),
+            (Some(low), Some(high), Some(_)) => {
+                let cause =
+                    format!("runs from {} to {}, so `score_min` and `score_max` must take that in", low.0, high.0);
+                Err(Invalid::new("total", cause))
+            }
+            _ => Err(Invalid::new("total", "needs `traits`, `score_min` and `score_max`")),
+        }
     }
 
     fn check_scale(&self) -> Result<(), Invalid> {
@@ -132,7 +170,9 @@ impl PromptSpec {
     pub fn rubric(&self) -> Rubric {
         let traits = self.traits.iter().map(|own| (own.name.clone(), own.scale(self.scale())));
         let key_points = self.key_points.iter().map(|point| point.text.clone()).collect();
-        Rubric { scale: self.scale(), traits: traits.collect(), key_points }
+        let weights = self.traits.iter().map(|own| (own.name.clone(), own.weight.map_or(1.0, |weight| weight.0)));
+        let total = self.total.map(|total| (total, weights.collect()));
+        Rubric { scale: self.scale(), traits: traits.collect(), key_points, step: self.score_step, total }
     }
 
     /// Whether both have the same texts, scales and key points.
@@ -146,8 +186,10 @@ impl PromptSpec {
     }
 
     /// Settings are the fields that change without a new version.
-    fn with_settings_of(self, other: &Self) -> Self {
+    fn with_settings_of(mut self, other: &Self) -> Self {
+        self.traits.iter_mut().zip(&other.traits).for_each(|(own, theirs)| own.levels = theirs.levels.clone());
         Self {
+            levels: other.levels.clone(),
             title: other.title.clone(),
             provisional_scores: other.provisional_scores,
             review: other.review.clone(),

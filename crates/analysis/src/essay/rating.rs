@@ -3,25 +3,28 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Invalid, Rubric, Score, TraitScores};
+use super::{Invalid, Marks, Rubric, Score, TraitScores};
 
 const LONGEST_COMMENT: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rating {
-    pub score: Score,
+    /// May be left out where the traits add up to it.
+    pub score: Option<Score>,
     #[schema(value_type = Option<std::collections::BTreeMap<String, f64>>)]
     pub traits: Option<TraitScores>,
     pub comment: Option<String>,
 }
 
 impl Rating {
-    /// Also gives a missing `traits` the form in which it is stored.
-    pub fn check(&mut self, rubric: &Rubric) -> Result<(), Invalid> {
-        self.score.check("score", rubric.scale)?;
-        rubric.check_traits(self.traits.get_or_insert_default())?;
-        check_comment(self.comment.as_deref())
+    pub fn marks(&self, rubric: &Rubric) -> Result<Marks, Invalid> {
+        check_comment(self.comment.as_deref())?;
+        let traits = self.traits.clone().unwrap_or_default();
+        rubric.check_traits(&traits)?;
+        let missing = if rubric.total.is_some() { "is missing; give it, or else every trait" } else { "is missing" };
+        let score = rubric.score_with(self.score, &traits)?.ok_or_else(|| Invalid::new("score", missing))?;
+        Ok(Marks { score, traits })
     }
 }
 

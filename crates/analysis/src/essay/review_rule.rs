@@ -3,12 +3,10 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Invalid, Rating, Score, TraitScores};
+use super::Invalid;
 
 const MOST_TEACHING_ESSAYS: u32 = 200;
 const LONGEST_CLAIM_SECONDS: u32 = 7 * 24 * 3600;
-/// So that 0.4 and 0.1 are no more than 0.3 apart.
-const ROUNDING_ERROR: f64 = 1e-9;
 
 /// The latest version's rule holds for the essays of all versions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -24,7 +22,7 @@ pub struct ReviewRule {
     pub audit_share: f64,
     /// About this share of machine-scored essays, the least confident, goes to a person.
     pub doubtful_share: f64,
-    /// While there is no scorer, how many essays are offered at a time for it to learn from.
+    /// While there is no scorer, how many essays are to be graded for it to learn from.
     pub teaching_essays: u32,
     /// How long a claim lasts.
     pub claim_seconds: u32,
@@ -44,27 +42,22 @@ impl Default for ReviewRule {
     }
 }
 
-/// What a rule makes of an essay's ratings.
-#[derive(Debug, PartialEq)]
-pub enum Ruling {
-    Unrated,
-    NeedsSecond,
-    NeedsThird,
-    Decided(Score, TraitScores),
+/// The part of a rule that turns ratings into a score.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Deciding {
+    pub raters: u8,
+    pub largest_gap: f64,
+}
+
+impl Default for Deciding {
+    fn default() -> Self {
+        ReviewRule::default().deciding()
+    }
 }
 
 impl ReviewRule {
-    /// `ratings` are in the order in which their raters came.
-    pub fn apply(&self, ratings: &[&Rating]) -> Ruling {
-        let agree = |a: &Rating, b: &Rating| (a.score.0 - b.score.0).abs() <= self.largest_gap + ROUNDING_ERROR;
-        match ratings {
-            [] => Ruling::Unrated,
-            [first, ..] if self.raters == 1 => mean_of(&[first]),
-            [_] => Ruling::NeedsSecond,
-            [first, second, ..] if agree(first, second) => mean_of(&[first, second]),
-            [_, _] => Ruling::NeedsThird,
-            [_, _, third, ..] => mean_of(&[third]),
-        }
+    pub fn deciding(&self) -> Deciding {
+        Deciding { raters: self.raters, largest_gap: self.largest_gap }
     }
 
     pub fn check(&self) -> Result<(), Invalid> {
@@ -82,41 +75,6 @@ impl ReviewRule {
                 Err(Invalid::new(format!("review.{field}"), cause))
             }
             None => Ok(()),
-        }
-    }
-}
-
-/// A trait counts only if each of these raters scored it.
-fn mean_of(ratings: &[&Rating]) -> Ruling {
-    let mean = |sum: f64| Score((sum / ratings.len() as f64 * 1e9).round() / 1e9);
-    let trait_mean = |name: &String| {
-        let scores = ratings.iter().map(|rating| Some(rating.traits.as_ref()?.get(name)?.0));
-        Some((name.clone(), mean(scores.sum::<Option<f64>>()?)))
-    };
-    let traits = ratings[0].traits.iter().flat_map(TraitScores::keys).filter_map(trait_mean);
-    Ruling::Decided(mean(ratings.iter().map(|rating| rating.score.0).sum()), traits.collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_rule_gives_a_score_or_says_what_it_lacks() {
-        let decided = |score| Ruling::Decided(Score(score), TraitScores::default());
-        for (raters, largest_gap, scores, expected) in [
-            (1, 1.0, &[][..], Ruling::Unrated),
-            (1, 1.0, &[2.0, 5.0], decided(2.0)),
-            (2, 1.0, &[2.0], Ruling::NeedsSecond),
-            (2, 1.0, &[2.0, 3.0, 5.0], decided(2.5)),
-            (2, 1.0, &[2.0, 4.0], Ruling::NeedsThird),
-            (2, 1.0, &[2.0, 4.0, 5.0, 1.0], decided(5.0)),
-            (2, 0.3, &[0.4, 0.1], decided(0.25)),
-        ] {
-            let rating = |score: &f64| Rating { score: Score(*score), traits: None, comment: None };
-            let ratings: Vec<_> = scores.iter().map(rating).collect();
-            let rule = ReviewRule { raters, largest_gap, ..ReviewRule::default() };
-            assert_eq!(rule.apply(&ratings.iter().collect::<Vec<_>>()), expected, "{scores:?}");
         }
     }
 }

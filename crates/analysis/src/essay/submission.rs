@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::checks::{check_metadata, check_text};
 use super::rubric::check_trait_scores;
-use super::{Invalid, Limits, Passage, Reading, Score, TraitScores, check_moment, check_name};
+use super::{Invalid, Limits, Passage, Reading, Score, ScoreFrom, TraitScores, check_moment, check_name, check_names};
 use text::{Format, language_code};
 
 /// An essay with what is known of it.
@@ -22,6 +22,9 @@ pub struct Essay {
     pub prompt_version: Option<i32>,
     /// The caller's own, unique in a tenant. One is made up if it is missing.
     pub id: Option<String>,
+    /// The id of the essay of which this is a new draft. It has that one's prompt, author and group.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revises: Option<String>,
     pub author: Option<String>,
     pub group: Option<String>,
     /// The declared first language, as a code or a name.
@@ -62,6 +65,7 @@ impl Essay {
         {
             name.as_ref().map_or(Ok(()), |name| check_name(field, name))?;
         }
+        check_names([("revises", &self.revises)])?;
         if self.prompt_version.is_some() && self.prompt.is_none() {
             return Err(Invalid::new("prompt_version", "needs `prompt`"));
         }
@@ -108,7 +112,10 @@ pub struct Details {
     pub author: Option<String>,
     pub group: Option<String>,
     pub l1: Option<String>,
+    /// The final score.
     pub score: Option<Score>,
+    #[serde(default)]
+    pub score_from: Option<ScoreFrom>,
     pub score1: Option<Score>,
     pub score2: Option<Score>,
     #[serde(default)]
@@ -117,6 +124,9 @@ pub struct Details {
     #[serde(default)]
     #[schema(value_type = Object)]
     pub metadata: Map<String, Value>,
+    /// The essay of which this is a new draft.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revises: Option<String>,
     /// The service fills in the time of receipt.
     pub submitted_at: Option<DateTime<Utc>>,
 }
@@ -130,6 +140,8 @@ impl Details {
             group,
             l1,
             score,
+            score_from: score.and(Some(ScoreFrom::Set)),
+            revises: essay.revises.clone(),
             score1,
             score2,
             traits: essay.traits.clone().unwrap_or_default(),

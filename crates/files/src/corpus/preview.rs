@@ -17,6 +17,12 @@ pub struct Preview {
     pub failed: usize,
     /// Rows with the author, text and prompt of an earlier row or a stored essay.
     pub repeated: usize,
+    /// Rows that are stored just so already.
+    pub unchanged: usize,
+    /// Of an update: the rows that would replace a score that a person gave. They fail without `overrule`.
+    pub replaces: usize,
+    /// What may come as a surprise.
+    pub notes: Vec<String>,
     /// The first five as they are read, each with its `row`.
     #[schema(value_type = Vec<Object>)]
     pub essays: Vec<Map<String, Value>>,

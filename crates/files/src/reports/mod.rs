@@ -4,6 +4,7 @@ mod charts;
 mod csv;
 mod experiment;
 mod fields;
+mod grades;
 mod languages;
 mod study;
 
@@ -12,6 +13,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub use csv::CsvLayout;
 pub use experiment::{experiment_page, experiment_text};
 pub use fields::FieldColumns;
+pub use grades::GradeSheet;
 pub use languages::languages_text;
 pub use study::study_page;
 

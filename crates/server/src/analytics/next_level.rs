@@ -12,7 +12,7 @@ use text::Document;
 use super::Analytics;
 use crate::essays::{Filter, Parts};
 use crate::platform::fairness::Priority;
-use crate::platform::{Error, Result, Tenant};
+use crate::platform::{Error, Reach, Result};
 
 /// The newest this many of the level are searched.
 const SEARCHED: usize = 2000;
@@ -39,9 +39,9 @@ pub struct Neighbour {
 }
 
 impl Analytics {
-    pub(super) async fn next_level(&self, tenant: Tenant, id: &str, limit: usize) -> Result<NextLevel> {
+    pub(super) async fn next_level(&self, reach: &Reach, id: &str, limit: usize) -> Result<NextLevel> {
         let _turn = self.aggregates.acquire().await;
-        let (essay, _) = self.essays.result(tenant, id, WITH_TEXT).await?;
+        let (essay, _) = self.essays.result(reach, id, WITH_TEXT).await?;
         let lacks = |what: &str| Error::Conflict(format!("the essay `{id}` has no {what}"));
         let prompt_id = essay.prompt.clone().ok_or_else(|| lacks("prompt"))?;
         let predicted = essay.findings.get::<ScorePrediction>().map(|score| (Score(score.value), score.provisional));
@@ -50,7 +50,7 @@ impl Analytics {
         if essay.text.is_none() {
             return Err(lacks("text any more"));
         }
-        let prompt = self.prompts.find(tenant, &prompt_id, essay.prompt_version).await?;
+        let prompt = self.prompts.find(reach.tenant, &prompt_id, essay.prompt_version).await?;
         let scale = prompt.spec.scale();
         let rated = Filter {
             prompt: Some(prompt_id),
@@ -58,7 +58,7 @@ impl Analytics {
             rated: true,
             ..Filter::default()
         };
-        let given = self.essays.distinct_scores(tenant, &rated).await?;
+        let given = self.essays.distinct_scores(reach, &rated).await?;
         let bands = Bands::new(scale, given.iter().copied(), None);
         let Some(level) = given.iter().map(|score| bands.level(*score)).find(|level| *level > bands.level(from.0))
         else {
@@ -72,7 +72,7 @@ impl Analytics {
             score: other.details.score,
             id: other.id,
         };
-        let mut items = self.essays.collect(tenant, (&of_level, WITH_TEXT), SEARCHED, compare).await?;
+        let mut items = self.essays.collect(reach, (&of_level, WITH_TEXT), SEARCHED, compare).await?;
         items.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
         items.truncate(limit);
         Ok(NextLevel { from, provisional, score: Some(Score(level)), items })

@@ -22,9 +22,9 @@ use super::next_level::NextLevel;
 use super::selection::{Selection, TrendsQuery, Versions};
 use super::source_use::ClassUse;
 use super::summary::{Overview, Summary};
-use crate::essays::Filter;
+use crate::essays::{Drafts, Filter};
 use crate::platform::fairness::Priority;
-use crate::platform::http::{Caller, Id, Query, READ, STATS, check_period, moment};
+use crate::platform::http::{Id, Member, Query, READ, STATS, check_period, moment};
 use crate::platform::{Result, Scope, SmallCells};
 
 impl Analytics {
@@ -83,7 +83,7 @@ enum ReportFormat {
     responses((status = 200, description = "The study", content((Study = "application/json"), (String = "text/html")))))]
 async fn trends(
     State(analytics): State<Arc<Analytics>>,
-    Caller(tenant, identity): Caller<STATS>,
+    Member(reach, identity): Member<STATS>,
     Id(prompt): Id,
     Query(query): Query<Trends>,
 ) -> Result<Response> {
@@ -99,8 +99,8 @@ async fn trends(
     };
     let study = analytics
         .trends(
-            tenant,
-            Selection { prompt, version, engine, from, to },
+            &reach,
+            Selection { prompt, group: None, version, engine, from, to },
             TrendsQuery { versions: query.versions.unwrap_or_default(), measure, source, design },
         )
         .await?;
@@ -121,6 +121,8 @@ async fn trends(
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 struct OfVersion {
+    /// Only this class.
+    group: Option<String>,
     /// The prompt's version; the newest that has essays, unless given.
     version: Option<i32>,
     engine: Option<String>,
@@ -132,8 +134,8 @@ struct OfVersion {
 
 impl OfVersion {
     fn of(self, prompt: String) -> Selection {
-        let Self { version, engine, from, to } = self;
-        Selection { prompt, version, engine, from, to }
+        let Self { group, version, engine, from, to } = self;
+        Selection { prompt, group, version, engine, from, to }
     }
 }
 
@@ -141,6 +143,8 @@ impl OfVersion {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 struct Summarised {
+    /// Only this class.
+    group: Option<String>,
     /// The prompt's version; the newest that has essays, unless given.
     version: Option<i32>,
     /// `same_scale` adds the essays of every version with this one's scale.
@@ -159,14 +163,18 @@ struct Summarised {
 #[utoipa::path(get, path = "/v1/prompts/{id}/summary", tag = "aggregates", params(("id" = String, Path), Summarised), responses((status = 200, description = "The summary", body = Summary)))]
 async fn prompt_summary(
     State(analytics): State<Arc<Analytics>>,
-    caller: Caller<STATS>,
+    caller: Member<STATS>,
     Id(prompt): Id,
     Query(query): Query<Summarised>,
 ) -> Result<Json<Value>> {
-    let Summarised { version, versions, band, engine, from, to } = query;
+    let Summarised { group, version, versions, band, engine, from, to } = query;
     check_period(caller.1.scope, [from, to])?;
-    let selection = Selection { prompt, version, engine, from, to };
-    let summary = analytics.summary(caller.0, selection, versions.unwrap_or_default(), band).await?;
+    // One class taken from the whole could leave a cell that is too small.
+    if group.is_some() && caller.1.scope < Scope::Read {
+        return Err(Invalid::new("group", "needs the scope `read`").into());
+    }
+    let selection = Selection { prompt, group, version, engine, from, to };
+    let summary = analytics.summary(&caller.0, selection, versions.unwrap_or_default(), band).await?;
     Ok(Json(SmallCells::new(caller.1.scope, analytics.settings.server.smallest_cell).hide(&summary)))
 }
 
@@ -184,10 +192,10 @@ struct Period {
 #[utoipa::path(get, path = "/v1/summary", tag = "aggregates", params(Period), responses((status = 200, description = "The counts", body = Overview)))]
 async fn overview(
     State(analytics): State<Arc<Analytics>>,
-    caller: Caller<STATS>,
+    caller: Member<STATS>,
     Query(Period { from, to }): Query<Period>,
 ) -> Result<Json<Overview>> {
-    Ok(Json(analytics.overview(caller.0, &Filter { from, to, ..Filter::default() }).await?))
+    Ok(Json(analytics.overview(&caller.0, &Filter { from, to, drafts: Drafts::Latest, ..Filter::default() }).await?))
 }
 
 /// Count the essays that copied, paraphrased or contradicted each source sentence
@@ -195,11 +203,11 @@ async fn overview(
     responses((status = 200, description = "The counts", body = ClassUse)))]
 async fn class_use(
     State(analytics): State<Arc<Analytics>>,
-    caller: Caller<READ>,
+    caller: Member<READ>,
     Id(prompt): Id,
     Query(query): Query<OfVersion>,
 ) -> Result<Json<ClassUse>> {
-    Ok(Json(analytics.class_use(caller.0, query.of(prompt)).await?))
+    Ok(Json(analytics.class_use(&caller.0, query.of(prompt)).await?))
 }
 
 const USUAL_NEIGHBOURS: usize = 3;
@@ -219,7 +227,7 @@ struct Neighbours {
     responses((status = 200, description = "Other students' essays: for teachers", body = NextLevel)))]
 async fn next_level(
     State(analytics): State<Arc<Analytics>>,
-    caller: Caller<READ>,
+    caller: Member<READ>,
     Id(id): Id,
     Query(query): Query<Neighbours>,
 ) -> Result<Json<NextLevel>> {
@@ -227,5 +235,5 @@ async fn next_level(
     if !(1..=MOST_NEIGHBOURS).contains(&limit) {
         return Err(Invalid::new("limit", format!("must lie between 1 and {MOST_NEIGHBOURS}")).into());
     }
-    Ok(Json(analytics.next_level(caller.0, &id, limit).await?))
+    Ok(Json(analytics.next_level(&caller.0, &id, limit).await?))
 }

@@ -9,14 +9,15 @@ use analysis::subject::ENGINE_VERSION;
 
 use super::Analytics;
 use super::summary::{Essentials, Overview, Summary};
-use crate::essays::{Filter, Parts, VersionCount};
+use crate::essays::{Drafts, Filter, Parts, VersionCount};
 use crate::platform::fairness::Priority;
-use crate::platform::{Result, Tenant};
+use crate::platform::{Reach, Result};
 use crate::prompts::StoredPrompt;
 
 /// Which of a prompt's essays to read. The version and engine are the newest that have essays, unless given.
 pub struct Selection {
     pub prompt: String,
+    pub group: Option<String>,
     pub version: Option<i32>,
     pub engine: Option<String>,
     pub from: Option<DateTime<Utc>>,
@@ -44,19 +45,20 @@ impl Analytics {
     /// The prompt version, the filter for its essays, and the counts of all versions.
     pub(super) async fn select(
         &self,
-        tenant: Tenant,
+        reach: &Reach,
         selection: Selection,
     ) -> Result<(StoredPrompt, Filter, Vec<VersionCount>)> {
-        let Selection { prompt: id, version, engine, from, to } = selection;
-        let filter = Filter { prompt: Some(id.clone()), from, to, ..Filter::default() };
+        let Selection { prompt: id, group, version, engine, from, to } = selection;
+        let filter = Filter { prompt: Some(id.clone()), group, from, to, drafts: Drafts::Latest, ..Filter::default() };
         filter.check()?;
-        let counts = self.essays.count_versions(tenant, &filter).await?;
+        let counts = self.essays.count_versions(reach, &filter).await?;
         let is_wanted = |count: &&VersionCount| {
             version.is_none_or(|own| Some(own) == count.prompt_version)
                 && engine.as_ref().is_none_or(|own| *own == count.engine)
         };
         let newest = counts.iter().find(is_wanted);
-        let prompt = self.prompts.find(tenant, &id, version.or(newest.and_then(|count| count.prompt_version))).await?;
+        let prompt =
+            self.prompts.find(reach.tenant, &id, version.or(newest.and_then(|count| count.prompt_version))).await?;
         let engine = engine.or(newest.map(|count| count.engine.clone())).unwrap_or_else(|| ENGINE_VERSION.to_owned());
         let filter = Filter { prompt_version: Some(prompt.version), engine: Some(engine), ..filter };
         Ok((prompt, filter, counts))
@@ -65,11 +67,11 @@ impl Analytics {
     /// As [`Self::select`], with a filter that lists its versions.
     async fn select_across(
         &self,
-        tenant: Tenant,
+        reach: &Reach,
         selection: Selection,
         versions: Versions,
     ) -> Result<(StoredPrompt, Filter, Vec<VersionCount>)> {
-        let (prompt, filter, counts) = self.select(tenant, selection).await?;
+        let (prompt, filter, counts) = self.select(reach, selection).await?;
         let covered = match versions {
             Versions::One => vec![prompt.version],
             Versions::SameScale => self.prompts.versions_on_scale(prompt.key, prompt.spec.scale()).await?,
@@ -77,9 +79,9 @@ impl Analytics {
         Ok((prompt, Filter { prompt_version: None, prompt_versions: Some(covered), ..filter }, counts))
     }
 
-    pub(super) async fn trends(&self, tenant: Tenant, selection: Selection, query: TrendsQuery) -> Result<Study> {
+    pub(super) async fn trends(&self, reach: &Reach, selection: Selection, query: TrendsQuery) -> Result<Study> {
         let _turn = self.aggregates.acquire().await;
-        let (prompt, filter, counts) = self.select_across(tenant, selection, query.versions).await?;
+        let (prompt, filter, counts) = self.select_across(reach, selection, query.versions).await?;
         Design::check_band(query.design.band)?;
         query.measure.as_deref().map_or(Ok(()), Design::check_measure)?;
         let sources: Vec<_> =
@@ -109,7 +111,7 @@ impl Analytics {
         let observer = design.clone();
         let observations = self
             .essays
-            .collect(tenant, (&filter, Parts::default()), usize::MAX, move |result| observer.observe(result))
+            .collect(reach, (&filter, Parts::default()), usize::MAX, move |result| observer.observe(result))
             .await?;
         Design::check_groups(&observations)?;
         let study = move || {
@@ -125,26 +127,26 @@ impl Analytics {
 
     pub(super) async fn summary(
         &self,
-        tenant: Tenant,
+        reach: &Reach,
         selection: Selection,
         versions: Versions,
         band: Option<f64>,
     ) -> Result<Summary> {
         Design::check_band(band)?;
         let _turn = self.aggregates.acquire().await;
-        let (prompt, filter, counts) = self.select_across(tenant, selection, versions).await?;
-        let essays = self.essays.collect(tenant, (&filter, Parts::default()), usize::MAX, Essentials::of).await?;
+        let (prompt, filter, counts) = self.select_across(reach, selection, versions).await?;
+        let essays = self.essays.collect(reach, (&filter, Parts::default()), usize::MAX, Essentials::of).await?;
         let smallest = self.settings.server.smallest_cell;
         self.workers
             .run(Priority::Request, move || Summary::new(&prompt, filter, counts, &essays, band, smallest))
             .await
     }
 
-    pub(super) async fn overview(&self, tenant: Tenant, filter: &Filter) -> Result<Overview> {
+    pub(super) async fn overview(&self, reach: &Reach, filter: &Filter) -> Result<Overview> {
         filter.check()?;
         Ok(Overview::new(
-            self.essays.count_versions(tenant, filter).await?,
-            self.essays.count_days(tenant, filter).await?,
+            self.essays.count_versions(reach, filter).await?,
+            self.essays.count_days(reach, filter).await?,
         ))
     }
 }

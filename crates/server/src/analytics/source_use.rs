@@ -10,7 +10,7 @@ use super::Analytics;
 use super::selection::Selection;
 use crate::essays::Parts;
 use crate::platform::fairness::Priority;
-use crate::platform::{Result, Tenant};
+use crate::platform::{Reach, Result};
 
 /// One version of a prompt, under one engine.
 #[derive(Serialize, ToSchema)]
@@ -37,12 +37,12 @@ pub struct SentenceUse {
 }
 
 impl Analytics {
-    pub(super) async fn class_use(&self, tenant: Tenant, selection: Selection) -> Result<ClassUse> {
+    pub(super) async fn class_use(&self, reach: &Reach, selection: Selection) -> Result<ClassUse> {
         let _turn = self.aggregates.acquire().await;
-        let (stored, filter, _) = self.select(tenant, selection).await?;
+        let (stored, filter, _) = self.select(reach, selection).await?;
         let prompt = self.prompts.prepared((stored.key, stored.version), Priority::Request).await?;
         let parts = Parts { evidence: true, ..Parts::default() };
-        let essays = self.essays.collect(tenant, (&filter, parts), usize::MAX, marks_of).await?;
+        let essays = self.essays.collect(reach, (&filter, parts), usize::MAX, marks_of).await?;
         let count = move || {
             let sentences = prompt.sources.iter().flat_map(Sources::sentences);
             let mut sentences: Vec<_> = sentences.map(SentenceUse::new).collect();

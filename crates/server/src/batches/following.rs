@@ -1,52 +1,54 @@
 //! Following, cancelling and undoing batches.
 
-use serde_json::{Map, Value};
+use serde::Serialize;
+use utoipa::ToSchema;
 
-use analysis::essay::{Essay, Invalid};
-use files::corpus::visible_text;
+use analysis::essay::Invalid;
 
 use super::Batches;
 use super::sql::{Batch, BatchKind};
-use crate::essays::Parts;
-use crate::platform::{Error, Result, Tenant};
+use crate::platform::http::Identity;
+use crate::platform::{Error, Result};
+
+#[derive(Default, Serialize, ToSchema)]
+pub struct Undone {
+    /// The essays that the batch had created.
+    deleted: u64,
+    /// The essays that it had updated.
+    restored: u64,
+}
 
 impl Batches {
-    pub(super) async fn batch(&self, tenant: Tenant, id: &str) -> Result<Batch> {
-        self.stored_batch(tenant, id).await?.ok_or_else(|| Error::missing("id", "batch", id))
+    /// A teacher sees her own.
+    pub(super) async fn batch(&self, identity: &Identity, id: &str) -> Result<Batch> {
+        let is_visible = |batch: &Batch| identity.reach.is_whole() || batch.made_by == Some(identity.actor());
+        self.stored_batch(identity.reach.tenant, id)
+            .await?
+            .filter(is_visible)
+            .ok_or_else(|| Error::missing("id", "batch", id))
     }
 
-    pub(super) async fn cancel_batch(&self, tenant: Tenant, id: &str) -> Result<()> {
-        self.drop_waiting_rows(&self.batch(tenant, id).await?).await
+    pub(super) async fn cancel_batch(&self, identity: &Identity, id: &str) -> Result<()> {
+        self.drop_waiting_rows(&self.batch(identity, id).await?).await
     }
 
-    /// Cancels a batch and deletes the essays that it created. Returns their number.
-    pub(super) async fn undo_batch(&self, tenant: Tenant, id: &str) -> Result<u64> {
-        let batch = self.batch(tenant, id).await?;
-        if batch.kind() != Some(BatchKind::Score) {
-            let cause = "is for a batch that created essays; one that updated or rescored them cannot be undone";
-            return Err(Invalid::new("essays", cause).into());
+    /// Cancels a batch, and deletes the essays that it created or takes back the changes that it made.
+    pub(super) async fn undo_batch(&self, identity: &Identity, id: &str) -> Result<Undone> {
+        let batch = self.batch(identity, id).await?;
+        let Some(kind @ (BatchKind::Score | BatchKind::Update)) = batch.kind() else {
+            return Err(Invalid::new("essays", "is for an upload; a rescore cannot be undone").into());
+        };
+        if self.db.has_essays_beyond(&identity.reach, "batch", &batch.id).await? {
+            return Err(Error::Forbidden("some of its essays have moved to other classes than yours".to_owned()));
         }
-        // Cancelling waits for the rows that are being stored, whose essays the deletion then sees.
+        // Cancelling waits for the rows that are being stored, whose essays the undoing then sees.
         self.drop_waiting_rows(&batch).await?;
-        self.delete_essays_of(&batch).await
-    }
-
-    /// Takes the text out of a row that updates. It must be the stored one, but for what a spreadsheet does to a cell.
-    pub(super) async fn take_same_text(&self, tenant: Tenant, id: &str, row: &mut Map<String, Value>) -> Result<()> {
-        let Some(Value::String(given)) = row.remove("text") else { return Ok(()) };
-        if given.trim().is_empty() {
-            return Ok(());
-        }
-        let stored = self.essays.find(tenant, id, Parts { text: true, evidence: false }).await?;
-        let again = Essay { text: given, ..Essay::default() };
-        let is_as_posted = stored.differing_field(&again) != Some("text");
-        // An export puts an apostrophe before what looks like a formula.
-        let words =
-            |text: &str| visible_text(text).trim_start_matches('\'').split_whitespace().collect::<Vec<_>>().join(" ");
-        if is_as_posted || stored.into_result()?.text.is_some_and(|text| words(&text) == words(&again.text)) {
-            return Ok(());
-        }
-        let cause = "differs from the stored text, which an update cannot change; delete the essay and upload it again";
-        Err(Invalid::new("text", cause).into())
+        let undone = match kind {
+            BatchKind::Update => {
+                Undone { restored: self.undo_update(&batch, &identity.actor()).await?, ..Undone::default() }
+            }
+            _ => Undone { deleted: self.delete_essays_of(&batch).await?, ..Undone::default() },
+        };
+        self.mark_undone(&batch).await.map(|()| undone)
     }
 }

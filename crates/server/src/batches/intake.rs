@@ -8,12 +8,13 @@ use foldhash::HashMap;
 use serde_json::{Map, Value};
 use tokio::runtime::Handle;
 
-use analysis::essay::{Essay, Invalid, check_name};
+use analysis::essay::{Essay, Invalid, check_names};
 use files::corpus::{Cause, CorpusError, Mapping, Reader, Row, RowError, Summary, UNNAMED, shorten};
 
 use super::Batches;
 use super::sql::{Batch, BatchKind, BatchLabel, QueuedRow};
 use crate::grades::Patch;
+use crate::platform::http::Identity;
 use crate::platform::{Error, Result, Tenant};
 
 /// How much is sent to the database at once.
@@ -30,7 +31,10 @@ pub struct Upload {
     pub name: Option<String>,
     pub mapping: Mapping,
     pub prompt: Option<String>,
+    /// For rows that name none.
+    pub group: Option<String>,
     pub update: bool,
+    pub overrules: bool,
     pub skips_repeats: bool,
     /// Rows are stored although their ids were erased with their author.
     pub resubmit: bool,
@@ -48,8 +52,8 @@ pub type Chunk = Vec<Read>;
 
 pub enum Work {
     Store(Box<Essay>),
-    /// The essay's id, and all the row's fields that matter.
-    Patch(String, Map<String, Value>),
+    /// The row's fields that matter.
+    Patch(Map<String, Value>),
 }
 
 impl Work {
@@ -73,12 +77,13 @@ impl Batches {
         (self.settings.server.workers + 2).min(self.settings.database.connections as usize / 2)
     }
 
-    pub(super) async fn accept_batch(self: Arc<Self>, tenant: Tenant, mut upload: Upload) -> Result<Batch> {
+    pub(super) async fn accept_batch(self: Arc<Self>, identity: &Identity, mut upload: Upload) -> Result<Batch> {
+        let tenant = identity.reach.tenant;
         self.fit_to_prompt(tenant, &mut upload).await?;
         let turn = self.uploads.acquire().await;
         let once = upload.once.as_ref().map(|(key, hash)| (key.as_str(), hash.as_slice()));
         let kind = if upload.update { BatchKind::Update } else { BatchKind::Score };
-        let mut batch = match self.begin_batch(tenant, kind, once).await? {
+        let mut batch = match self.begin_batch(identity, kind, once).await? {
             Ok(batch) => batch,
             Err(earlier) if earlier.request_hash.as_deref() == once.map(|(_, hash)| hash) => return Ok(earlier),
             Err(_) => {
@@ -109,6 +114,8 @@ impl Batches {
                 prompt: only_prompt.or(upload.prompt),
                 summary,
                 skips_repeats: upload.skips_repeats,
+                overrules: upload.overrules,
+                converts: false,
             };
             Ok::<_, Error>((batch, label))
         };
@@ -119,13 +126,14 @@ impl Batches {
         self.commit_batch(batch, &label, lanes).await
     }
 
-    pub(super) async fn rescore(&self, tenant: Tenant, prompt: &str) -> Result<Batch> {
+    pub(super) async fn rescore(&self, identity: &Identity, prompt: &str, converts: bool) -> Result<Batch> {
+        let tenant = identity.reach.tenant;
         let (_, version) =
             self.prompts.latest(tenant, prompt).await?.ok_or_else(|| Error::missing("id", "prompt", prompt))?;
         let _turn = self.uploads.acquire().await;
-        let mut batch = self.begin_batch(tenant, BatchKind::Rescore, None).await?.map_err(|_| Error::Overloaded)?;
+        let mut batch = self.begin_batch(identity, BatchKind::Rescore, None).await?.map_err(|_| Error::Overloaded)?;
         batch.add_essays_of(tenant, prompt, version).await?;
-        let label = BatchLabel { prompt: Some(prompt.to_owned()), ..BatchLabel::default() };
+        let label = BatchLabel { prompt: Some(prompt.to_owned()), converts, ..BatchLabel::default() };
         self.commit_batch(batch, &label, self.batch_lanes()).await
     }
 
@@ -188,8 +196,8 @@ struct Intake<'a> {
     chunk: Chunk,
     bytes: usize,
     total: usize,
-    /// Each prompt's latest version when it was first met, which all its rows are pinned to.
-    versions: HashMap<String, Option<i32>>,
+    /// By what rows call it, each prompt's id and its latest version when it was first met, which all its rows are pinned to.
+    versions: HashMap<String, Option<(String, i32)>>,
 }
 
 impl Intake<'_> {
@@ -200,7 +208,7 @@ impl Intake<'_> {
             return Err(Error::TooLarge(format!("{file} has more than the limit of {limit} rows (limits.batch_rows)")));
         }
         self.bytes += ROW_OVERHEAD + row.size();
-        let work = if self.upload.update { patch_of(&mut row) } else { self.essay_of(&mut row)? };
+        let work = if self.upload.update { self.patch_of(&mut row)? } else { self.essay_of(&mut row)? };
         self.chunk.push(Read { row, work });
         if self.bytes >= CHUNK_BYTES { self.flush() } else { Ok(()) }
     }
@@ -218,32 +226,68 @@ impl Intake<'_> {
             Ok(essay) => essay,
             Err(error) => return Ok(Err(error)),
         };
-        if let Some(prompt) = &essay.prompt {
-            if !self.versions.contains_key(prompt) {
-                let latest = Handle::current().block_on(self.batches.prompts.latest(self.tenant, prompt))?;
-                self.versions.insert(prompt.clone(), latest.map(|(_, version)| version));
-            }
-            let Some(latest) = self.versions[prompt] else {
-                let unknown = Invalid::new("prompt", format!("is `{prompt}`, and there is no such prompt"));
-                return Ok(Err(row.explain(&unknown)));
+        if let Some(name) = essay.prompt.take() {
+            let Some((id, latest)) = self.prompt_named(&name)? else {
+                return Ok(Err(row.explain(&no_such_prompt(&name))));
             };
+            essay.prompt = Some(id);
             essay.prompt_version.get_or_insert(latest);
         }
+        essay.group = essay.group.or_else(|| self.upload.group.clone());
         Ok(Ok(Work::Store(Box::new(essay))))
+    }
+
+    fn patch_of(&mut self, row: &mut Row) -> Result<Result<Work, RowError>> {
+        let mut fields = match row.take_fields() {
+            Ok(fields) => fields,
+            Err(error) => return Ok(Err(error)),
+        };
+        fields.retain(|field, _| matters_to_update(field));
+        Ok(self.aim(&mut fields)?.map(|()| Work::Patch(fields)).map_err(|invalid| row.explain(&invalid)))
+    }
+
+    /// Checks that a row which updates says which essay it means, and gives it the id of its prompt.
+    fn aim(&mut self, fields: &mut Map<String, Value>) -> Result<Result<(), Invalid>> {
+        let [id, author, named] =
+            ["id", "author", "prompt"].map(|field| fields.get(field).and_then(Value::as_str).map(str::to_owned));
+        if let Err(invalid) = check_names([("id", &id), ("author", &author), ("prompt", &named)]) {
+            return Ok(Err(invalid));
+        }
+        if id.is_none() && author.is_none() {
+            return Ok(Err(Invalid::new("id", "is missing, and so is `author`")));
+        }
+        let Some(name) = named.or_else(|| self.upload.prompt.clone()) else { return Ok(Ok(())) };
+        Ok(match self.prompt_named(&name)? {
+            None => Err(no_such_prompt(&name)),
+            Some((id, _)) if self.upload.prompt.as_ref().is_some_and(|own| *own != id) => {
+                Err(Invalid::new("prompt", "is not that of the upload"))
+            }
+            Some((id, _)) => {
+                fields.insert("prompt".to_owned(), id.into());
+                Ok(())
+            }
+        })
+    }
+
+    fn prompt_named(&mut self, name: &str) -> Result<Option<(String, i32)>> {
+        if !self.versions.contains_key(name) {
+            self.versions
+                .insert(name.to_owned(), Handle::current().block_on(self.batches.prompts.named(self.tenant, name))?);
+        }
+        Ok(self.versions[name].clone())
     }
 }
 
-/// The text is only compared with the stored one.
+/// The first four only say which essay is meant.
 fn matters_to_update(field: &str) -> bool {
-    matches!(field, "id" | "text") || Patch::FIELDS.contains(&field)
+    matches!(field, "id" | "author" | "prompt" | "text") || Patch::FIELDS.contains(&field)
 }
 
-fn patch_of(row: &mut Row) -> Result<Work, RowError> {
-    let mut fields = row.take_fields()?;
-    let id = fields.get("id").and_then(Value::as_str).ok_or_else(|| Invalid::new("id", "is missing"));
-    let id = id.and_then(|id| check_name("id", id).map(|()| id.to_owned())).map_err(|invalid| row.explain(&invalid))?;
-    fields.retain(|field, _| matters_to_update(field));
-    Ok(Work::Patch(id, fields))
+fn no_such_prompt(name: &str) -> Invalid {
+    Invalid::new(
+        "prompt",
+        format!("is `{name}`, and no one prompt has that id or title; `columns=prompt=` leaves the column unread"),
+    )
 }
 
 fn queued(Read { row, work }: Read) -> Result<QueuedRow, RowError> {
@@ -255,9 +299,10 @@ fn queued(Read { row, work }: Read) -> Result<QueuedRow, RowError> {
             let payload = serde_json::to_string(&essay).expect("an essay is plain data");
             QueuedRow { row, essay: essay.id, has_own_id, author: essay.author, prompt: essay.prompt, payload }
         }
-        Work::Patch(id, fields) => {
-            let payload = Value::Object(fields).to_string();
-            QueuedRow { row, essay: Some(id), has_own_id: true, author: None, prompt: None, payload }
+        Work::Patch(fields) => {
+            let [essay, author] =
+                ["id", "author"].map(|field| fields.get(field).and_then(Value::as_str).map(str::to_owned));
+            QueuedRow { row, essay, has_own_id: true, author, prompt: None, payload: Value::Object(fields).to_string() }
         }
     })
 }

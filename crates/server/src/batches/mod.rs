@@ -6,9 +6,11 @@ mod job;
 mod preview;
 mod queue;
 mod repeats;
+mod rescoring;
 mod routes;
 mod rows;
 mod sql;
+mod updates;
 
 use std::sync::Arc;
 

@@ -14,14 +14,15 @@ use learn::Term;
 use super::Batches;
 use super::intake::{Chunk, Read, Upload, Work};
 use super::queue::id_clash;
-use crate::essays::{Parts, StoredEssay};
-use crate::grades::Patch;
+use super::repeats::{Standing, marks_of_repeat};
+use crate::essays::StoredEssay;
 use crate::platform::fairness::{Account, Priority};
-use crate::platform::{Error, Result, Tenant};
+use crate::platform::{Error, Reach, Result, Tenant};
 use crate::submissions::{Analyses, Context, erased_row};
 
 impl Batches {
-    pub(super) async fn preview_batch(self: Arc<Self>, tenant: Tenant, mut upload: Upload) -> Result<Preview> {
+    pub(super) async fn preview_batch(self: Arc<Self>, reach: Reach, mut upload: Upload) -> Result<Preview> {
+        let tenant = reach.tenant;
         self.fit_to_prompt(tenant, &mut upload).await?;
         let turn = self.uploads.acquire().await;
         let preview = move || {
@@ -29,7 +30,9 @@ impl Batches {
             let mut trial = Trial {
                 batches: &self,
                 tenant,
-                resubmit: upload.resubmit,
+                reach,
+                upload: &upload,
+                elsewhere: 0,
                 preview: Preview::default(),
                 contexts: HashMap::default(),
                 texts_by_id: HashMap::default(),
@@ -37,7 +40,7 @@ impl Batches {
             };
             let mut add = |chunk| Handle::current().block_on(Account::from(tenant).charge(trial.add(chunk)));
             match self.read_upload(tenant, &upload, &mut add)? {
-                Ok(summary) => Ok(Preview { summary, ..trial.preview }),
+                Ok(summary) => Ok(Preview { summary, notes: trial.notes(), ..trial.preview }),
                 Err(error) => Preview::of_unmapped_table(&error).ok_or_else(|| error.into()),
             }
         };
@@ -51,7 +54,10 @@ type ContextKey = (Option<String>, Option<i32>, Option<String>);
 struct Trial<'a> {
     batches: &'a Batches,
     tenant: Tenant,
-    resubmit: bool,
+    reach: Reach,
+    upload: &'a Upload,
+    /// The rows that name another prompt than the upload does.
+    elsewhere: usize,
     preview: Preview,
     contexts: HashMap<ContextKey, Context>,
     /// The fingerprints of the rows that would have been stored so far.
@@ -64,25 +70,23 @@ impl Trial<'_> {
         let essays: Vec<_> = chunk.iter().filter_map(|read| read.work.as_ref().ok()?.essay()).collect();
         let mut standings = self.batches.standings(self.tenant, &essays).await?.into_iter();
         let ids: Vec<_> = essays.iter().filter_map(|essay| essay.id.as_deref()).collect();
-        let stored = self.batches.essays.with_ids(self.tenant, &ids).await?;
+        let stored = self.batches.essays.with_ids(&self.reach, &ids).await?;
         let stored: HashMap<_, _> = stored.iter().map(|essay| (essay.id.as_str(), essay)).collect();
         let erased = self.batches.submissions.erased_among(self.tenant, &ids).await?;
         for Read { row, work } in &chunk {
             match work {
                 Err(error) => self.preview.add_error(error.clone()),
                 Ok(Work::Store(essay)) => {
-                    let has_twin = standings.next().is_some_and(|standing| standing.has_twin);
+                    let twin = standings.next().filter(|standing| standing.has_twin);
+                    self.elsewhere += usize::from(self.upload.prompt.is_some() && essay.prompt != self.upload.prompt);
                     let same_id = essay.id.as_deref().and_then(|id| stored.get(id)).copied();
-                    let is_refused = !self.resubmit && essay.id.as_ref().is_some_and(|id| erased.contains(id));
-                    let outcome = if is_refused {
-                        Err(erased_row().into())
-                    } else {
-                        self.try_essay(essay, same_id, has_twin).await
-                    };
+                    let is_refused = !self.upload.resubmit && essay.id.as_ref().is_some_and(|id| erased.contains(id));
+                    let outcome =
+                        if is_refused { Err(erased_row().into()) } else { self.try_essay(essay, same_id, twin).await };
                     self.note(row, essay, outcome)?;
                 }
-                Ok(Work::Patch(id, patch)) => {
-                    let outcome = self.try_patch(id, patch.clone()).await;
+                Ok(Work::Patch(patch)) => {
+                    let outcome = self.try_patch(patch.clone()).await;
                     self.note(row, patch, outcome)?;
                 }
             }
@@ -100,7 +104,10 @@ impl Trial<'_> {
         Ok(())
     }
 
-    async fn try_essay(&mut self, essay: &Essay, same_id: Option<&StoredEssay>, has_twin: bool) -> Result<()> {
+    async fn try_essay(&mut self, essay: &Essay, same_id: Option<&StoredEssay>, twin: Option<Standing>) -> Result<()> {
+        let mut essay = essay.clone();
+        self.batches.submissions.place(&self.reach, &mut essay).await?;
+        let essay = &essay;
         let context = match self.contexts.entry((essay.prompt.clone(), essay.prompt_version, essay.model.clone())) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unknown) => unknown.insert(
@@ -110,6 +117,7 @@ impl Trial<'_> {
         let essay = &context.with_own_traits(essay.clone());
         context.check_scores(essay)?;
         if let Some(stored) = same_id {
+            self.preview.unchanged += usize::from(id_clash(stored, essay).is_none());
             return id_clash(stored, essay).map_or(Ok(()), |clash| Err(clash.into()));
         }
         if let Some(id) = &essay.id {
@@ -122,18 +130,31 @@ impl Trial<'_> {
                 Entry::Vacant(free) => _ = free.insert(text),
             }
         }
-        let is_repeat = likeness(essay, essay.id.is_some()).is_some_and(|own| !self.likenesses.insert(own) || has_twin);
+        let is_repeat =
+            likeness(essay, essay.id.is_some()).is_some_and(|own| !self.likenesses.insert(own) || twin.is_some());
+        if is_repeat && self.upload.skips_repeats && twin.is_some_and(|twin| twin.lacks_marks_of(essay)) {
+            return Err(marks_of_repeat().into());
+        }
         self.preview.repeated += usize::from(is_repeat);
         Ok(())
     }
 
-    async fn try_patch(&self, id: &str, mut patch: Map<String, Value>) -> Result<()> {
-        patch.remove("id");
-        self.batches.take_same_text(self.tenant, id, &mut patch).await?;
-        let rubric = self.batches.essays.rubric_of(self.tenant, id).await?;
-        Patch::keep_own_traits(&mut patch, &rubric);
-        let details = self.batches.essays.find(self.tenant, id, Parts::default()).await?.details()?;
-        Patch::apply(&patch, details, &rubric, &self.batches.settings.limits)?;
-        Ok(())
+    async fn try_patch(&mut self, row: Map<String, Value>) -> Result<()> {
+        let update = self.batches.find_update(&self.reach, row).await?;
+        let mut reading = self.batches.db.begin().await?;
+        let plan = update.plan(&mut reading, &self.reach, None, &self.batches.settings.limits).await?;
+        reading.commit().await?;
+        let plan = plan.ok_or_else(|| Invalid::new("id", "names no stored essay"))?;
+        self.preview.replaces += usize::from(plan.replaces);
+        self.preview.unchanged += usize::from(plan.changes_nothing());
+        Ok(plan.check(self.upload.overrules)?)
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let elsewhere = format!(
+            "The file's own column sends {} of its rows to another prompt than the upload's; `columns=prompt=` leaves it unread.",
+            self.elsewhere
+        );
+        (self.elsewhere > 0).then_some(elsewhere).into_iter().collect()
     }
 }

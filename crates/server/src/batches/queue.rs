@@ -3,15 +3,18 @@
 use foldhash::{HashMap, HashSet};
 use sqlx::{AssertSqlSafe, PgConnection};
 
-use analysis::essay::{Details, Essay, Invalid};
+use analysis::essay::{Essay, Invalid};
 use files::corpus::{RowError, likeness};
 
 use super::Batches;
-use super::repeats::{lock_likenesses, standings};
-use super::sql::{Batch, add_errors};
-use crate::essays::{EssayKey, Figures, Parts, StoredEssay, fetch, set_details, set_figures};
+use super::repeats::{brings_marks, lock_likenesses, marks_of_repeat, standings};
+use super::rescoring::Rescored;
+use super::sql::{Batch, BatchKind, add_errors};
+use super::updates::Update;
+use crate::essays::{StoredEssay, lock_all, read_by_id};
+use crate::grades::{refresh_drafts, refresh_queue};
 use crate::platform::jobs::Job;
-use crate::platform::{Result, Tenant};
+use crate::platform::{Error, Result, Tenant};
 use crate::submissions::{Record, among, erased_row, insert};
 
 #[derive(sqlx::FromRow)]
@@ -24,9 +27,8 @@ pub struct ClaimedRow {
 /// What a worker made of a row.
 pub enum RowOutcome {
     New(Box<Record>),
-    Rescored(EssayKey, Figures),
-    /// The essay's id, and how to change its details.
-    Patch(String, Box<dyn Fn(Details) -> Result<Details, Invalid> + Send + Sync>),
+    Rescored(Box<Rescored>),
+    Update(Update),
     Invalid(Invalid),
     /// For a cause that is of no one field.
     Failed(String),
@@ -37,6 +39,8 @@ pub enum RowOutcome {
 enum Fate {
     Created,
     Updated,
+    /// Rescored under its own version, since its grades are on that scale.
+    KeptOnScale,
     Unchanged,
     Repeated,
     Invalid(Invalid),
@@ -110,6 +114,15 @@ impl Batches {
         let take = sqlx::query_as(take).bind(batch.key).bind(outcomes.iter().map(|(row, _)| *row).collect::<Vec<_>>());
         let own_ids: HashMap<i32, Option<String>> = take.fetch_all(&mut *transaction).await?.into_iter().collect();
         outcomes.retain(|(row, _)| own_ids.contains_key(row));
+        let changed = outcomes.iter().filter_map(|(_, outcome)| match outcome {
+            RowOutcome::Rescored(rescored) => Some(rescored.essay),
+            RowOutcome::Update(update) => Some(update.essay),
+            _ => None,
+        });
+        let changed: Vec<_> = changed.collect();
+        if !changed.is_empty() {
+            lock_all(&mut transaction, &changed).await?;
+        }
         let new = outcomes.iter().filter_map(|(row, outcome)| match outcome {
             RowOutcome::New(record) => Some(NewRow { number: *row, record, has_own_id: own_ids[row].is_some() }),
             _ => None,
@@ -120,7 +133,11 @@ impl Batches {
         for (row, outcome) in &outcomes {
             let fate = match settled.remove(row) {
                 Some(fate) => fate,
-                None => apply(&mut transaction, batch.tenant, outcome).await?,
+                None => match self.apply(&mut transaction, batch, outcome).await {
+                    Err(Error::Invalid(invalid)) => Fate::Invalid(invalid),
+                    Err(Error::Conflict(cause)) => Fate::Failed(cause),
+                    fate => fate?,
+                },
             };
             let error = |cause: &str, column| RowError::new(*row as usize, cause, column, own_ids[row].as_deref());
             match fate {
@@ -132,11 +149,15 @@ impl Batches {
                 success => fates.push(success),
             }
         }
+        if batch.kind() == Some(BatchKind::Rescore) {
+            refresh_queue(&mut transaction, &changed).await?;
+        }
         add_errors(&mut transaction, batch.key, &errors).await?;
         let count = "UPDATE batches SET succeeded = succeeded + $2, failed = failed + $3, created = created + $4,
-            updated = updated + $5, unchanged = unchanged + $6, repeated = repeated + $7 WHERE key = $1";
+            updated = updated + $5 + $8, unchanged = unchanged + $6, repeated = repeated + $7,
+            kept_on_scale = kept_on_scale + $8 WHERE key = $1";
         let mut count = sqlx::query(count).bind(batch.key).bind(fates.len() as i32).bind(errors.len() as i32);
-        for kind in [Fate::Created, Fate::Updated, Fate::Unchanged, Fate::Repeated] {
+        for kind in [Fate::Created, Fate::Updated, Fate::Unchanged, Fate::Repeated, Fate::KeptOnScale] {
             count = count.bind(fates.iter().filter(|fate| **fate == kind).count() as i32);
         }
         count.execute(&mut *transaction).await?;
@@ -166,23 +187,31 @@ async fn insert_new(
     }
     let repeated = find_repeats(connection, batch.tenant, &rows).await?;
     if batch.skips_repeats {
-        rows.retain(|row| !repeated.contains(&row.number));
-        fates.extend(repeated.iter().map(|row| (*row, Fate::Repeated)));
+        rows.retain(|row| !repeated.contains_key(&row.number));
+        fates.extend(repeated.iter().map(|(row, has_other_marks)| {
+            (*row, if *has_other_marks { Fate::Invalid(marks_of_repeat()) } else { Fate::Repeated })
+        }));
     }
     if !rows.is_empty() {
-        let inserted = insert(connection, &rows.iter().map(|row| row.record).collect::<Vec<_>>()).await?;
+        let inserted = insert(&mut *connection, &rows.iter().map(|row| row.record).collect::<Vec<_>>()).await?;
         for (row, _) in rows.iter().zip(inserted).filter(|(_, is_inserted)| *is_inserted) {
-            fates.insert(row.number, if repeated.contains(&row.number) { Fate::Repeated } else { Fate::Created });
+            fates.insert(row.number, if repeated.contains_key(&row.number) { Fate::Repeated } else { Fate::Created });
         }
+        let revised: Vec<_> = rows.iter().filter_map(|row| row.record.arrival.first_draft).collect();
+        refresh_drafts(connection, &revised).await?;
     }
     Ok(fates)
 }
 
-/// A row whose id is taken is no repeat: it is that essay again, or it fails.
-async fn find_repeats(connection: &mut PgConnection, tenant: Tenant, rows: &[NewRow<'_>]) -> Result<HashSet<i32>> {
+/// With whether each brings marks that its twin lacks. A row whose id is taken is no repeat: it is that essay again, or it fails.
+async fn find_repeats(
+    connection: &mut PgConnection,
+    tenant: Tenant,
+    rows: &[NewRow<'_>],
+) -> Result<HashMap<i32, bool>> {
     let comparable = rows.iter().filter_map(|row| Some((row, likeness(&row.record.essay, row.has_own_id)?)));
     let (rows, likenesses): (Vec<_>, Vec<_>) = comparable.unzip();
-    let mut repeated = HashSet::default();
+    let mut repeated = HashMap::default();
     if rows.is_empty() {
         return Ok(repeated);
     }
@@ -190,42 +219,49 @@ async fn find_repeats(connection: &mut PgConnection, tenant: Tenant, rows: &[New
     let essays: Vec<_> = rows.iter().map(|row| &row.record.essay).collect();
     let found = standings(connection, tenant, &essays).await?;
     let mut earlier_ids = HashSet::default();
-    let mut earlier_likenesses = HashSet::default();
+    let mut earlier_rows = HashMap::default();
     for ((row, likeness), standing) in rows.into_iter().zip(likenesses).zip(found) {
         let is_id_free = !standing.is_id_taken && earlier_ids.insert(&row.record.id);
-        if is_id_free && (!earlier_likenesses.insert(likeness) || standing.has_twin) {
-            repeated.insert(row.number);
+        if !is_id_free {
+            continue;
+        }
+        let essay = &row.record.essay;
+        match earlier_rows.get(&likeness).copied() {
+            _ if standing.has_twin => _ = repeated.insert(row.number, standing.lacks_marks_of(essay)),
+            Some(earlier) => _ = repeated.insert(row.number, brings_marks(essay, earlier)),
+            None => _ = earlier_rows.insert(likeness, essay),
         }
     }
     Ok(repeated)
 }
 
-/// Carries out an outcome other than a successful insert.
-async fn apply(connection: &mut PgConnection, tenant: Tenant, outcome: &RowOutcome) -> Result<Fate> {
-    Ok(match outcome {
-        RowOutcome::New(record) => {
-            let stored = fetch(connection, tenant, &record.id, Parts::default(), false).await?;
-            stored.and_then(|stored| id_clash(&stored, &record.essay)).map_or(Fate::Unchanged, Fate::Invalid)
-        }
-        RowOutcome::Rescored(essay, figures) => {
-            if set_figures(connection, *essay, figures, true).await? {
+impl Batches {
+    /// Carries out an outcome other than a successful insert.
+    async fn apply(&self, connection: &mut PgConnection, batch: &Batch, outcome: &RowOutcome) -> Result<Fate> {
+        Ok(match outcome {
+            RowOutcome::New(record) => match read_by_id(connection, &batch.reach(), &record.id).await? {
+                Some(stored) => id_clash(&stored, &record.essay).map_or(Fate::Unchanged, Fate::Invalid),
+                None => Fate::Invalid(Invalid::new(
+                    "id",
+                    "is that of an essay in another class; give the upload an `id_prefix`",
+                )),
+            },
+            RowOutcome::Rescored(rescored) => {
+                rescored.save(connection, batch).await?;
+                if rescored.is_kept_on_scale { Fate::KeptOnScale } else { Fate::Updated }
+            }
+            RowOutcome::Update(update) => {
+                let plan = update.plan(connection, &batch.reach(), Some(&batch.id), &self.settings.limits).await?;
+                let plan = plan.ok_or_else(|| Invalid::new("id", "names no stored essay"))?;
+                plan.check(batch.overrules)?;
+                if plan.changes_nothing() {
+                    return Ok(Fate::Unchanged);
+                }
+                plan.carry_out(connection, batch).await?;
                 Fate::Updated
-            } else {
-                Fate::Failed("the essay was deleted, or rescored under a newer version, meanwhile".to_owned())
             }
-        }
-        RowOutcome::Patch(id, change) => {
-            let Some(essay) = fetch(&mut *connection, tenant, id, Parts::default(), true).await? else {
-                return Ok(Fate::Invalid(Invalid::new("id", "names no stored essay")));
-            };
-            let before = essay.details()?;
-            match change(before.clone()) {
-                Ok(details) if details == before => Fate::Unchanged,
-                Ok(details) => set_details(connection, essay.key, &details).await.map(|()| Fate::Updated)?,
-                Err(invalid) => Fate::Invalid(invalid),
-            }
-        }
-        RowOutcome::Invalid(invalid) => Fate::Invalid(invalid.clone()),
-        RowOutcome::Failed(cause) => Fate::Failed(cause.clone()),
-    })
+            RowOutcome::Invalid(invalid) => Fate::Invalid(invalid.clone()),
+            RowOutcome::Failed(cause) => Fate::Failed(cause.clone()),
+        })
+    }
 }

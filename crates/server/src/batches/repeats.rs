@@ -2,17 +2,39 @@
 
 use sqlx::PgConnection;
 
-use analysis::essay::Essay;
+use analysis::essay::{Essay, Invalid, Score, TraitScores};
 use learn::Term;
 
 use super::Batches;
 use crate::platform::{Result, Tenant};
 
-#[derive(Clone, Copy, sqlx::FromRow)]
+#[derive(sqlx::FromRow)]
 pub struct Standing {
     pub is_id_taken: bool,
     /// A stored essay has the same author, text and prompt.
     pub has_twin: bool,
+    twin_score: Option<f64>,
+    twin_traits: Option<sqlx::types::Json<TraitScores>>,
+}
+
+impl Standing {
+    pub fn lacks_marks_of(&self, row: &Essay) -> bool {
+        let traits = self.twin_traits.as_deref().cloned();
+        brings_marks(row, &Essay { score: self.twin_score.map(Score), traits, ..Essay::default() })
+    }
+}
+
+/// Whether leaving the row out, as a repeat of `twin`, would lose a score.
+pub fn brings_marks(row: &Essay, twin: &Essay) -> bool {
+    let is_new = |(name, score)| twin.traits.as_ref().and_then(|known| known.get::<String>(name)) != Some(score);
+    row.score.is_some() && row.score != twin.score || row.traits.iter().flatten().any(is_new)
+}
+
+pub fn marks_of_repeat() -> Invalid {
+    Invalid::new(
+        "score",
+        "is not that of the stored essay that this row repeats; to add marks, upload with `update=true`",
+    )
 }
 
 /// Waits for other transactions that are storing essays of these likenesses, so that the later one sees the earlier's.
@@ -29,11 +51,14 @@ pub async fn standings(connection: &mut PgConnection, tenant: Tenant, essays: &[
     // Each look-up has a LIMIT, which keeps the planner from hashing all of a tenant's essays.
     let select = "SELECT
             (SELECT true FROM essays WHERE tenant = $1 AND id = given.id LIMIT 1) IS TRUE AS is_id_taken,
-            (SELECT true FROM essays WHERE tenant = $1 AND substr(posted, 1, 8) = given.print
-                AND coalesce(author, '') = coalesce(given.author, '') AND prompt IS NOT DISTINCT FROM given.prompt
-                LIMIT 1) IS TRUE AS has_twin
+            twin.key IS NOT NULL AS has_twin, twin.score AS twin_score, twin.traits AS twin_traits
         FROM unnest($2::text[], $3::bytea[], $4::text[], $5::text[])
-            WITH ORDINALITY AS given (id, print, author, prompt, place) ORDER BY place";
+            WITH ORDINALITY AS given (id, print, author, prompt, place)
+            LEFT JOIN LATERAL (
+                SELECT key, score, traits FROM essays WHERE tenant = $1 AND substr(posted, 1, 8) = given.print
+                    AND coalesce(author, '') = coalesce(given.author, '') AND prompt IS NOT DISTINCT FROM given.prompt LIMIT 1
+            ) AS twin ON true
+        ORDER BY place";
     let column = |field: fn(&Essay) -> Option<&str>| essays.iter().map(|essay| field(essay)).collect::<Vec<_>>();
     let prints: Vec<_> = essays.iter().map(|essay| Term::of(&essay.text).0.to_le_bytes().to_vec()).collect();
     let select = sqlx::query_as(select).bind(tenant).bind(column(|essay| essay.id.as_deref())).bind(prints);

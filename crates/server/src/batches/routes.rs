@@ -16,11 +16,12 @@ use analysis::essay::{Invalid, check_name};
 use files::corpus::{DateOrder, Mapping, Preview, RowError};
 
 use super::Batches;
+use super::following::Undone;
 use super::intake::Upload;
 use super::sql::Batch;
 use crate::platform::Result;
 use crate::platform::http::{
-    Caller, Id, Nothing, Page, Paging, Query, READ, WRITE, location, page_size, read_cursor, spool,
+    Id, Member, Noted, Page, Paging, Query, READ, Steward, WRITE, location, page_size, read_cursor, spool,
 };
 
 impl Batches {
@@ -39,8 +40,12 @@ impl Batches {
 struct Intake {
     /// For rows that name none.
     prompt: Option<String>,
-    /// Rows patch stored essays by `id`, and need no text.
+    /// The class of rows that name none.
+    group: Option<String>,
+    /// Rows patch stored essays, and need no text. A row finds its essay by `id`, or else by `author` and prompt.
     update: Option<bool>,
+    /// Lets an update replace scores that people gave.
+    overrule: Option<bool>,
     /// Fields in columns of other names, as in `text=Answer,metadata.school=School`. A column's name may hold
     /// commas, and `score=` reads no score.
     columns: Option<String>,
@@ -87,9 +92,13 @@ impl Intake {
             serde_json::json!([self.prompt, self.update == Some(true), self.columns, self.sheet, self.filename]);
         let duplicates = self.duplicates.filter(|given| *given != Duplicates::Keep);
         let later = (&self.name, duplicates, &self.id_prefix, self.dates, self.resubmit == Some(true));
-        match later {
+        let second = match later {
             (None, None, None, None, false) => first.to_string(),
             _ => serde_json::json!([first, later]).to_string(),
+        };
+        match (&self.group, self.overrule == Some(true)) {
+            (None, false) => second,
+            latest => serde_json::json!([second, latest]).to_string(),
         }
     }
 }
@@ -98,14 +107,16 @@ impl Intake {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 struct Undo {
-    /// Also deletes the essays that the batch created. Reading the batch tells their number first, as `essays`.
+    /// Also deletes the essays that the batch created, or takes back the changes of an update.
     essays: Option<bool>,
 }
 
-#[derive(Serialize, ToSchema)]
-struct Undone {
-    /// The number of essays.
-    deleted: u64,
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct Rescoring {
+    /// Converts grades to a changed scale. Without it, a graded essay keeps its version of the prompt.
+    convert: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -127,13 +138,13 @@ struct BatchReport {
     responses((status = 202, description = "Durable, and queued", body = Batch), (status = 200, description = "With `preview`", body = Preview)))]
 async fn create_batch(
     State(batches): State<Arc<Batches>>,
-    caller: Caller<WRITE>,
+    caller: Member<WRITE>,
     Query(query): Query<Intake>,
     request: Request,
 ) -> Result<Response> {
     let key = request.headers().get("idempotency-key").map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned());
     key.as_deref().map_or(Ok(()), |key| check_name("Idempotency-Key", key))?;
-    for (field, label) in [("name", &query.name), ("id_prefix", &query.id_prefix)] {
+    for (field, label) in [("name", &query.name), ("group", &query.group), ("id_prefix", &query.id_prefix)] {
         label.as_deref().filter(|label| !label.is_empty()).map_or(Ok(()), |label| check_name(field, label))?;
     }
     let mapping = query.mapping()?;
@@ -145,25 +156,28 @@ async fn create_batch(
         name: query.name.filter(|name| !name.is_empty()),
         mapping,
         prompt: query.prompt,
+        group: query.group.filter(|group| !group.is_empty()),
+        overrules: query.overrule == Some(true),
         update: query.update == Some(true),
         skips_repeats: query.duplicates == Some(Duplicates::Skip),
         resubmit: query.resubmit == Some(true),
     };
     if query.preview == Some(true) {
-        return Ok(Json(batches.clone().preview_batch(caller.0, upload).await?).into_response());
+        return Ok((axum::Extension(Noted::Preview), Json(batches.clone().preview_batch(caller.0, upload).await?))
+            .into_response());
     }
-    Ok(accepted(batches.clone().accept_batch(caller.0, upload).await?))
+    Ok(accepted(batches.clone().accept_batch(&caller.1, upload).await?))
 }
 
 /// Score a prompt's essays again, with its latest version and scorer; the earlier results are kept
-#[utoipa::path(post, path = "/v1/prompts/{id}/rescore", tag = "batches", params(("id" = String, Path)), responses((status = 202, description = "Queued", body = Batch)))]
+#[utoipa::path(post, path = "/v1/prompts/{id}/rescore", tag = "batches", params(("id" = String, Path), Rescoring), responses((status = 202, description = "Queued", body = Batch)))]
 async fn rescore(
     State(batches): State<Arc<Batches>>,
-    caller: Caller<WRITE>,
+    caller: Steward<WRITE>,
     Id(id): Id,
-    _: Query<Nothing>,
+    Query(query): Query<Rescoring>,
 ) -> Result<Response> {
-    Ok(accepted(batches.rescore(caller.0, &id).await?))
+    Ok(accepted(batches.rescore(&caller.1, &id, query.convert == Some(true)).await?))
 }
 
 fn accepted(batch: Batch) -> Response {
@@ -174,11 +188,11 @@ fn accepted(batch: Batch) -> Response {
 #[utoipa::path(get, path = "/v1/batches/{id}", tag = "batches", params(("id" = String, Path), Paging), responses((status = 200, description = "The batch", body = BatchReport)))]
 async fn get_batch(
     State(batches): State<Arc<Batches>>,
-    caller: Caller<READ>,
+    caller: Member<READ>,
     Id(id): Id,
     Query(query): Query<Paging>,
 ) -> Result<Json<BatchReport>> {
-    let batch = batches.batch(caller.0, &id).await?;
+    let batch = batches.batch(&caller.1, &id).await?;
     let limit = page_size(query.limit, 1000)?;
     let errors = batches.batch_errors(&batch, read_cursor(query.cursor.as_deref())?.unwrap_or(0), limit + 1).await?;
     let Page { items, next_cursor } = Page::new(errors, limit, |error| error.row);
@@ -191,14 +205,14 @@ async fn get_batch(
     responses((status = 204, description = "No row is waiting any more"), (status = 200, description = "With `essays`", body = Undone)))]
 async fn cancel_batch(
     State(batches): State<Arc<Batches>>,
-    caller: Caller<WRITE>,
+    caller: Member<WRITE>,
     Id(id): Id,
     Query(query): Query<Undo>,
 ) -> Result<Response> {
     if query.essays == Some(true) {
-        return Ok(Json(Undone { deleted: batches.undo_batch(caller.0, &id).await? }).into_response());
+        return Ok(Json(batches.undo_batch(&caller.1, &id).await?).into_response());
     }
-    batches.cancel_batch(caller.0, &id).await?;
+    batches.cancel_batch(&caller.1, &id).await?;
     Ok(StatusCode::NO_CONTENT.into_response())
 }
 
@@ -206,10 +220,10 @@ async fn cancel_batch(
 #[utoipa::path(get, path = "/v1/batches", tag = "batches", params(Paging), responses((status = 200, description = "A page", body = Page<Batch>)))]
 async fn list_batches(
     State(batches): State<Arc<Batches>>,
-    caller: Caller<READ>,
+    caller: Member<READ>,
     Query(query): Query<Paging>,
 ) -> Result<Json<Page<Batch>>> {
     let before = read_cursor(query.cursor.as_deref())?.unwrap_or(i64::MAX);
     let limit = page_size(query.limit, 50)?;
-    Ok(Json(Page::new(batches.list_batches(caller.0, before, limit + 1).await?, limit, |batch| batch.key)))
+    Ok(Json(Page::new(batches.list_batches(&caller.1, before, limit + 1).await?, limit, |batch| batch.key)))
 }

@@ -8,10 +8,13 @@ use utoipa::ToSchema;
 use files::corpus::{RowError, Summary};
 
 use super::Batches;
+use crate::essays::EssayKey;
+use crate::grades::refresh_drafts;
 use crate::platform::database::to_json;
+use crate::platform::http::Identity;
 use crate::platform::jobs::{JobKind, enqueue};
 use crate::platform::postgres::Transaction;
-use crate::platform::{Result, Tenant};
+use crate::platform::{Reach, Result, Tenant, Within};
 
 /// Deleted in one statement by an undo, which keeps its locks short.
 const UNDONE_AT_ONCE: i64 = 2000;
@@ -35,6 +38,14 @@ pub struct Batch {
     pub request_hash: Option<Vec<u8>>,
     #[serde(skip)]
     pub skips_repeats: bool,
+    #[serde(skip)]
+    pub overrules: bool,
+    #[serde(skip)]
+    pub converts: bool,
+    #[serde(skip)]
+    classes: Option<Vec<String>>,
+    /// `key:ID`, `person:NAME` or `open`.
+    pub made_by: Option<String>,
     pub id: String,
     /// The `name` that it was given, or else its file's.
     pub name: Option<String>,
@@ -54,7 +65,9 @@ pub struct Batch {
     pub unchanged: i32,
     /// Rows with the author, text and prompt of another essay. They are stored too, unless `duplicates` was `skip`.
     pub repeated: i32,
-    /// Its essays have been deleted.
+    /// Of the `updated` in a rescore: essays that keep their version of the prompt, since their grades are on its scale.
+    pub kept_on_scale: i32,
+    /// Its essays have been deleted, or its changes taken back.
     pub undone: bool,
     #[serde(flatten)]
     #[sqlx(json)]
@@ -69,9 +82,16 @@ pub struct BatchLabel {
     pub prompt: Option<String>,
     pub summary: Summary,
     pub skips_repeats: bool,
+    pub overrules: bool,
+    pub converts: bool,
 }
 
 impl Batch {
+    /// That of whoever made it.
+    pub(super) fn reach(&self) -> Reach {
+        Reach { classes: self.classes.as_deref().map(Into::into), ..self.tenant.reach() }
+    }
+
     /// `None` for a kind that only a later release knows.
     pub fn kind(&self) -> Option<BatchKind> {
         serde_json::from_value(self.kind.as_str().into()).ok()
@@ -153,19 +173,23 @@ impl Batches {
     /// `Err` holds the batch that already has this idempotency key.
     pub(super) async fn begin_batch(
         &self,
-        tenant: Tenant,
+        identity: &Identity,
         kind: BatchKind,
         once: Option<(&str, &[u8])>,
     ) -> Result<Result<BatchUpload, Batch>> {
+        let tenant = identity.reach.tenant;
         let mut transaction = self.db.begin().await?;
         let (idempotency_key, request_hash) = once.unzip();
-        let insert = "INSERT INTO batches (id, tenant, kind, idempotency_key, request_hash) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING key";
+        let insert = "INSERT INTO batches (id, tenant, kind, idempotency_key, request_hash, made_by, classes)
+            VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING key";
         let insert = sqlx::query_scalar(insert)
             .bind(uuid::Uuid::now_v7().to_string())
             .bind(tenant)
             .bind(kind)
             .bind(idempotency_key)
-            .bind(request_hash);
+            .bind(request_hash)
+            .bind(identity.actor())
+            .bind(identity.reach.classes.as_deref());
         if let Some(key) = insert.fetch_optional(&mut *transaction).await? {
             return Ok(Ok(BatchUpload { transaction, key, total: 0, failed: 0 }));
         }
@@ -177,9 +201,15 @@ impl Batches {
     pub(super) async fn commit_batch(&self, upload: BatchUpload, label: &BatchLabel, lanes: usize) -> Result<Batch> {
         let BatchUpload { mut transaction, key, total, failed } = upload;
         let complete = "UPDATE batches SET total = $2, failed = $3, name = $4, prompt = $5, summary = $6::json,
-            skips_repeats = $7 WHERE key = $1";
+            skips_repeats = $7, overrules = $8, converts = $9 WHERE key = $1";
         let complete = sqlx::query(complete).bind(key).bind(total).bind(failed).bind(&label.name).bind(&label.prompt);
-        complete.bind(to_json(&label.summary)).bind(label.skips_repeats).execute(&mut *transaction).await?;
+        complete
+            .bind(to_json(&label.summary))
+            .bind(label.skips_repeats)
+            .bind(label.overrules)
+            .bind(label.converts)
+            .execute(&mut *transaction)
+            .await?;
         let select = sqlx::query_as(AssertSqlSafe(format!("{SELECT} WHERE key = $1")));
         let batch: Batch = select.bind(key).fetch_one(&mut *transaction).await?;
         for _ in 0..lanes {
@@ -199,11 +229,12 @@ impl Batches {
     }
 
     /// Newest first.
-    pub(super) async fn list_batches(&self, tenant: Tenant, before: i64, limit: usize) -> Result<Vec<Batch>> {
+    pub(super) async fn list_batches(&self, identity: &Identity, before: i64, limit: usize) -> Result<Vec<Batch>> {
         let select = sqlx::query_as(AssertSqlSafe(format!(
-            "{SELECT} WHERE tenant = $1 AND key < $2 ORDER BY key DESC LIMIT $3"
+            "{SELECT} WHERE tenant = $1 AND key < $2 AND ($4 OR made_by = $5) ORDER BY key DESC LIMIT $3"
         )));
-        Ok(select.bind(tenant).bind(before).bind(limit as i64).fetch_all(&self.db.pool()).await?)
+        let select = select.bind(identity.reach.tenant).bind(before).bind(limit as i64);
+        Ok(select.bind(identity.reach.is_whole()).bind(identity.actor()).fetch_all(&self.db.pool()).await?)
     }
 
     pub(super) async fn batch_errors(&self, batch: &Batch, after_row: i32, limit: usize) -> Result<Vec<RowError>> {
@@ -226,17 +257,25 @@ impl Batches {
     /// Deletes the essays that a batch created, and returns their number. If it is cut off, it can be repeated.
     pub(super) async fn delete_essays_of(&self, batch: &Batch) -> Result<u64> {
         let delete = "DELETE FROM essays
-            WHERE tenant = $1 AND key = ANY (ARRAY(SELECT key FROM essays WHERE batch = $2 LIMIT $3 FOR UPDATE))";
+            WHERE tenant = $1 AND key = ANY (ARRAY(SELECT key FROM essays WHERE batch = $2 ORDER BY key LIMIT $3 FOR UPDATE))
+            RETURNING first_draft";
         let mut deleted = 0;
         loop {
-            let delete = sqlx::query(delete).bind(batch.tenant).bind(&batch.id).bind(UNDONE_AT_ONCE);
-            match delete.execute(&self.db.pool()).await?.rows_affected() {
-                0 => break,
-                more => deleted += more,
+            let mut transaction = self.db.begin().await?;
+            let delete = sqlx::query_scalar(delete).bind(batch.tenant).bind(&batch.id).bind(UNDONE_AT_ONCE);
+            let gone: Vec<Option<EssayKey>> = delete.fetch_all(&mut *transaction).await?;
+            refresh_drafts(&mut transaction, &gone.iter().flatten().copied().collect::<Vec<_>>()).await?;
+            transaction.commit().await?;
+            if gone.is_empty() {
+                return Ok(deleted);
             }
+            deleted += gone.len() as u64;
         }
+    }
+
+    pub(super) async fn mark_undone(&self, batch: &Batch) -> Result<()> {
         sqlx::query("UPDATE batches SET undone = true WHERE key = $1").bind(batch.key).execute(&self.db.pool()).await?;
-        Ok(deleted)
+        Ok(())
     }
 
     /// Drops the rows still waiting. Those already stored stay.

@@ -1,5 +1,9 @@
 //! The dashboard's files, compiled in. It is a client of the public API like any other.
 
+mod sign_in;
+
+use std::sync::Arc;
+
 use axum::Router;
 use axum::extract::Path;
 use axum::http::{HeaderMap, StatusCode, Uri, header};
@@ -7,6 +11,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 
 use crate::platform::Error;
+use crate::platform::http::Door;
 
 /// Only our own scripts may run, so that markup in an essay could do nothing even if it reached the page.
 const POLICY: &str =
@@ -33,8 +38,8 @@ const PAGES: [&str; 13] = [
 #[folder = "src/dashboard/assets"]
 struct Assets;
 
-pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    let files = Router::new()
+pub fn routes(door: Arc<Door>) -> Router {
+    let files = sign_in::routes(door)
         .route("/", get(async |request: HeaderMap| asset("index.html", &request)))
         .route("/assets/{*path}", get(async |Path(path): Path<String>, request: HeaderMap| asset(&path, &request)));
     let typed = PAGES.iter().flat_map(|page| [format!("/{page}"), format!("/{page}/"), format!("/{page}/{{*id}}")]);

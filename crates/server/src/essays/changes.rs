@@ -1,46 +1,10 @@
 //! Reading and deleting stored essays: one, a page, or the changes since a position.
 
-use serde::Serialize;
 use sqlx::AssertSqlSafe;
-use utoipa::ToSchema;
-
-use analysis::engine::EssayResult;
 
 use super::Essays;
 use super::stored::{Parts, StoredEssay};
-use crate::platform::fairness::Priority;
 use crate::platform::{Result, Tenant};
-
-#[derive(Serialize, ToSchema)]
-pub struct ChangedEssay {
-    id: String,
-    deleted: bool,
-    /// As it is now; null if it is deleted.
-    essay: Option<EssayResult>,
-}
-
-pub struct ChangePage {
-    pub items: Vec<ChangedEssay>,
-    /// The position to go on from.
-    pub next: i64,
-    pub more: bool,
-}
-
-impl Essays {
-    /// `None` if this database never gave out the position `after`.
-    pub(super) async fn changes(&self, tenant: Tenant, after: i64, limit: usize) -> Result<Option<ChangePage>> {
-        let Some(changes) = self.read_feed(tenant, after, limit).await? else { return Ok(None) };
-        let more = changes.len() == limit;
-        let next = changes.last().map_or(after, |last| last.position);
-        let read = |Change { id, essay, .. }| {
-            let essay = essay.map(StoredEssay::into_result).transpose()?;
-            Ok(ChangedEssay { id, deleted: essay.is_none(), essay })
-        };
-        let read_all = move || changes.into_iter().map(read).collect::<Result<_>>();
-        let items = self.workers.run(Priority::Request, read_all).await??;
-        Ok(Some(ChangePage { items, next, more }))
-    }
-}
 
 pub struct Change {
     pub position: i64,
@@ -61,7 +25,7 @@ impl Essays {
     }
 
     /// `None` if this database never gave out the position `after`.
-    async fn read_feed(&self, tenant: Tenant, after: i64, limit: usize) -> Result<Option<Vec<Change>>> {
+    pub async fn read_feed(&self, tenant: Tenant, after: i64, limit: usize) -> Result<Option<Vec<Change>>> {
         let mut transaction = self.db.begin().await?;
         // One numberer at a time, so that positions commit in order. It skips rows that are being written, and so waits for none.
         sqlx::query("SELECT pg_advisory_xact_lock($1, $2)")

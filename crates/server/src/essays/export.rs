@@ -5,21 +5,21 @@ use analysis::essay::Invalid;
 
 use super::Essays;
 use super::filter::Filter;
-use crate::platform::{Result, Tenant};
+use crate::platform::{Result, Within};
 
 impl Essays {
     /// What the columns of an export of these essays depend on.
-    pub(super) async fn export_names(&self, tenant: Tenant, filter: &Filter) -> Result<ExportNames> {
+    pub async fn export_names(&self, within: impl Within, filter: &Filter) -> Result<ExportNames> {
         Ok(ExportNames {
-            traits: few_enough(self.export_traits(tenant, filter).await?, "traits")?,
-            sources: few_enough(self.source_names(tenant, filter).await?, "sources")?,
-            key_points: few_enough(self.part_names(tenant, filter, "key_points").await?, "key points")?,
-            has_languages: self.has_languages(tenant, filter).await?,
+            traits: few_enough(self.export_traits(within, filter).await?, "traits")?,
+            sources: few_enough(self.source_names(within, filter).await?, "sources")?,
+            key_points: few_enough(self.part_names(within, filter, "key_points").await?, "key points")?,
+            has_languages: self.has_languages(within, filter).await?,
         })
     }
 
-    async fn has_languages(&self, tenant: Tenant, filter: &Filter) -> Result<bool> {
-        let mut query = filter.select("true", tenant);
+    async fn has_languages(&self, within: impl Within, filter: &Filter) -> Result<bool> {
+        let mut query = filter.select("true", within);
         query.push(
             " AND coalesce(analysis #>> '{native_language,language}', analysis #>> '{native_language,candidates,0}') IS NOT NULL LIMIT 1",
         );
@@ -39,10 +39,10 @@ fn few_enough<T>(names: Vec<T>, kind: &str) -> Result<Vec<T>> {
 
 impl Essays {
     /// The names of the sources that matching essays were compared with.
-    async fn source_names(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<String>> {
+    async fn source_names(&self, within: impl Within, filter: &Filter) -> Result<Vec<String>> {
         let mut query =
-            filter.select("name FROM (SELECT DISTINCT prompt, prompt_version, inline_sources::text", tenant);
-        query.push(") AS used LEFT JOIN prompts ON id = used.prompt AND tenant = ").push_bind(tenant).push(
+            filter.select("name FROM (SELECT DISTINCT prompt, prompt_version, inline_sources::text", within);
+        query.push(") AS used LEFT JOIN prompts ON id = used.prompt AND tenant = ").push_bind(within.tenant()).push(
             " LEFT JOIN prompt_versions v ON v.prompt = key AND v.version = prompt_version,
             json_to_recordset(coalesce(inline_sources::json, spec -> 'sources')) AS source (name text) GROUP BY name ORDER BY name",
         );
@@ -50,9 +50,9 @@ impl Essays {
     }
 
     /// The traits of every version of the matching essays' prompts, since an essay may be rated on a later one's.
-    async fn export_traits(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<String>> {
-        let mut query = filter.select("part ->> 'name' FROM (SELECT DISTINCT prompt", tenant);
-        query.push(") AS used JOIN prompts ON id = used.prompt AND tenant = ").push_bind(tenant).push(
+    async fn export_traits(&self, within: impl Within, filter: &Filter) -> Result<Vec<String>> {
+        let mut query = filter.select("part ->> 'name' FROM (SELECT DISTINCT prompt", within);
+        query.push(") AS used JOIN prompts ON id = used.prompt AND tenant = ").push_bind(within.tenant()).push(
             " JOIN prompt_versions v ON v.prompt = key,
             json_array_elements(spec -> 'traits') WITH ORDINALITY AS parts (part, place) GROUP BY 1 ORDER BY min(place), 1",
         );
@@ -60,9 +60,9 @@ impl Essays {
     }
 
     /// The names in one list, such as `key_points`, of the matching essays' prompts, in the prompts' own order.
-    async fn part_names(&self, tenant: Tenant, filter: &Filter, list: &str) -> Result<Vec<String>> {
-        let mut query = filter.select("part ->> 'name' FROM (SELECT DISTINCT prompt, prompt_version", tenant);
-        query.push(") AS used JOIN prompts ON id = used.prompt AND tenant = ").push_bind(tenant);
+    async fn part_names(&self, within: impl Within, filter: &Filter, list: &str) -> Result<Vec<String>> {
+        let mut query = filter.select("part ->> 'name' FROM (SELECT DISTINCT prompt, prompt_version", within);
+        query.push(") AS used JOIN prompts ON id = used.prompt AND tenant = ").push_bind(within.tenant());
         query.push(
             " JOIN prompt_versions v ON v.prompt = key AND v.version = prompt_version, json_array_elements(spec -> ",
         );

@@ -3,11 +3,12 @@
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use sqlx::{Postgres, QueryBuilder};
+use utoipa::ToSchema;
 
-use analysis::essay::{Invalid, check_moment, check_name};
+use analysis::essay::{Invalid, ScoreFrom, check_moment, check_name};
 
 use super::search::pattern;
-use crate::platform::{Result, Tenant};
+use crate::platform::{Result, Within};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
@@ -17,6 +18,7 @@ pub struct Filter {
     pub prompt_versions: Option<Vec<i32>>,
     pub engine: Option<String>,
     pub group: Option<String>,
+    /// The author or the name that her platform shows, however its accents and spaces are typed.
     pub author: Option<String>,
     pub batch: Option<String>,
     pub score: Option<f64>,
@@ -34,6 +36,46 @@ pub struct Filter {
     /// For training: only essays that still have their text and have a score, or a declared first language.
     pub rated: bool,
     pub with_l1: bool,
+    pub drafts: Drafts,
+    pub score_from: Option<ScoreFrom>,
+    /// Any of these.
+    pub ids: Option<Vec<String>>,
+}
+
+/// Which of an essay's drafts count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Drafts {
+    #[default]
+    All,
+    Latest,
+    /// Or else the latest.
+    LatestGraded,
+}
+
+/// Of a row of `essays`.
+pub const HAS_LATER_DRAFT: &str = "EXISTS (SELECT FROM essays AS later
+    WHERE later.first_draft = coalesce(essays.first_draft, essays.key) AND later.key > essays.key)";
+
+impl Drafts {
+    fn condition(self) -> String {
+        let rank = |table: &str| format!("(coalesce({table}.score, {table}.accepted_score) IS NOT NULL, {table}.key)");
+        let none_better = |draft: &str| {
+            format!(
+                " AND NOT EXISTS (SELECT FROM essays AS other WHERE {draft} AND {} > {})",
+                rank("other"),
+                rank("essays")
+            )
+        };
+        match self {
+            Self::All => String::new(),
+            Self::Latest => format!(" AND NOT {HAS_LATER_DRAFT}"),
+            Self::LatestGraded => {
+                none_better("other.first_draft = coalesce(essays.first_draft, essays.key)")
+                    + &none_better("other.key = essays.first_draft")
+            }
+        }
+    }
 }
 
 /// An essay's place in the order of listing.
@@ -42,7 +84,7 @@ pub struct Position(pub DateTime<Utc>, pub i64);
 
 impl Position {
     /// For one that comes back from a client.
-    pub(super) fn is_sound(self) -> bool {
+    pub fn is_sound(self) -> bool {
         check_moment("cursor", Some(self.0)).is_ok()
     }
 }
@@ -69,25 +111,45 @@ impl Filter {
     }
 
     /// Only the conditions that apply are written, so that each combination gets a plan of its own.
-    pub fn select(&self, columns: &str, tenant: Tenant) -> QueryBuilder<Postgres> {
-        let mut query = QueryBuilder::new(format!("SELECT {columns} FROM essays WHERE tenant = "));
-        query.push_bind(tenant);
+    pub fn select(&self, columns: &str, within: impl Within) -> QueryBuilder<Postgres> {
+        let mut query = QueryBuilder::new(format!("SELECT {columns} FROM essays WHERE "));
+        within.reach().push_to(&mut query);
         macro_rules! conditions {
             ($($field:ident: $before:literal $($after:literal)?),+) => {
                 $(if let Some(value) = &self.$field { query.push(concat!(" AND ", $before)).push_bind(value)$(.push($after))?; })+
             };
         }
         conditions!(
-            prompt: "prompt = ", prompt_version: "prompt_version = ", engine: "engine = ", group: "\"group\" = ", author: "author = ",
-            batch: "batch = ", score: "score = ", advisory: "advisories @> ARRAY[" "]", from: "submitted_at >= ", to: "submitted_at < ",
-            is_sample: "is_sample = ", prompt_versions: "prompt_version = ANY (" ")", scores: "score = ANY (" ")"
+            prompt: "prompt = ", prompt_version: "prompt_version = ", engine: "engine = ", group: "\"group\" = ",
+            batch: "batch = ", score: "coalesce(score, accepted_score) = ", advisory: "advisories @> ARRAY[" "]", from: "submitted_at >= ", to: "submitted_at < ",
+            is_sample: "is_sample = ", prompt_versions: "prompt_version = ANY (" ")", scores: "score = ANY (" ")",
+            ids: "id = ANY (" ")"
         );
+        if let Some(author) = &self.author {
+            query.push(" AND (name_key(author) = name_key(").push_bind(author);
+            query.push(") OR name_key(metadata ->> 'author_name') = name_key(").push_bind(author).push("))");
+        }
         if let Some(pattern) = self.search.as_deref().map(pattern) {
-            query.push(" AND (id ~ ").push_bind(&pattern).push(" OR author ~ ").push_bind(&pattern).push(")");
+            query
+                .push(" AND (id ~ ")
+                .push_bind(&pattern)
+                .push(" OR author ~ ")
+                .push_bind(&pattern)
+                .push(" OR metadata ->> 'author_name' ~ ")
+                .push_bind(&pattern)
+                .push(")");
         }
         if let Some(is_scored) = self.is_scored {
-            query.push(if is_scored { " AND score IS NOT NULL" } else { " AND score IS NULL" });
+            query.push(" AND coalesce(score, accepted_score) IS ").push(if is_scored { "NOT NULL" } else { "NULL" });
         }
+        query.push(match self.score_from {
+            None => "",
+            Some(ScoreFrom::Ratings) => " AND score_is_rated",
+            Some(ScoreFrom::Set) => " AND score IS NOT NULL AND NOT score_is_rated",
+            Some(ScoreFrom::Accepted) => " AND accepted_score IS NOT NULL",
+        });
+        // Two drafts of one essay would let a model be validated on what it has learned.
+        query.push(if self.rated { Drafts::LatestGraded } else { self.drafts }.condition());
         query.push(if self.with_any_advisory { " AND advisories <> '{}'" } else { "" });
         query.push(if self.rated { " AND score IS NOT NULL AND text IS NOT NULL" } else { "" });
         query.push(if self.with_l1 { " AND l1 IS NOT NULL AND text IS NOT NULL" } else { "" });

@@ -10,7 +10,7 @@ use super::Essays;
 use super::filter::{Filter, Position};
 use super::stored::{Parts, StoredEssay};
 use crate::platform::fairness::Priority;
-use crate::platform::{Result, Tenant};
+use crate::platform::{Result, Within};
 
 #[derive(Serialize, ToSchema, sqlx::FromRow)]
 pub struct VersionCount {
@@ -20,18 +20,20 @@ pub struct VersionCount {
     pub essays: i64,
     /// Those with a human score.
     pub scored: i64,
+    /// Those whose score is an accepted suggestion.
+    pub accepted: i64,
 }
 
 impl Essays {
     pub async fn list(
         &self,
-        tenant: Tenant,
+        within: impl Within,
         filter: &Filter,
         parts: Parts,
         after: Option<Position>,
         limit: usize,
     ) -> Result<Vec<StoredEssay>> {
-        let mut query = filter.select(&parts.columns(), tenant);
+        let mut query = filter.select(&parts.columns(), within);
         if let Some(Position(submitted_at, key)) = after {
             query.push(" AND (submitted_at, key) < (").push_bind(submitted_at).push(", ").push_bind(key).push(")");
         }
@@ -40,61 +42,61 @@ impl Essays {
     }
 
     /// The newest version first.
-    pub async fn count_versions(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<VersionCount>> {
+    pub async fn count_versions(&self, within: impl Within, filter: &Filter) -> Result<Vec<VersionCount>> {
         let mut query =
-            filter.select("prompt, prompt_version, engine, count(*) AS essays, count(score) AS scored", tenant);
+            filter.select("prompt, prompt_version, engine, count(*) AS essays, count(score) AS scored, count(accepted_score) AS accepted", within);
         query.push(" GROUP BY 1, 2, 3 ORDER BY 1, 2 DESC, length(engine) DESC, 3 DESC");
         Ok(query.build_query_as().fetch_all(&self.db.pool()).await?)
     }
 
     /// Lowest first, for a filter of rated essays.
-    pub async fn distinct_scores(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<f64>> {
-        let mut query = filter.select("DISTINCT score", tenant);
+    pub async fn distinct_scores(&self, within: impl Within, filter: &Filter) -> Result<Vec<f64>> {
+        let mut query = filter.select("DISTINCT score", within);
         Ok(query.push(" ORDER BY 1").build_query_scalar().fetch_all(&self.db.pool()).await?)
     }
 
-    pub async fn count_days(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<(NaiveDate, i64)>> {
-        let mut query = filter.select("(submitted_at AT TIME ZONE 'UTC')::date, count(*)", tenant);
+    pub async fn count_days(&self, within: impl Within, filter: &Filter) -> Result<Vec<(NaiveDate, i64)>> {
+        let mut query = filter.select("(submitted_at AT TIME ZONE 'UTC')::date, count(*)", within);
         Ok(query.push(" GROUP BY 1 ORDER BY 1").build_query_as().fetch_all(&self.db.pool()).await?)
     }
 
     /// Each with its essays and its authors. An essay without an author counts as one.
-    pub async fn count_languages(&self, tenant: Tenant, filter: &Filter) -> Result<Vec<(String, i64, i64)>> {
+    pub async fn count_languages(&self, within: impl Within, filter: &Filter) -> Result<Vec<(String, i64, i64)>> {
         let filter = Filter { with_l1: true, ..filter.clone() };
-        let mut query = filter.select("l1, count(*), count(DISTINCT author) + count(*) - count(author)", tenant);
+        let mut query = filter.select("l1, count(*), count(DISTINCT author) + count(*) - count(author)", within);
         Ok(query.push(" GROUP BY 1").build_query_as().fetch_all(&self.db.pool()).await?)
     }
 
     /// Up to `limit` results after a position, and the position to go on from if there are more.
-    pub(super) async fn page<T: Send + 'static>(
+    pub async fn page<T: Send + 'static>(
         &self,
-        tenant: Tenant,
+        within: impl Within,
         (filter, parts): (&Filter, Parts),
         (after, limit): (Option<Position>, usize),
-        convert: impl Fn(EssayResult) -> T + Send + 'static,
+        convert: impl Fn(StoredEssay) -> Result<T> + Send + 'static,
     ) -> Result<(Vec<T>, Option<Position>)> {
-        let mut essays = self.list(tenant, filter, parts, after, limit + 1).await?;
+        let mut essays = self.list(within, filter, parts, after, limit + 1).await?;
         let next = (essays.len() > limit).then(|| essays[limit - 1].position());
         essays.truncate(limit);
-        let read = move || {
-            essays.into_iter().map(|essay| StoredEssay::into_result(essay).map(&convert)).collect::<Result<_>>()
-        };
+        let read = move || essays.into_iter().map(convert).collect::<Result<_>>();
         Ok((self.workers.run(Priority::Request, read).await??, next))
     }
 
-    /// What `convert` makes of each matching essay, newest first, up to `most`.
+    /// What `convert` makes of each matching essay, newest first, up to `most`. Reports and fits read essays this way,
+    /// so an accepted suggestion is no score here.
     pub async fn collect<T: Send + 'static>(
         &self,
-        tenant: Tenant,
+        within: impl Within,
         wanted: (&Filter, Parts),
         most: usize,
         convert: impl Fn(EssayResult) -> T + Clone + Send + 'static,
     ) -> Result<Vec<T>> {
+        let convert = move |essay: StoredEssay| essay.without_accepted().into_result().map(&convert);
         let mut all = Vec::new();
         let mut after = None;
         while all.len() < most {
             let (items, next) =
-                self.page(tenant, wanted, (after, (most - all.len()).min(500)), convert.clone()).await?;
+                self.page(within, wanted, (after, (most - all.len()).min(500)), convert.clone()).await?;
             all.extend(items);
             let Some(next) = next else { break };
             after = Some(next);

@@ -11,9 +11,13 @@ mod stored;
 mod totals;
 mod waiting;
 
-pub use filter::Filter;
+pub use changes::Change;
+pub use filter::{Drafts, Filter, HAS_LATER_DRAFT, Position};
 pub use listing::VersionCount;
-pub use one::{EarlierResult, Figures, Locked, fetch, set_details, set_figures, stored_traits};
+pub use one::{
+    EarlierResult, Figures, drafts_of, lock_all, read_by_id, read_by_key, set_details, set_figures, stored_traits,
+};
+pub use routes::Include;
 pub use stored::{EssayKey, Parts, StoredEssay, posted_fields};
 
 use std::sync::Arc;
@@ -23,24 +27,21 @@ use waiting::Waiting;
 
 use crate::platform::database::Database;
 use crate::platform::{Platform, Workers};
-use crate::prompts::Prompts;
 
 pub struct Essays {
     db: Database,
     workers: Workers,
-    prompts: Arc<Prompts>,
     totals: RecentTotals,
     waiting: Waiting,
 }
 
 impl Essays {
-    pub fn new(platform: &Platform, prompts: &Arc<Prompts>) -> Arc<Self> {
+    pub fn new(platform: &Platform) -> Arc<Self> {
         Arc::new(Self {
             totals: RecentTotals::default(),
             waiting: Waiting::new(platform.settings.server.queue),
             db: platform.db.clone(),
             workers: platform.workers.clone(),
-            prompts: prompts.clone(),
         })
     }
 }

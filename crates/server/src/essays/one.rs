@@ -6,46 +6,55 @@ use sqlx::{AssertSqlSafe, PgConnection, PgExecutor};
 use utoipa::ToSchema;
 
 use analysis::engine::{EssayResult, Evidence, Findings};
-use analysis::essay::{Details, Rubric, TraitScores};
+use analysis::essay::{Details, TraitScores};
 
 use super::Essays;
+use super::filter::Filter;
 use super::stored::{EssayKey, Parts, StoredEssay, read_findings};
 use crate::platform::database::to_json;
-use crate::platform::fairness::Priority;
 use crate::platform::postgres::Transaction;
-use crate::platform::{Error, Result, Tenant};
+use crate::platform::{Error, Result, Within};
 
-pub async fn fetch(
-    connection: impl PgExecutor<'_>,
-    tenant: Tenant,
+async fn fetch(
+    executor: impl PgExecutor<'_>,
+    within: impl Within,
     id: &str,
     parts: Parts,
-    lock: bool,
+    lock: &str,
 ) -> Result<Option<StoredEssay>> {
-    let select = format!(
-        "SELECT {} FROM essays WHERE tenant = $1 AND id = $2 {}",
-        parts.columns(),
-        if lock { "FOR UPDATE" } else { "" }
-    );
-    Ok(sqlx::query_as(AssertSqlSafe(select)).bind(tenant).bind(id).fetch_optional(connection).await?)
+    let mut query = Filter::default().select(&parts.columns(), within);
+    Ok(query.push(" AND id = ").push_bind(id).push(lock).build_query_as().fetch_optional(executor).await?)
 }
 
-/// Without a score of its own, the essay has the one that its ratings give.
+/// All in one order, so that no two callers deadlock. Those that have been deleted are left out.
+pub async fn lock_all(connection: &mut PgConnection, essays: &[EssayKey]) -> Result<Vec<EssayKey>> {
+    let lock = sqlx::query_scalar("SELECT key FROM essays WHERE key = ANY ($1) ORDER BY key FOR NO KEY UPDATE");
+    Ok(lock.bind(essays).fetch_all(connection).await?)
+}
+
+pub async fn read_by_id(connection: &mut PgConnection, within: impl Within, id: &str) -> Result<Option<StoredEssay>> {
+    fetch(connection, within, id, Parts::default(), "").await
+}
+
+pub async fn read_by_key(connection: &mut PgConnection, essay: EssayKey) -> Result<Option<StoredEssay>> {
+    let select = format!("SELECT {} FROM essays WHERE key = $1", Parts::default().columns());
+    Ok(sqlx::query_as(AssertSqlSafe(select)).bind(essay).fetch_optional(connection).await?)
+}
+
+/// All drafts of the essays that began with these.
+pub async fn drafts_of(connection: &mut PgConnection, first_drafts: &[EssayKey]) -> Result<Vec<EssayKey>> {
+    let select = sqlx::query_scalar("SELECT key FROM essays WHERE key = ANY ($1) OR first_draft = ANY ($1)");
+    Ok(select.bind(first_drafts).fetch_all(connection).await?)
+}
+
+/// All but the score and the traits, which follow from the ledger.
 pub async fn set_details(connection: &mut PgConnection, essay: EssayKey, details: &Details) -> Result<()> {
-    let update = r#"UPDATE essays SET "group" = $2, l1 = $3, metadata = $4::json,
-            score = coalesce($5, rated_score),
-            score_is_rated = CASE WHEN $5 IS NULL THEN rated_score IS NOT NULL ELSE score_is_rated AND score = $5 END,
-            score1 = $6, score2 = $7,
-        traits = $8::json WHERE key = $1"#;
+    let update =
+        r#"UPDATE essays SET "group" = $2, l1 = $3, metadata = $4::json, score1 = $5, score2 = $6 WHERE key = $1"#;
     let update =
         sqlx::query(update).bind(essay).bind(&details.group).bind(&details.l1).bind(to_json(&details.metadata));
-    let scores = [details.score, details.score1, details.score2];
-    scores
-        .into_iter()
-        .fold(update, |update, score| update.bind(score.map(|score| score.0)))
-        .bind(stored_traits(&details.traits))
-        .execute(connection)
-        .await?;
+    let [first, second] = [details.score1, details.score2].map(|score| score.map(|score| score.0));
+    update.bind(first).bind(second).execute(connection).await?;
     Ok(())
 }
 
@@ -79,33 +88,6 @@ pub async fn set_figures(
     Ok(update.bind(keep_earlier).bind(watch_spans).execute(connection).await?.rows_affected() > 0)
 }
 
-/// An essay that nobody else can change until this is saved or dropped.
-pub struct Locked {
-    pub transaction: Transaction,
-    pub key: EssayKey,
-}
-
-impl Locked {
-    /// Returns the essay as it now is.
-    pub async fn save_details(mut self, details: &Details) -> Result<StoredEssay> {
-        set_details(&mut self.transaction, self.key, details).await?;
-        let select = format!("SELECT {} FROM essays WHERE key = $1", Parts::default().columns());
-        let saved = sqlx::query_as(AssertSqlSafe(select)).bind(self.key).fetch_one(&mut *self.transaction).await?;
-        self.transaction.commit().await?;
-        Ok(saved)
-    }
-
-    pub async fn delete(mut self) -> Result<()> {
-        sqlx::query("DELETE FROM essays WHERE key = $1").bind(self.key).execute(&mut *self.transaction).await?;
-        Ok(self.transaction.commit().await?)
-    }
-
-    pub async fn save_figures(mut self, figures: &Figures) -> Result<()> {
-        set_figures(&mut self.transaction, self.key, figures, false).await?;
-        Ok(self.transaction.commit().await?)
-    }
-}
-
 /// A result that rescoring replaced.
 #[derive(Serialize, ToSchema)]
 pub struct EarlierResult {
@@ -118,17 +100,20 @@ pub struct EarlierResult {
 }
 
 impl Essays {
-    pub async fn stored(&self, tenant: Tenant, id: &str, parts: Parts) -> Result<Option<StoredEssay>> {
-        self.db.promptly(fetch(&self.db.pool(), tenant, id, parts, false)).await
+    pub async fn stored(&self, within: impl Within, id: &str, parts: Parts) -> Result<Option<StoredEssay>> {
+        self.db.promptly(fetch(&self.db.pool(), within, id, parts, "")).await
     }
 
-    pub async fn lock_essay(&self, tenant: Tenant, id: &str, parts: Parts) -> Result<Option<(StoredEssay, Locked)>> {
+    /// Nobody else can change the essay until the transaction ends.
+    pub async fn lock_essay(
+        &self,
+        within: impl Within,
+        id: &str,
+        parts: Parts,
+    ) -> Result<Option<(StoredEssay, Transaction)>> {
         let mut transaction = self.db.begin().await?;
-        let essay = fetch(&mut *transaction, tenant, id, parts, true).await?;
-        Ok(essay.map(|essay| {
-            let key = essay.key;
-            (essay, Locked { transaction, key })
-        }))
+        let essay = fetch(&mut *transaction, within, id, parts, " FOR NO KEY UPDATE").await?;
+        Ok(essay.map(|essay| (essay, transaction)))
     }
 
     /// Newest first.
@@ -173,42 +158,28 @@ impl Figures {
 
 impl Essays {
     /// With its entity tag.
-    pub async fn result(&self, tenant: Tenant, id: &str, parts: Parts) -> Result<(EssayResult, String)> {
-        let stored = self.find(tenant, id, parts).await?;
+    pub async fn result(&self, within: impl Within, id: &str, parts: Parts) -> Result<(EssayResult, String)> {
+        let stored = self.find(within, id, parts).await?;
         let etag = stored.etag();
         Ok((stored.into_result()?, etag))
     }
 
-    pub(super) async fn history(&self, tenant: Tenant, id: &str, with_evidence: bool) -> Result<Vec<EarlierResult>> {
-        let stored = self.find(tenant, id, Parts::default()).await?;
+    pub async fn history(&self, within: impl Within, id: &str, with_evidence: bool) -> Result<Vec<EarlierResult>> {
+        let stored = self.find(within, id, Parts::default()).await?;
         self.earlier_results(&stored, with_evidence).await
     }
 
-    pub async fn find(&self, tenant: Tenant, id: &str, parts: Parts) -> Result<StoredEssay> {
-        self.stored(tenant, id, parts).await?.ok_or_else(|| Error::missing("id", "essay", id))
+    pub async fn find(&self, within: impl Within, id: &str, parts: Parts) -> Result<StoredEssay> {
+        self.stored(within, id, parts).await?.ok_or_else(|| Error::missing("id", "essay", id))
     }
 
-    pub async fn lock(&self, tenant: Tenant, id: &str) -> Result<(StoredEssay, Locked)> {
-        self.lock_essay(tenant, id, Parts::default()).await?.ok_or_else(|| Error::missing("id", "essay", id))
-    }
-
-    /// That of the prompt version that a stored essay was scored under, with the traits that the prompt has gained since.
-    pub async fn rubric_of(&self, tenant: Tenant, id: &str) -> Result<Rubric> {
-        let stored = self.find(tenant, id, Parts::default()).await?;
-        let Some((prompt, own)) = stored.prompt.as_deref().zip(stored.prompt_version) else {
-            return Ok(Rubric::default());
-        };
-        let (key, latest) = self.prompts.latest(tenant, prompt).await?.ok_or_else(Error::prompt_gone)?;
-        let mut rubric = self.prompts.prepared((key, own), Priority::Request).await?.rubric.clone();
-        for (name, scale) in &self.prompts.prepared((key, latest), Priority::Request).await?.rubric.traits {
-            rubric.traits.entry(name.clone()).or_insert(*scale);
-        }
-        Ok(rubric)
+    pub async fn lock(&self, within: impl Within, id: &str) -> Result<(StoredEssay, Transaction)> {
+        self.lock_essay(within, id, Parts::default()).await?.ok_or_else(|| Error::missing("id", "essay", id))
     }
 
     /// Those of these essays that are stored, without their texts.
-    pub async fn with_ids(&self, tenant: Tenant, ids: &[&str]) -> Result<Vec<StoredEssay>> {
-        let select = format!("SELECT {} FROM essays WHERE tenant = $1 AND id = ANY ($2)", Parts::default().columns());
-        Ok(sqlx::query_as(AssertSqlSafe(select)).bind(tenant).bind(ids).fetch_all(&self.db.pool()).await?)
+    pub async fn with_ids(&self, within: impl Within, ids: &[&str]) -> Result<Vec<StoredEssay>> {
+        let mut query = Filter::default().select(&Parts::default().columns(), within);
+        Ok(query.push(" AND id = ANY (").push_bind(ids).push(")").build_query_as().fetch_all(&self.db.pool()).await?)
     }
 }

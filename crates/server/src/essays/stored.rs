@@ -1,10 +1,13 @@
 //! An essay as it is read from its row.
 
+use std::hash::Hash;
+
 use chrono::{DateTime, Utc};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use analysis::engine::{EssayResult, Evidence, Findings};
-use analysis::essay::{Details, Essay, Passage, Score};
+use analysis::essay::{Details, Essay, Invalid, Passage, Score, ScoreFrom, TraitScores, normal_name};
 use learn::Term;
 use text::Format;
 
@@ -14,7 +17,7 @@ use crate::platform::http::entity_tag;
 use crate::platform::{Error, Result};
 
 /// A fingerprint of each field that is given. The order is part of the stored format.
-pub fn posted_fields(essay: &Essay, prompt_version: Option<i32>) -> [(&'static str, Option<Term>); 14] {
+pub fn posted_fields(essay: &Essay, prompt_version: Option<i32>) -> [(&'static str, Option<Term>); 15] {
     let print = |mut value: Value| {
         value.sort_all_objects();
         (!value.is_null() && value != json!({})).then(|| Term::of(&value.to_string()))
@@ -34,6 +37,7 @@ pub fn posted_fields(essay: &Essay, prompt_version: Option<i32>) -> [(&'static s
         ("submitted_at", print(json!(essay.submitted_at))),
         ("metadata", print(json!(essay.metadata))),
         ("traits", print(json!(essay.traits))),
+        ("revises", print(json!(essay.revises))),
     ]
 }
 
@@ -54,13 +58,14 @@ impl Parts {
         let evidence = if self.evidence { "evidence" } else { "NULL::bytea AS evidence" };
         format!(
             r#"key, id, prompt, prompt_version, author, "group", l1, score, score1, score2, traits::text, metadata::text, submitted_at,
-            batch, "row", posted, is_html, score_is_rated, essays.xmin::text AS revision, analysis::text, {text}, {evidence}"#
+            batch, "row", posted, is_html, score_is_rated, accepted_score, accepted_traits::text, revises, first_draft,
+            text IS NOT NULL AS has_text, essays.xmin::text AS revision, analysis::text, {text}, {evidence}"#
         )
     }
 }
 
 /// One stored essay. Another under the same id, after a deletion, has another key.
-#[derive(Clone, Copy, PartialEq, sqlx::Type)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, sqlx::Type)]
 #[sqlx(transparent)]
 pub struct EssayKey(pub i64);
 
@@ -71,8 +76,8 @@ pub struct StoredEssay {
     pub id: String,
     pub prompt: Option<String>,
     pub prompt_version: Option<i32>,
-    author: Option<String>,
-    group: Option<String>,
+    pub author: Option<String>,
+    pub group: Option<String>,
     l1: Option<String>,
     score: Option<f64>,
     score1: Option<f64>,
@@ -85,7 +90,13 @@ pub struct StoredEssay {
     posted: Vec<u8>,
     is_html: bool,
     /// Whether `score` follows from ratings.
-    pub score_is_rated: bool,
+    score_is_rated: bool,
+    accepted_score: Option<f64>,
+    accepted_traits: Option<String>,
+    revises: Option<String>,
+    first_draft: Option<EssayKey>,
+    /// False once retention has removed it.
+    pub has_text: bool,
     /// The transaction that last wrote it.
     revision: String,
     analysis: String,
@@ -97,6 +108,38 @@ pub struct StoredEssay {
 impl StoredEssay {
     pub fn key(&self) -> EssayKey {
         self.key
+    }
+
+    /// The same for all drafts of one essay.
+    pub fn first_draft(&self) -> EssayKey {
+        self.first_draft.unwrap_or(self.key)
+    }
+
+    /// By its `author`, or by the name that the platform shows.
+    pub fn is_by(&self, name: &str) -> bool {
+        let shown = from_json::<Value>(&self.metadata)
+            .ok()
+            .and_then(|metadata| Some(metadata["author_name"].as_str()?.to_owned()));
+        self.author.iter().chain(&shown).any(|own| normal_name(own) == normal_name(name))
+    }
+
+    pub fn prompt_and_version(&self) -> Option<(&str, i32)> {
+        self.prompt.as_deref().zip(self.prompt_version)
+    }
+
+    pub(super) fn without_accepted(self) -> Self {
+        Self { accepted_score: None, accepted_traits: None, ..self }
+    }
+
+    /// A comment may quote the essay, and so cannot outlive its text.
+    pub fn check_takes(&self, comment: Option<&str>) -> Result<(), Invalid> {
+        if comment.is_some() && !self.has_text {
+            return Err(Invalid::new(
+                "comment",
+                "cannot be kept, since retention has removed the essay's text and its comments",
+            ));
+        }
+        Ok(())
     }
 
     /// Changes with every write to the essay or its ratings.
@@ -135,14 +178,24 @@ impl StoredEssay {
     pub fn details(&self) -> Result<Details> {
         let [score, score1, score2] = [self.score, self.score1, self.score2].map(|score| score.map(Score));
         let [author, group, l1] = [&self.author, &self.group, &self.l1].map(Clone::clone);
+        let read = |json: &Option<String>| json.as_deref().map_or(Ok(TraitScores::default()), from_json);
+        let mut traits = read(&self.accepted_traits)?;
+        traits.extend(read(&self.traits)?);
+        let score_from = match score {
+            Some(_) if self.score_is_rated => Some(ScoreFrom::Ratings),
+            Some(_) => Some(ScoreFrom::Set),
+            None => self.accepted_score.and(Some(ScoreFrom::Accepted)),
+        };
         Ok(Details {
             author,
             group,
             l1,
-            score,
+            score: score.or(self.accepted_score.map(Score)),
+            score_from,
+            revises: self.revises.clone(),
             score1,
             score2,
-            traits: self.traits.as_deref().map(from_json).transpose()?.unwrap_or_default(),
+            traits,
             metadata: from_json(&self.metadata)?,
             submitted_at: Some(self.submitted_at),
         })

@@ -7,7 +7,7 @@ use sqlx::QueryBuilder;
 
 use super::Essays;
 use super::filter::Filter;
-use crate::platform::{Result, Tenant};
+use crate::platform::{Result, Tenant, Within};
 
 const KEPT: usize = 256;
 const RECENT: Duration = Duration::from_secs(60);
@@ -24,15 +24,15 @@ impl Default for RecentTotals {
 impl Essays {
     /// `None` if there are too many essays to look through quickly, and that is not tried again for a while.
     /// A later page may get a recent count, or paging through a long list would count it once for every page.
-    pub(super) async fn total(&self, tenant: Tenant, filter: &Filter, is_later_page: bool) -> Result<Option<i64>> {
-        let question = (tenant, format!("{filter:?}"));
+    pub async fn total(&self, within: impl Within, filter: &Filter, is_later_page: bool) -> Result<Option<i64>> {
+        let question = (within.tenant(), format!("{:?} {filter:?}", within.reach()));
         if let Some((total, since)) = self.totals.0.get(&question)
             && since.elapsed() < RECENT
             && (is_later_page || total.is_none())
         {
             return Ok(total);
         }
-        let total = self.count_essays(tenant, filter).await?;
+        let total = self.count_essays(within, filter).await?;
         self.totals.0.insert(question, (total, Instant::now()));
         Ok(total)
     }
@@ -42,11 +42,11 @@ const QUERY_CANCELED: &str = "57014";
 
 impl Essays {
     /// `None` if counting takes over a second, which it never does for a whole tenant or prompt.
-    async fn count_essays(&self, tenant: Tenant, filter: &Filter) -> Result<Option<i64>> {
-        if filter.is_prompt_at_most() {
+    async fn count_essays(&self, within: impl Within, filter: &Filter) -> Result<Option<i64>> {
+        if filter.is_prompt_at_most() && within.reach().is_whole() {
             let mut sum =
                 QueryBuilder::new("SELECT coalesce(sum(essays), 0)::bigint FROM essay_counts WHERE tenant = ");
-            sum.push_bind(tenant);
+            sum.push_bind(within.tenant());
             if let Some(prompt) = &filter.prompt {
                 sum.push(" AND prompt = ").push_bind(prompt);
             }
@@ -54,7 +54,7 @@ impl Essays {
         }
         let mut transaction = self.db.begin().await?;
         sqlx::query("SET LOCAL statement_timeout = '1s'").execute(&mut *transaction).await?;
-        let mut count = filter.select("count(*)", tenant);
+        let mut count = filter.select("count(*)", within);
         let count = match count.build_query_scalar().fetch_one(&mut *transaction).await {
             Err(sqlx::Error::Database(fault)) if fault.code().as_deref() == Some(QUERY_CANCELED) => None,
             counted => Some(counted?),

@@ -38,7 +38,7 @@ impl Essays {
     }
 
     /// Returns when there is likely to be a change after the position `after`.
-    pub(super) async fn until_change(&self, tenant: Tenant, after: i64) -> Result<()> {
+    pub async fn until_change(&self, tenant: Tenant, after: i64) -> Result<()> {
         let _place = self.waiting.places.try_acquire(1).ok_or(Error::Overloaded)?;
         let shared = self.waiting.looks.lock().await.entry(tenant).or_default().clone();
         loop {

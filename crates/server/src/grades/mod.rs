@@ -1,12 +1,14 @@
 //! Ratings, and the final score that follows from them.
 
+mod ledger;
 mod patch;
+mod queue;
 mod ratings;
 mod routes;
-mod sql;
 
+pub use ledger::{Comment, GradeEntry, Ledger, NewEntry, StoredRating, enter, essays_entered_by};
 pub use patch::Patch;
-pub use sql::{StoredRating, apply_rule};
+pub use queue::{note_reason, refresh_drafts, refresh_queue};
 
 use std::sync::Arc;
 

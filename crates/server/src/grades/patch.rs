@@ -5,11 +5,14 @@ use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
 use analysis::engine::EssayResult;
-use analysis::essay::{Details, Essay, Invalid, Limits, Rubric, Score};
+use analysis::essay::{Act, Details, Essay, Grade, Invalid, Limits, Rubric, Score};
 
 use super::Grades;
-use crate::platform::http::Precondition;
-use crate::platform::{Result, Tenant};
+use super::ledger::{Ledger, NewEntry, enter};
+use crate::essays::{read_by_key, set_details};
+use crate::platform::http::{Identity, Precondition};
+use crate::platform::{Reach, Result};
+use crate::prompts::terms_of;
 
 /// A merge patch (RFC 7396): null clears a field, and `traits` and `metadata` are merged key by key.
 #[derive(ToSchema, serde::Deserialize)]
@@ -44,23 +47,50 @@ impl Patch {
         }
     }
 
-    /// Only the scores that `patch` sets must fit the scale, which may have changed since the others were given.
-    pub fn apply(
+    /// The details that it leaves, apart from the score and the traits.
+    pub fn details(
         patch: &Map<String, Value>,
-        details: Details,
+        before: &Details,
         rubric: &Rubric,
+        reach: &Reach,
         limits: &Limits,
     ) -> Result<Details, Invalid> {
         let patch = Value::Object(patch.clone());
-        rubric.check(&Self::read(patch.clone())?)?;
-        let Details { score, score1, score2, traits, group, l1, metadata, .. } = &details;
-        let mut fields = json!({
-            "score": score, "score1": score1, "score2": score2, "traits": traits,
-            "group": group, "l1": l1, "metadata": metadata,
-        });
+        Essay { score: None, ..Self::read(patch.clone())? }.check_scores(rubric.scale)?;
+        let mut fields = Self::undoable(before);
         json_patch::merge(&mut fields, &patch);
-        let mut patched = Essay { author: details.author, submitted_at: details.submitted_at, ..Self::read(fields)? };
-        patched.check_details(limits).map(|()| Details::of(&patched))
+        let mut patched = Self::read(fields)?;
+        patched.check_details(limits)?;
+        reach.place_in(&mut patched.group)?;
+        let Essay { score1, score2, group, l1, metadata, .. } = patched;
+        Ok(Details { score1, score2, group, l1, metadata: metadata.unwrap_or_default(), ..before.clone() })
+    }
+
+    /// The fields that a patch changes and the ledger does not keep.
+    pub fn undoable(Details { score1, score2, group, l1, metadata, .. }: &Details) -> Value {
+        json!({"score1": score1, "score2": score2, "group": group, "l1": l1, "metadata": metadata})
+    }
+
+    /// What it does to the score and the traits, if it names either.
+    pub fn setting(patch: &Map<String, Value>, grade: &Grade, rubric: &Rubric) -> Result<Option<Act>, Invalid> {
+        let Essay { score, traits, .. } = Self::read(Value::Object(patch.clone()))?;
+        let given = traits.unwrap_or_default();
+        rubric.check_traits(&given)?;
+        let mut all = grade.human_traits();
+        let named: Vec<String> = match patch.get("traits") {
+            Some(Value::Object(named)) => named.keys().cloned().collect(),
+            Some(_) => all.keys().cloned().collect(),
+            None => Vec::new(),
+        };
+        all.retain(|name, _| !named.contains(name));
+        all.extend(given.clone());
+        let score = match (score, patch.contains_key("score")) {
+            (None, true) => Some(None),
+            (None, false) => rubric.total_of(&all).filter(|_| !given.is_empty()).map(Some),
+            (given, _) => Some(rubric.score_with(given, &all)?),
+        };
+        let traits: IndexMap<_, _> = named.into_iter().map(|name| (name.clone(), given.get(&name).copied())).collect();
+        Ok((score.is_some() || !traits.is_empty()).then_some(Act::Setting { score, traits }))
     }
 }
 
@@ -68,19 +98,22 @@ impl Grades {
     /// The result as it now is, with its entity tag.
     pub(super) async fn patch(
         &self,
-        tenant: Tenant,
+        identity: &Identity,
         id: &str,
         patch: &Map<String, Value>,
         precondition: &Precondition,
     ) -> Result<(EssayResult, String)> {
-        let rubric = self.essays.rubric_of(tenant, id).await?;
-        let (stored, mut lock) = self.essays.lock(tenant, id).await?;
+        let reach = &identity.reach;
+        let (stored, mut transaction) = self.essays.lock(reach, id).await?;
         precondition.check("essay", Some(&stored.etag()), None)?;
-        let details = Patch::apply(patch, stored.details()?, &rubric, &self.settings.limits)?;
-        if stored.score_is_rated && patch.contains_key("score") {
-            lock.pin_score().await?;
-        }
-        let saved = lock.save_details(&details).await?;
+        let rubric = terms_of(&mut *transaction, reach.tenant, stored.prompt_and_version()).await?.rubric;
+        let details = Patch::details(patch, &stored.details()?, &rubric, reach, &self.settings.limits)?;
+        let grade = Ledger::of(&mut *transaction, stored.key).await?.grade()?;
+        let setting = Patch::setting(patch, &grade, &rubric)?.map(|act| NewEntry::new(stored.key, act, &rubric, None));
+        set_details(&mut transaction, stored.key, &details).await?;
+        enter(&mut transaction, setting.as_slice(), Some(&identity.actor())).await?;
+        let saved = read_by_key(&mut transaction, stored.key).await?.expect("it is locked");
+        transaction.commit().await?;
         let etag = saved.etag();
         Ok((saved.into_result()?, etag))
     }

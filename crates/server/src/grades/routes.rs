@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::extract::{FromRequestParts, Path, State};
+use axum::extract::State;
 use axum::http::StatusCode;
-use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -14,18 +13,19 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use analysis::engine::EssayResult;
-use analysis::essay::{Invalid, Rating, check_name};
+use analysis::essay::{Rating, check_names};
 use files::reports::FieldColumns;
 
 use super::Grades;
+use super::ledger::GradeEntry;
 use super::patch::Patch;
-use super::ratings::{GivenRating, Ratings};
-use super::sql::{ListedRating, RatingFilter};
+use super::ratings::{GivenRating, ListedRating, RatingFilter, Ratings};
+use crate::essays::Parts;
+use crate::platform::Result;
 use crate::platform::http::{
-    Caller, Id, JsonBody, ListFormat, Nothing, Page, Precondition, Query, READ, Tagged, WRITE, download, page_size,
-    read_cursor, tagged,
+    Anyone, Id, Ids, JsonBody, ListFormat, Member, Nothing, Page, Precondition, Query, READ, Tagged, WRITE, download,
+    page_size, read_cursor, tagged,
 };
-use crate::platform::{Error, Result};
 
 impl Grades {
     pub fn routes(self: Arc<Self>) -> OpenApiRouter {
@@ -34,25 +34,13 @@ impl Grades {
             .routes(routes!(put_rating, withdraw_rating))
             .routes(routes!(essay_ratings))
             .routes(routes!(list_ratings))
+            .routes(routes!(essay_ledger))
             .with_state(self)
     }
 }
 
 const COLUMNS: FieldColumns =
     FieldColumns(&["id", "prompt", "rater", "score", "traits", "comment", "rated_at", "replaced_at"]);
-
-struct EssayAndRater(String, String);
-
-impl<S: Send + Sync> FromRequestParts<S> for EssayAndRater {
-    type Rejection = Error;
-
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
-        let path = Path::<(String, String)>::from_request_parts(parts, state).await;
-        let (id, rater) = path.map_err(|_| Invalid::new("id", "or `rater` is not percent-encoded UTF-8"))?.0;
-        check_name("id", &id).and(check_name("rater", &rater))?;
-        Ok(Self(id, rater))
-    }
-}
 
 /// Give or revise one rater's score
 #[utoipa::path(put, path = "/v1/essays/{id}/ratings/{rater}", tag = "review", request_body = Rating,
@@ -62,13 +50,13 @@ impl<S: Send + Sync> FromRequestParts<S> for EssayAndRater {
     responses((status = 201, description = "New", body = GivenRating), (status = 200, description = "Revised", body = GivenRating)))]
 async fn put_rating(
     State(grades): State<Arc<Grades>>,
-    caller: Caller<WRITE>,
-    EssayAndRater(id, rater): EssayAndRater,
+    caller: Anyone<WRITE>,
+    Ids(id, rater): Ids,
     _: Query<Nothing>,
     precondition: Precondition,
     body: JsonBody<Rating>,
 ) -> Result<(StatusCode, Tagged<GivenRating>)> {
-    let given = grades.rate(caller.0, (&id, &rater), body.0, &precondition).await?;
+    let given = grades.rate(&caller.1, (&id, &rater), body.0, &precondition).await?;
     let status = if given.is_new { StatusCode::CREATED } else { StatusCode::OK };
     Ok((status, tagged(given.stored.etag.clone(), given)))
 }
@@ -79,12 +67,12 @@ async fn put_rating(
     responses((status = 204, description = "Withdrawn, now or before")))]
 async fn withdraw_rating(
     State(grades): State<Arc<Grades>>,
-    caller: Caller<WRITE>,
-    EssayAndRater(id, rater): EssayAndRater,
+    caller: Anyone<WRITE>,
+    Ids(id, rater): Ids,
     _: Query<Nothing>,
     precondition: Precondition,
 ) -> Result<StatusCode> {
-    grades.withdraw_rating(caller.0, (&id, &rater), &precondition).await?;
+    grades.withdraw_rating(&caller.1, (&id, &rater), &precondition).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -93,12 +81,25 @@ async fn withdraw_rating(
     responses((status = 200, description = "All ratings, with the essay's `ETag`", body = Ratings)))]
 async fn essay_ratings(
     State(grades): State<Arc<Grades>>,
-    caller: Caller<READ>,
+    caller: Member<READ>,
     Id(id): Id,
     _: Query<Nothing>,
 ) -> Result<Tagged<Ratings>> {
-    let (ratings, etag) = grades.ratings(caller.0, &id).await?;
-    Ok(tagged(etag, ratings))
+    let essay = grades.essays.find(&caller.0, &id, Parts::default()).await?;
+    Ok(tagged(essay.etag(), grades.ratings_of(&essay).await?))
+}
+
+/// Read all that was done to an essay's grade, and by whom, oldest first
+#[utoipa::path(get, path = "/v1/essays/{id}/grades", tag = "review", params(("id" = String, Path)),
+    responses((status = 200, description = "The essay's ledger", body = Page<GradeEntry>)))]
+async fn essay_ledger(
+    State(grades): State<Arc<Grades>>,
+    caller: Member<READ>,
+    Id(id): Id,
+    _: Query<Nothing>,
+) -> Result<Json<Page<GradeEntry>>> {
+    let essay = grades.essays.find(&caller.0, &id, Parts::default()).await?;
+    Ok(Json(Page { items: grades.ledger(&essay).await?.into_entries()?, next_cursor: None }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -123,11 +124,11 @@ struct RatingListing {
     responses((status = 200, description = "A page, or all matches as CSV", content((Page<ListedRating> = "application/json"), (String = "text/csv")))))]
 async fn list_ratings(
     State(grades): State<Arc<Grades>>,
-    Caller(tenant, _): Caller<READ>,
+    Member(reach, _): Member<READ>,
     Query(query): Query<RatingListing>,
 ) -> Result<Response> {
     let filter = RatingFilter { prompt: query.prompt, rater: query.rater, with_history: query.history == Some(true) };
-    filter.check()?;
+    check_names([("prompt", &filter.prompt), ("rater", &filter.rater)])?;
     let before = read_cursor(query.cursor.as_deref())?;
     let limit = page_size(query.limit, 50)?;
     if query.format == Some(ListFormat::Csv) {
@@ -138,15 +139,15 @@ async fn list_ratings(
             COLUMNS.header(),
             before,
             move |grades, before| {
-                let filter = filter.clone();
+                let (filter, reach) = (filter.clone(), reach.clone());
                 async move {
-                    let ratings = grades.list_ratings(tenant, &filter, before, download::ROWS_AT_ONCE).await?;
+                    let ratings = grades.list_ratings(&reach, &filter, before, download::ROWS_AT_ONCE).await?;
                     Ok((COLUMNS.rows(&ratings), ratings.last().map(|last| last.stored.key)))
                 }
             },
         ));
     }
-    let ratings = grades.list_ratings(tenant, &filter, before, limit + 1).await?;
+    let ratings = grades.list_ratings(&reach, &filter, before, limit + 1).await?;
     Ok(Json(Page::new(ratings, limit, |rating| rating.stored.key)).into_response())
 }
 
@@ -157,12 +158,12 @@ async fn list_ratings(
     responses((status = 200, description = "The result as it now is", body = EssayResult)))]
 async fn patch_essay(
     State(grades): State<Arc<Grades>>,
-    caller: Caller<WRITE>,
+    caller: Member<WRITE>,
     Id(id): Id,
     _: Query<Nothing>,
     precondition: Precondition,
     body: JsonBody<Map<String, Value>>,
 ) -> Result<Tagged<EssayResult>> {
-    let (result, etag) = grades.patch(caller.0, &id, &body.0, &precondition).await?;
+    let (result, etag) = grades.patch(&caller.1, &id, &body.0, &precondition).await?;
     Ok(tagged(etag, result))
 }

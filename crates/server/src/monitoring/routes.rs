@@ -19,7 +19,7 @@ use super::checks::AgreementReport;
 use super::sql::StoredVerdict;
 use crate::platform::Result;
 use crate::platform::http::{
-    Caller, Id, ListFormat, Page, Query, READ, download, moment, page_size, read_cursor, unknown_cursor,
+    Caller, Id, ListFormat, Page, Query, READ, Steward, download, moment, page_size, read_cursor, unknown_cursor,
 };
 
 impl Monitoring {
@@ -49,7 +49,7 @@ struct OverTime {
     responses((status = 200, description = "Three checks, each with a verdict", body = AgreementReport)))]
 async fn prompt_agreement(
     State(monitoring): State<Arc<Monitoring>>,
-    caller: Caller<READ>,
+    caller: Steward<READ>,
     Id(prompt): Id,
     Query(query): Query<OverTime>,
 ) -> Result<Json<AgreementReport>> {

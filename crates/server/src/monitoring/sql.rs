@@ -50,7 +50,7 @@ impl Monitoring {
         Ok((scored, waiting as usize))
     }
 
-    /// The ratings in force, newest first, under all versions that have the prompt's present scale.
+    /// The ratings in force, newest first, that were given on the prompt's present scale.
     pub(super) async fn judged(&self, tenant: Tenant, prompt: &StoredPrompt, within: &Filter) -> Result<Vec<Judged>> {
         let select = "SELECT essay, rater, score, rated_at,
                 CASE WHEN (predicted ->> 'scorer')::integer > 0 THEN (predicted ->> 'value')::double precision END
@@ -59,12 +59,11 @@ impl Monitoring {
                 FROM ratings JOIN essays ON essays.key = essay
                 WHERE ratings.tenant = $1 AND essays.tenant = $1 AND prompt = $2 AND replaced_at IS NULL
                     AND (rated_at >= $3) IS NOT FALSE AND (rated_at < $4) IS NOT FALSE
-                    AND prompt_version = ANY ($5)
+                    AND scale IS NOT DISTINCT FROM $5
                 ORDER BY ratings.key DESC LIMIT $6
             ) AS newest ORDER BY rated_at DESC";
-        let versions = self.prompts.versions_on_scale(prompt.key, prompt.spec.scale()).await?;
         let select = sqlx::query_as(select).bind(tenant).bind(&prompt.id).bind(within.from).bind(within.to);
-        let select = select.bind(versions).bind(MOST_RATINGS);
+        let select = select.bind(prompt.spec.scale()).bind(MOST_RATINGS);
         let read = |(essay, rater, score, rated_at, machine)| Judged { essay, rater, score, rated_at, machine };
         Ok(select.fetch_all(&self.db.pool()).await?.into_iter().map(read).collect())
     }

@@ -15,7 +15,7 @@ use super::Overlaps;
 use super::sql::{Among, PairPlace};
 use crate::essays::{Parts, StoredEssay};
 use crate::platform::fairness::{Priority, Shares};
-use crate::platform::{Error, Result, Tenant};
+use crate::platform::{Error, Reach, Result, Tenant};
 use crate::prompts::PromptKey;
 
 /// For one tenant, whose turns exclude each other anyway. Each holds a connection to the database.
@@ -66,29 +66,29 @@ impl Overlaps {
     /// `a` is the essay of a pair that was stored first.
     pub(super) async fn prompt_overlap(
         &self,
-        tenant: Tenant,
+        reach: &Reach,
         id: &str,
         after: Option<PairPlace>,
         limit: usize,
     ) -> Result<Overlap> {
-        self.prompts.find(tenant, id, None).await?;
-        let pending = self.catch_up(tenant, &[Among::Prompt(id), Among::All]).await?;
+        self.prompts.find(reach.tenant, id, None).await?;
+        let pending = self.catch_up(reach.tenant, &[Among::Prompt(id), Among::All]).await?;
         let _turn = self.aggregates.acquire().await;
-        Ok(Overlap { pending, ..self.overlap(tenant, Among::Prompt(id), after, limit).await? })
+        Ok(Overlap { pending, ..self.overlap(reach, Among::Prompt(id), after, limit).await? })
     }
 
     /// `a` is this essay.
     pub(super) async fn essay_overlap(
         &self,
-        tenant: Tenant,
+        reach: &Reach,
         id: &str,
         after: Option<PairPlace>,
         limit: usize,
     ) -> Result<Overlap> {
-        let prompt = self.essays.find(tenant, id, Parts::default()).await?.prompt;
+        let prompt = self.essays.find(reach, id, Parts::default()).await?.prompt;
         let nearest_first = [Among::Essay(id), prompt.as_deref().map_or(Among::All, Among::Prompt), Among::All];
-        let pending = self.catch_up(tenant, &nearest_first).await?;
-        Ok(Overlap { pending, ..self.overlap(tenant, Among::Essay(id), after, limit).await? })
+        let pending = self.catch_up(reach.tenant, &nearest_first).await?;
+        Ok(Overlap { pending, ..self.overlap(reach, Among::Essay(id), after, limit).await? })
     }
 
     /// Where an essay shares passages with others, who are not named: it goes into its writer's export.
@@ -98,6 +98,18 @@ impl Overlaps {
         spans.sort_by_key(|span| (span.start, span.end));
         spans.dedup();
         Ok(spans)
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.settings.server.overlap
+    }
+
+    /// Compares as many of a prompt's waiting essays as a request has time for.
+    pub async fn catch_up_on(&self, tenant: Tenant, prompt: &str) -> Result<()> {
+        if self.is_on() {
+            self.catch_up(tenant, &[Among::Prompt(prompt)]).await?;
+        }
+        Ok(())
     }
 
     /// Returns how many of the essays that were waiting still are.
@@ -126,17 +138,17 @@ impl Overlaps {
 
     async fn overlap(
         &self,
-        tenant: Tenant,
+        reach: &Reach,
         among: Among<'_>,
         after: Option<PairPlace>,
         limit: usize,
     ) -> Result<Overlap> {
-        let mut links = self.pairs(tenant, among, after.unwrap_or((i32::MAX, 0, 0)), limit + 1).await?;
+        let mut links = self.pairs(reach, among, after.unwrap_or((i32::MAX, 0, 0)), limit + 1).await?;
         let place = |link: &Link| (link.pair_words().unwrap_or(0) as i32, link.essays[0], link.essays[1]);
         let next = (links.len() > limit).then(|| place(&links[limit - 1]));
         links.truncate(limit);
         let keys: Vec<Key> = links.iter().flat_map(|link| link.essays).collect();
-        let ids = self.essay_ids(tenant, &keys).await?;
+        let ids = self.essay_ids(reach.tenant, &keys).await?;
         let pair = |link: &Link| {
             let ids = [ids.get(&link.essays[0])?.as_str(), ids.get(&link.essays[1])?];
             let first = match among {
@@ -146,21 +158,21 @@ impl Overlaps {
             link.pair(first, ids)
         };
         let pairs = links.iter().filter_map(pair).collect();
-        let templates = if after.is_none() { self.templates(tenant, among).await? } else { Vec::new() };
+        let templates = if after.is_none() { self.templates(reach, among).await? } else { Vec::new() };
         Ok(Overlap { note: NOTE, pending: 0, pairs, templates, next })
     }
 
-    async fn templates(&self, tenant: Tenant, among: Among<'_>) -> Result<Vec<TemplateFinding>> {
-        let links = self.template_links(tenant, among, MOST_TEMPLATE_LINKS).await?;
+    async fn templates(&self, reach: &Reach, among: Among<'_>) -> Result<Vec<TemplateFinding>> {
+        let links = self.template_links(reach, among, MOST_TEMPLATE_LINKS).await?;
         if links.is_empty() {
             return Ok(Vec::new());
         }
         let mut found = self.workers.run(Priority::Request, move || templates(&links)).await?;
         found.truncate(MOST_TEMPLATES);
         let listed = found.iter().flat_map(|template| template.uses.iter().take(MOST_ESSAYS_OF_TEMPLATE));
-        let ids = self.essay_ids(tenant, &listed.map(|(essay, _)| *essay).collect::<Vec<_>>()).await?;
+        let ids = self.essay_ids(reach.tenant, &listed.map(|(essay, _)| *essay).collect::<Vec<_>>()).await?;
         let examples: Vec<_> = found.iter().map(|template| template.example.0).collect();
-        let texts = self.essay_texts(tenant, &examples).await?;
+        let texts = self.essay_texts(reach.tenant, &examples).await?;
         let id = |essay| ids.get(&essay).map(String::as_str);
         let text = |essay| texts.get(&essay).map(String::as_str);
         Ok(found

@@ -12,7 +12,7 @@ use utoipa_axum::routes;
 use super::Overlaps;
 use super::findings::Overlap;
 use crate::platform::Result;
-use crate::platform::http::{Caller, Id, Paging, Query, READ, page_size, read_cursor, write_cursor};
+use crate::platform::http::{Id, Member, Paging, Query, READ, page_size, read_cursor, write_cursor};
 
 impl Overlaps {
     pub fn routes(self: Arc<Self>) -> OpenApiRouter {
@@ -41,12 +41,12 @@ impl OverlapPage {
     responses((status = 200, description = "Findings for a person to judge", body = OverlapPage)))]
 async fn prompt_overlap(
     State(overlap): State<Arc<Overlaps>>,
-    caller: Caller<READ>,
+    caller: Member<READ>,
     Id(id): Id,
     Query(query): Query<Paging>,
 ) -> Result<Json<OverlapPage>> {
     let after = read_cursor(query.cursor.as_deref())?;
-    Ok(OverlapPage::new(overlap.prompt_overlap(caller.0, &id, after, page_size(query.limit, USUAL_PAGE)?).await?))
+    Ok(OverlapPage::new(overlap.prompt_overlap(&caller.0, &id, after, page_size(query.limit, USUAL_PAGE)?).await?))
 }
 
 /// List the pairs and templates that one essay is part of, with that essay as `a`
@@ -54,10 +54,10 @@ async fn prompt_overlap(
     responses((status = 200, description = "Findings for a person to judge", body = OverlapPage)))]
 async fn essay_overlap(
     State(overlap): State<Arc<Overlaps>>,
-    caller: Caller<READ>,
+    caller: Member<READ>,
     Id(id): Id,
     Query(query): Query<Paging>,
 ) -> Result<Json<OverlapPage>> {
     let after = read_cursor(query.cursor.as_deref())?;
-    Ok(OverlapPage::new(overlap.essay_overlap(caller.0, &id, after, page_size(query.limit, USUAL_PAGE)?).await?))
+    Ok(OverlapPage::new(overlap.essay_overlap(&caller.0, &id, after, page_size(query.limit, USUAL_PAGE)?).await?))
 }

@@ -1,14 +1,14 @@
 //! Overlap between essays: the queue, and the links that have been found.
 
 use foldhash::HashMap;
-use sqlx::AssertSqlSafe;
+use sqlx::{AssertSqlSafe, Postgres, QueryBuilder};
 
 use analysis::overlap::{Key, Link, Writer};
 
 use super::Overlaps;
 use crate::essays::StoredEssay;
 use crate::platform::database::from_json;
-use crate::platform::{Result, Tenant};
+use crate::platform::{Reach, Result, Tenant};
 
 /// Some of a tenant's essays.
 #[derive(Clone, Copy)]
@@ -35,10 +35,19 @@ impl<'a> Among<'a> {
         }
     }
 
-    /// The links that have such an essay at either end, and that meet `condition`.
-    fn links(self, condition: &str) -> String {
-        let select = |end| format!("SELECT a, b FROM overlap_links WHERE {} AND {condition}", self.holds(end));
-        format!("SELECT {LINK} FROM overlap_links JOIN ({} UNION {}) AS wanted USING (a, b)", select("a"), select("b"))
+    /// The links that have such an essay at either end, both ends within reach, and that meet a condition.
+    fn links(self, reach: &Reach, condition: impl Fn(&mut QueryBuilder<Postgres>)) -> QueryBuilder<Postgres> {
+        let mut query = QueryBuilder::new("WITH given AS (SELECT ");
+        query.push_bind(reach.tenant).push("::integer, ").push_bind(self.name()).push("::text) ");
+        query.push(format!("SELECT {LINK} FROM overlap_links JOIN ("));
+        for (end, next) in [("a", " UNION "), ("b", ") AS wanted USING (a, b) WHERE true")] {
+            query.push(format!("SELECT a, b FROM overlap_links WHERE tenant = $1 AND {} AND ", self.holds(end)));
+            condition(&mut query);
+            query.push(next);
+        }
+        reach.narrow(&mut query, "a");
+        reach.narrow(&mut query, "b");
+        query
     }
 }
 
@@ -74,23 +83,32 @@ impl Overlaps {
     /// Those with the most words first.
     pub(super) async fn pairs(
         &self,
-        tenant: Tenant,
+        reach: &Reach,
         among: Among<'_>,
-        after: PairPlace,
+        (words, a, b): PairPlace,
         limit: usize,
     ) -> Result<Vec<Link>> {
-        let links = among.links("tenant = $1 AND (pair_words, a, b) < ($3, $4, $5)");
-        let select = format!("{links} ORDER BY pair_words DESC, a DESC, b DESC LIMIT $6");
-        let select = sqlx::query_as(AssertSqlSafe(select)).bind(tenant).bind(among.name());
-        let select = select.bind(after.0).bind(after.1).bind(after.2).bind(limit as i64);
-        select.fetch_all(&self.db.pool()).await?.into_iter().map(read_link).collect()
+        let mut select = among.links(reach, |query| {
+            query
+                .push("(pair_words, a, b) < (")
+                .push_bind(words)
+                .push(", ")
+                .push_bind(a)
+                .push(", ")
+                .push_bind(b)
+                .push(")");
+        });
+        select.push(" ORDER BY pair_words DESC, a DESC, b DESC LIMIT ").push_bind(limit as i64);
+        select.build_query_as().fetch_all(&self.db.pool()).await?.into_iter().map(read_link).collect()
     }
 
     /// The newest.
-    pub(super) async fn template_links(&self, tenant: Tenant, among: Among<'_>, limit: usize) -> Result<Vec<Link>> {
-        let select = format!("{} ORDER BY b DESC, a DESC LIMIT $3", among.links("tenant = $1 AND has_template"));
-        let select = sqlx::query_as(AssertSqlSafe(select)).bind(tenant).bind(among.name()).bind(limit as i64);
-        select.fetch_all(&self.db.pool()).await?.into_iter().map(read_link).collect()
+    pub(super) async fn template_links(&self, reach: &Reach, among: Among<'_>, limit: usize) -> Result<Vec<Link>> {
+        let mut select = among.links(reach, |query| {
+            query.push("has_template");
+        });
+        select.push(" ORDER BY b DESC, a DESC LIMIT ").push_bind(limit as i64);
+        select.build_query_as().fetch_all(&self.db.pool()).await?.into_iter().map(read_link).collect()
     }
 
     /// The essay's key, and all its links.

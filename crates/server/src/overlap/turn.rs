@@ -8,6 +8,8 @@ use analysis::overlap::{HOLDERS_READ, Holder, Key, Link, Print, Writer};
 
 use super::Overlaps;
 use super::sql::{Among, LINK, read_link};
+use crate::essays::EssayKey;
+use crate::grades::note_reason;
 use crate::platform::database::{known_part, to_json};
 use crate::platform::postgres::Transaction;
 use crate::platform::{Error, Result, Tenant};
@@ -27,6 +29,7 @@ pub struct OverlapTurn {
 #[derive(sqlx::FromRow)]
 pub struct OverlapText {
     pub key: Key,
+    /// That of its first draft, so that an essay without an author never overlaps with itself.
     pub id: String,
     pub author: Option<String>,
     pub text: String,
@@ -69,7 +72,8 @@ impl OverlapTurn {
 
     /// Of those that still have theirs.
     pub(super) async fn texts(&mut self, essays: &[Key]) -> Result<Vec<OverlapText>> {
-        let select = "SELECT key, id, author, text, is_html, prompt_version, inline_sources,
+        let select = "SELECT key, coalesce((SELECT id FROM essays AS first WHERE key = essays.first_draft), id) AS id,
+                author, text, is_html, prompt_version, inline_sources,
                 (SELECT key FROM prompts WHERE tenant = $1 AND id = essays.prompt) AS prompt
             FROM unnest($2::bigint[]) AS wanted, LATERAL (SELECT * FROM essays WHERE key = wanted OFFSET 0) AS essays
             WHERE tenant = $1 AND text IS NOT NULL ORDER BY key";
@@ -165,12 +169,15 @@ impl OverlapTurn {
 
     /// Gives these essays the review reason `overlap`, or takes it from them, as their links now stand.
     pub(super) async fn set_review_reasons(&mut self, essays: &[Key]) -> Result<()> {
-        let set = "SELECT CASE WHEN is_due THEN add_review_reason(array_agg(essay), 'overlap')
-                ELSE remove_review_reason(array_agg(essay), 'overlap') END
-            FROM unnest($1::bigint[]) AS essay,
-                LATERAL (SELECT EXISTS (SELECT FROM overlap_links WHERE (a = essay OR b = essay) AND needs_review)) AS due (is_due)
-            GROUP BY is_due";
-        sqlx::query(set).bind(essays).execute(&mut *self.transaction).await?;
+        let due = "SELECT essay FROM unnest($1::bigint[]) AS essay
+            WHERE EXISTS (SELECT FROM overlap_links WHERE (a = essay OR b = essay) AND needs_review)";
+        let due: foldhash::HashSet<Key> =
+            sqlx::query_scalar(due).bind(essays).fetch_all(&mut *self.transaction).await?.into_iter().collect();
+        for is_due in [true, false] {
+            let some: Vec<_> =
+                essays.iter().filter(|essay| due.contains(essay) == is_due).map(|essay| EssayKey(*essay)).collect();
+            note_reason(&mut self.transaction, &some, "overlap", is_due).await?;
+        }
         Ok(())
     }
 

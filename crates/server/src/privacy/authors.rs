@@ -9,7 +9,7 @@ use text::Span;
 
 use super::Privacy;
 use crate::essays::{EarlierResult, Filter, Parts};
-use crate::grades::StoredRating;
+use crate::grades::{GradeEntry, StoredRating};
 use crate::platform::database::from_json;
 use crate::platform::{Error, Result, Tenant};
 use crate::review::ReviewRecord;
@@ -35,6 +35,7 @@ struct ExportedEssay {
     earlier_results: Vec<EarlierResult>,
     /// Revised and withdrawn ones too.
     ratings: Vec<StoredRating>,
+    grades: Vec<GradeEntry>,
     review: ReviewRecord,
     /// Where it shares passages with other essays, which are not named.
     shared_passages: Vec<Span>,
@@ -42,12 +43,8 @@ struct ExportedEssay {
 }
 
 impl Privacy {
-    pub(super) async fn erase_author(&self, tenant: Tenant, author: &str) -> Result<()> {
-        self.erase_essays_of(tenant, author, self.settings.server.erased_id_days).await?;
-        Ok(())
-    }
-
     pub(super) async fn export_author(&self, tenant: Tenant, author: String) -> Result<AuthorExport> {
+        self.check_is_one_writer(tenant, &author).await?;
         // The queue is read first, so that a row that is stored meanwhile shows twice rather than not at all.
         let queued = self.queued_by(tenant, &author, MOST_ESSAYS + 1).await?;
         let filter = Filter { author: Some(author.clone()), ..Filter::default() };
@@ -58,9 +55,11 @@ impl Privacy {
         }
         let mut essays = Vec::new();
         for stored in self.essays.list(tenant, &filter, Parts::ALL, None, i32::MAX as usize).await? {
+            let ledger = self.grades.ledger(&stored).await?;
             essays.push(ExportedEssay {
                 earlier_results: self.essays.earlier_results(&stored, true).await?,
-                ratings: self.grades.stored_ratings(&stored).await?,
+                ratings: ledger.ratings()?,
+                grades: ledger.into_entries()?,
                 review: self.review.review_record(&stored).await?,
                 shared_passages: self.overlap.shared_spans(&stored).await?,
                 webhook_deliveries: self.webhooks.deliveries_about(&stored).await?,
@@ -75,8 +74,7 @@ impl Privacy {
 
     /// An author's rows that are still waiting in batches, as they were read.
     async fn queued_by(&self, tenant: Tenant, author: &str, limit: usize) -> Result<Vec<serde_json::Value>> {
-        let select =
-            "SELECT payload FROM batch_rows JOIN batches ON key = batch WHERE tenant = $1 AND author = $2 LIMIT $3";
+        let select = "SELECT payload FROM batch_rows JOIN batches ON key = batch WHERE tenant = $1 AND name_key(author) = name_key($2) LIMIT $3";
         let payloads: Vec<String> =
             sqlx::query_scalar(select).bind(tenant).bind(author).bind(limit as i64).fetch_all(&self.db.pool()).await?;
         payloads.iter().map(|payload| from_json(payload)).collect()

@@ -4,18 +4,31 @@ use sqlx::AssertSqlSafe;
 
 use super::Privacy;
 use crate::essays::Parts;
-use crate::platform::http::Precondition;
+use crate::grades::refresh_drafts;
+use crate::platform::http::{Identity, Precondition};
 use crate::platform::{Error, Result, Tenant};
 
 impl Privacy {
-    pub(super) async fn delete_essay(&self, tenant: Tenant, id: &str, precondition: &Precondition) -> Result<()> {
+    pub(super) async fn delete_essay(&self, identity: &Identity, id: &str, precondition: &Precondition) -> Result<()> {
+        let reach = &identity.reach;
+        let tenant = reach.tenant;
+        let stored = self.essays.stored(reach, id, Parts::default()).await?;
+        if stored.is_none() && !reach.is_whole() {
+            return Err(Error::missing("id", "essay", id));
+        }
         if precondition.is_given()
-            && let Some((stored, lock)) = self.essays.lock_essay(tenant, id, Parts::default()).await?
+            && let Some((stored, mut transaction)) = self.essays.lock_essay(reach, id, Parts::default()).await?
         {
             precondition.check("essay", Some(&stored.etag()), None)?;
-            lock.delete().await?;
+            sqlx::query("DELETE FROM essays WHERE key = $1").bind(stored.key).execute(&mut *transaction).await?;
+            transaction.commit().await?;
         }
         let was_known = self.erase_essay(tenant, id).await?;
+        if let Some(stored) = stored {
+            let mut transaction = self.db.begin().await?;
+            refresh_drafts(&mut transaction, &[stored.first_draft()]).await?;
+            transaction.commit().await?;
+        }
         was_known.then_some(()).ok_or_else(|| Error::missing("id", "essay", id))
     }
 
@@ -81,53 +94,31 @@ impl Privacy {
         Ok(())
     }
 
-    /// The essays' ids are refused for `refused_days` after today.
-    pub(super) async fn erase_essays_of(&self, tenant: Tenant, author: &str, refused_days: u16) -> Result<bool> {
-        let queued = "author = $2 OR essay = ANY (ARRAY(SELECT id FROM essays WHERE tenant = $1 AND author = $2))";
-        self.erase_and_refuse(tenant, author, [queued, "author = $2"], refused_days).await
-    }
-
-    /// Frees the ids at once. False if there was nothing to erase.
-    async fn erase(&self, tenant: Tenant, value: &str, queued: &'static str, stored: &'static str) -> Result<bool> {
-        self.erase_and_refuse(tenant, value, [queued, stored], 0).await
-    }
-
+    /// False if there was nothing to delete.
     /// The queue goes first: deleting a row waits for a worker that is storing it, whose essay the second statement then sees.
-    async fn erase_and_refuse(
-        &self,
-        tenant: Tenant,
-        value: &str,
-        [queued, stored]: [&'static str; 2],
-        refused_days: u16,
-    ) -> Result<bool> {
+    async fn erase(&self, tenant: Tenant, value: &str, queued: &'static str, stored: &'static str) -> Result<bool> {
         let mut transaction = self.db.begin().await?;
-        let from_queue = format!(
-            r#"WITH gone AS (
-                DELETE FROM batch_rows WHERE batch IN (SELECT key FROM batches WHERE tenant = $1 AND succeeded + failed < total) AND ({queued})
-                RETURNING batch, "row", essay AS id
-            ), {NOTE_ERASED}, noted AS (INSERT INTO batch_errors SELECT batch, "row", 'the essay was deleted before its turn' FROM gone)
-            UPDATE batches SET failed = failed + count FROM (SELECT batch, count(*) FROM gone GROUP BY batch) AS counts WHERE key = batch"#
-        );
-        let from_essays = format!(
-            "WITH gone AS (DELETE FROM essays WHERE tenant = $1 AND {stored} RETURNING id), {NOTE_ERASED}
-            SELECT FROM gone LIMIT 1"
-        );
+        let from_essays = format!("DELETE FROM essays WHERE tenant = $1 AND {stored}");
         let mut erased = 0;
-        for statement in [from_queue, from_essays] {
-            erased += sqlx::query(AssertSqlSafe(statement))
-                .bind(tenant)
-                .bind(value)
-                .bind(i32::from(refused_days))
-                .execute(&mut *transaction)
-                .await?
-                .rows_affected();
+        for statement in [delete_queued(queued), from_essays] {
+            let delete = sqlx::query(AssertSqlSafe(statement)).bind(tenant).bind(value);
+            erased += delete.execute(&mut *transaction).await?.rows_affected();
         }
         transaction.commit().await?;
         Ok(erased > 0)
     }
 }
 
-/// For a `WITH` clause: notes the column `id` of `gone` in the tenant `$1` for `$3` days.
-pub const NOTE_ERASED: &str = "refused AS (INSERT INTO erased_ids
-    SELECT DISTINCT $1, id, current_date + $3 FROM gone WHERE id IS NOT NULL AND $3 > 0 ORDER BY id
-    ON CONFLICT (tenant, id) DO UPDATE SET until = excluded.until)";
+/// Deletes the waiting rows of the tenant `$1` that meet a condition, and selects their essays' ids.
+pub fn delete_queued(condition: &str) -> String {
+    format!(
+        r#"WITH gone AS (
+            DELETE FROM batch_rows WHERE batch IN (SELECT key FROM batches WHERE tenant = $1 AND succeeded + failed < total) AND ({condition})
+            RETURNING batch, "row", essay
+        ), noted AS (INSERT INTO batch_errors SELECT batch, "row", 'the essay was deleted before its turn' FROM gone),
+        counted AS (
+            UPDATE batches SET failed = failed + count FROM (SELECT batch, count(*) FROM gone GROUP BY batch) AS counts WHERE key = batch
+        )
+        SELECT essay FROM gone"#
+    )
+}

@@ -2,6 +2,8 @@
 
 mod authors;
 mod deletion;
+mod erasure;
+mod mentions;
 mod retention;
 mod routes;
 

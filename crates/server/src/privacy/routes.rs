@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use serde::Deserialize;
-use utoipa::IntoParams;
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Privacy;
 use super::authors::AuthorExport;
 use crate::platform::Result;
-use crate::platform::http::{Caller, Id, Nothing, Precondition, Query, READ, WRITE};
+use crate::platform::http::{Caller, Id, Member, Noted, Nothing, Precondition, Query, READ, Steward, WRITE};
 
 impl Privacy {
     pub fn routes(self: Arc<Self>) -> OpenApiRouter {
@@ -30,12 +32,12 @@ impl Privacy {
     params(("id" = String, Path), ("If-Match" = Option<String>, Header, description = "The essay's `ETag`; 412 if it has changed")), responses((status = 204, description = "Gone, now or before")))]
 async fn delete_essay(
     State(privacy): State<Arc<Privacy>>,
-    caller: Caller<WRITE>,
+    caller: Member<WRITE>,
     Id(id): Id,
     _: Query<Nothing>,
     precondition: Precondition,
 ) -> Result<StatusCode> {
-    privacy.delete_essay(caller.0, &id, &precondition).await?;
+    privacy.delete_essay(&caller.1, &id, &precondition).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -51,7 +53,7 @@ struct Deletion {
 #[utoipa::path(delete, path = "/v1/prompts/{id}", tag = "prompts", params(("id" = String, Path), Deletion), responses((status = 204, description = "Deleted")))]
 async fn delete_prompt(
     State(privacy): State<Arc<Privacy>>,
-    caller: Caller<WRITE>,
+    caller: Steward<WRITE>,
     Id(id): Id,
     Query(query): Query<Deletion>,
     precondition: Precondition,
@@ -71,14 +73,24 @@ async fn export_author(
     Ok(Json(privacy.export_author(caller.0, id).await?))
 }
 
+#[derive(Serialize, ToSchema)]
+struct NothingErased {
+    erased: usize,
+    detail: &'static str,
+}
+
 /// Erase everything of one writer, queued rows included
-#[utoipa::path(delete, path = "/v1/authors/{id}", tag = "privacy", params(("id" = String, Path)), responses((status = 204, description = "Nothing of that writer is held")))]
+#[utoipa::path(delete, path = "/v1/authors/{id}", tag = "privacy", params(("id" = String, Path)), responses(
+    (status = 204, description = "Erased"), (status = 200, description = "Nothing matched the name, so nothing was erased", body = NothingErased)))]
 async fn erase_author(
     State(privacy): State<Arc<Privacy>>,
     caller: Caller<WRITE>,
     Id(id): Id,
     _: Query<Nothing>,
-) -> Result<StatusCode> {
-    privacy.erase_author(caller.0, &id).await?;
-    Ok(StatusCode::NO_CONTENT)
+) -> Result<Response> {
+    Ok(match privacy.erase_author(caller.0, &id).await? {
+        0 => Json(NothingErased { erased: 0, detail: "nothing is held of an author with this id or name" })
+            .into_response(),
+        erased => (StatusCode::NO_CONTENT, Extension(Noted::Detail(json!({"erased": erased})))).into_response(),
+    })
 }

@@ -2,8 +2,10 @@
 
 mod prepared;
 mod routes;
+mod terms;
 mod versions;
 
+pub use terms::terms_of;
 pub use versions::{PromptKey, StoredPrompt};
 
 use std::sync::Arc;

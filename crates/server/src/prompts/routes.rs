@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
@@ -17,15 +16,15 @@ use super::Prompts;
 use super::versions::{PromptEntry, StoredPrompt};
 use crate::platform::Result;
 use crate::platform::http::{
-    Caller, Id, JsonBody, Nothing, Page, Paging, Precondition, Query, READ, STATS, Tagged, WRITE, page_size,
-    read_cursor, tagged, unknown_cursor,
+    Anyone, Id, JsonBody, Member, Page, Paging, Query, READ, STATS, Tagged, WRITE, page_size, read_cursor, tagged,
+    unknown_cursor,
 };
 
 impl Prompts {
     pub fn routes(self: Arc<Self>) -> OpenApiRouter {
         OpenApiRouter::new()
             .routes(routes!(list_prompts))
-            .routes(routes!(put_prompt, get_prompt))
+            .routes(routes!(get_prompt))
             .routes(routes!(suggest_key_points))
             .with_state(self)
     }
@@ -39,35 +38,15 @@ struct Versioned {
     version: Option<i32>,
 }
 
-/// Register a prompt, or a new version of it
-#[utoipa::path(put, path = "/v1/prompts/{id}", tag = "prompts", request_body = PromptSpec, params(("id" = String, Path),
-    ("If-Match" = Option<String>, Header, description = "The prompt's `ETag`; 412 if it has changed"),
-    ("If-None-Match" = Option<String>, Header, description = "`*` refuses to change a prompt that exists"),
-), responses(
-    (status = 201, description = "New", body = StoredPrompt),
-    (status = 200, description = "Known before; changed texts, scales, key points or traits make a new version", body = StoredPrompt),
-))]
-async fn put_prompt(
-    State(prompts): State<Arc<Prompts>>,
-    caller: Caller<WRITE>,
-    Id(id): Id,
-    _: Query<Nothing>,
-    precondition: Precondition,
-    body: JsonBody<PromptSpec>,
-) -> Result<(StatusCode, Tagged<StoredPrompt>)> {
-    let (stored, is_new) = prompts.put(caller.0, &id, &body.0, &precondition).await?;
-    Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, tagged(stored.etag.clone(), stored)))
-}
-
 /// Read a prompt with its sources
 #[utoipa::path(get, path = "/v1/prompts/{id}", tag = "prompts", params(("id" = String, Path), Versioned), responses((status = 200, description = "The prompt", body = StoredPrompt)))]
 async fn get_prompt(
     State(prompts): State<Arc<Prompts>>,
-    caller: Caller<READ>,
+    caller: Anyone<READ>,
     Id(id): Id,
     Query(query): Query<Versioned>,
 ) -> Result<Tagged<StoredPrompt>> {
-    let stored = prompts.find(caller.0, &id, query.version).await?;
+    let stored = prompts.find(caller.0.tenant, &id, query.version).await?;
     Ok(tagged(stored.etag.clone(), stored))
 }
 
@@ -75,7 +54,7 @@ async fn get_prompt(
 #[utoipa::path(get, path = "/v1/prompts", tag = "prompts", params(Paging), responses((status = 200, description = "A page", body = Page<PromptEntry>)))]
 async fn list_prompts(
     State(prompts): State<Arc<Prompts>>,
-    caller: Caller<STATS>,
+    caller: Anyone<STATS>,
     Query(query): Query<Paging>,
 ) -> Result<Json<Page<PromptEntry>>> {
     let after = read_cursor::<String>(query.cursor.as_deref())?.unwrap_or_default();
@@ -83,7 +62,7 @@ async fn list_prompts(
     if after.contains('\0') {
         return Err(unknown_cursor());
     }
-    let prompts = prompts.list_prompts(caller.0, &after, limit + 1).await?;
+    let prompts = prompts.list_prompts(caller.0.tenant, &after, limit + 1).await?;
     Ok(Json(Page::new(prompts, limit, |prompt| prompt.id.clone())))
 }
 
@@ -106,7 +85,7 @@ struct SuggestedPoints {
     responses((status = 200, description = "The points", body = SuggestedPoints)))]
 async fn suggest_key_points(
     State(prompts): State<Arc<Prompts>>,
-    _: Caller<WRITE>,
+    _: Member<WRITE>,
     Query(query): Query<HowMany>,
     body: JsonBody<PromptSpec>,
 ) -> Result<Json<SuggestedPoints>> {

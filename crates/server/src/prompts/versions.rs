@@ -13,7 +13,7 @@ use analysis::essay::{PromptSpec, ReviewRule};
 use super::Prompts;
 use crate::platform::database::{from_json, known_part, to_json};
 use crate::platform::fairness::Priority;
-use crate::platform::http::{Precondition, entity_tag};
+use crate::platform::http::{Precondition, entity_tag, varied};
 use crate::platform::{Error, Result, Tenant};
 
 /// Never reused, so with a version it names content that cannot change.
@@ -76,6 +76,8 @@ impl Prompts {
         if let Err(refusal) = check(before.as_deref().map(|json| etag_of(key, latest, json))) {
             return Ok(Err(refusal));
         }
+        let review = spec.review.clone().or_else(|| known_part::<PromptSpec>(before.as_deref()?).ok()?.review);
+        let spec = &PromptSpec { review, ..spec.clone() };
         // A version with fields of a later release is never the same, and so is never overwritten.
         let same = before.and_then(|json| from_json::<PromptSpec>(&json).ok()?.edited_in_place(spec));
         let version = latest + i32::from(same.is_none());
@@ -95,7 +97,7 @@ impl Prompts {
                 latest_version: version,
                 scorer,
                 created_at,
-                etag: etag_of(key, version, &to_json(spec)),
+                etag: varied(&etag_of(key, version, &to_json(spec)), &format!("{version} {scorer:?}")),
                 spec: spec.clone(),
                 fields: from_json(&to_json(spec))?,
             },
@@ -107,14 +109,26 @@ impl Prompts {
         let select = "SELECT key, v.version, p.version, scorer, created_at, spec::text
             FROM prompts p JOIN prompt_versions v ON prompt = key AND v.version = coalesce($3, p.version) WHERE tenant = $1 AND id = $2";
         let found = sqlx::query_as(select).bind(tenant).bind(id).bind(version).fetch_optional(&self.db.pool()).await?;
-        let read = |(key, version, latest_version, scorer, created_at, json): (_, _, _, _, _, String)| {
+        let read = |(key, version, latest_version, scorer, created_at, json): (_, _, i32, Option<i32>, _, String)| {
             let spec: PromptSpec = known_part(&json)?;
             let mut fields: Map<String, Value> = from_json(&to_json(&spec))?;
             fields.extend(from_json::<Map<String, Value>>(&json)?);
-            let etag = etag_of(key, version, &json);
+            let etag = varied(&etag_of(key, version, &json), &format!("{latest_version} {scorer:?}"));
             Ok(StoredPrompt { key, id: id.to_owned(), version, latest_version, scorer, created_at, etag, spec, fields })
         };
         found.map(read).transpose()
+    }
+
+    /// The id and latest version of the prompt that a file names by its id, or else by a title that only it has.
+    pub async fn named(&self, tenant: Tenant, name: &str) -> Result<Option<(String, i32)>> {
+        if let Some((_, version)) = self.latest(tenant, name).await? {
+            return Ok(Some((name.to_owned(), version)));
+        }
+        let select =
+            "SELECT id, p.version FROM prompts p JOIN prompt_versions v ON prompt = key AND v.version = p.version
+            WHERE tenant = $1 AND lower(btrim(spec ->> 'title')) = lower(btrim($2)) LIMIT 2";
+        let mut titled = sqlx::query_as(select).bind(tenant).bind(name).fetch_all(&self.db.pool()).await?;
+        Ok(titled.pop().filter(|_| titled.is_empty()))
     }
 
     /// `None` if there is no such prompt.
@@ -127,6 +141,19 @@ impl Prompts {
         let spec: Option<String> =
             sqlx::query_scalar(SPEC).bind(key).bind(version).fetch_optional(&self.db.pool()).await?;
         known_part(&spec.ok_or_else(Error::prompt_gone)?)
+    }
+
+    /// By id and version, those that declare one.
+    pub async fn scales(
+        &self,
+        tenant: Tenant,
+        prompt: Option<&str>,
+    ) -> Result<foldhash::HashMap<(String, i32), [f64; 2]>> {
+        let select = "SELECT id, v.version, ARRAY[spec ->> 'score_min', spec ->> 'score_max']::double precision[]
+            FROM prompts JOIN prompt_versions v ON prompt = key
+            WHERE tenant = $1 AND (id = $2) IS NOT FALSE AND spec ->> 'score_max' IS NOT NULL";
+        let found = sqlx::query_as(select).bind(tenant).bind(prompt).fetch_all(&self.db.pool()).await?;
+        Ok(found.into_iter().map(|(id, version, scale)| ((id, version), scale)).collect())
     }
 
     /// The prompt's versions that declare this scale, or that all leave it open.
@@ -160,7 +187,7 @@ const SPEC: &str = "SELECT spec::text FROM prompt_versions WHERE prompt = $1 AND
 
 impl Prompts {
     /// The prompt as now stored, and whether it is new.
-    pub(super) async fn put(
+    pub async fn put(
         &self,
         tenant: Tenant,
         id: &str,

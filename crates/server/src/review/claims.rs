@@ -1,31 +1,33 @@
 //! The essays that need a person, and handing them out.
 
-use std::time::{Duration, Instant};
-
 use chrono::{DateTime, Utc};
 use metrics::gauge;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use analysis::engine::EssayResult;
-use analysis::essay::{Invalid, check_comment, check_name, check_names};
-use analysis::score::teaching::most_instructive;
+use analysis::essay::{Invalid, REASONS, check_comment, check_name, check_names};
 use text::{Format, Span};
 
 use super::Review;
-use super::sql::{Dismissal, ReviewEntry, ReviewFilter};
-use crate::essays::{Parts, StoredEssay};
-use crate::grades::StoredRating;
-use crate::platform::{Error, Result, Tenant};
+use super::queue::{Dismissal, ReviewEntry, ReviewFilter};
+use crate::essays::{Drafts, EssayKey, Filter, Parts, StoredEssay};
+use crate::grades::{StoredRating, note_reason, refresh_queue};
+use crate::platform::http::Identity;
+use crate::platform::{Error, Reach, Result};
 
-/// How long a request helps with a backlog, whose rest is left to the next and to the chores.
-const CATCH_UP: Duration = Duration::from_secs(2);
+/// The reason of an essay that is in the queue only while a rater holds it.
+pub const UNGRADED: &str = "ungraded";
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ClaimRequest {
-    rater: String,
+    /// A person who has signed in need not say.
+    rater: Option<String>,
     prompt: Option<String>,
+    group: Option<String>,
+    /// When the queue is empty, goes on to the essays that have no final score.
+    rest: Option<bool>,
     /// True keeps this rater blind even where the prompt's rule does not.
     blind: Option<bool>,
 }
@@ -43,6 +45,8 @@ pub struct DismissRequest {
     id: String,
     rater: Option<String>,
     comment: Option<String>,
+    /// Only these of its reasons, such as `watch_phrase` to say that it has been seen. All, unless given.
+    reasons: Option<Vec<String>>,
 }
 
 /// An essay as a rater is shown it.
@@ -87,74 +91,93 @@ impl Review {
     }
 
     /// Brings the queue up to date, and says whether a backlog is left.
-    pub(super) async fn prepare_review(&self, tenant: Tenant, filter: &ReviewFilter) -> Result<bool> {
-        check_names([("prompt", &filter.prompt), ("claimed_by", &filter.claimed_by)])?;
-        if let Some(reason) = &filter.reason {
-            let known = self.review_reasons().await?;
-            if !known.contains(reason) {
-                return Err(Invalid::new("reason", format!("must be one of {}", known.join(", "))).into());
-            }
-        }
-        let is_behind = self.catch_up_review(tenant).await?;
-        self.renew_teaching_offers(tenant, filter.prompt.as_deref()).await?;
+    pub(super) async fn prepare_review(&self, reach: &Reach, filter: &ReviewFilter) -> Result<bool> {
+        check_names([("prompt", &filter.prompt), ("group", &filter.group), ("claimed_by", &filter.claimed_by)])?;
+        filter.reason.as_deref().map_or(Ok(()), |reason| check_reason("reason", reason))?;
+        let is_behind = self.catch_up(reach.tenant).await?;
+        self.withdraw_offers(reach.tenant).await?;
+        self.offer_for_teaching(reach, filter).await?;
         Ok(is_behind)
     }
 
-    /// Says whether a backlog is left.
-    async fn catch_up_review(&self, tenant: Tenant) -> Result<bool> {
-        let started = Instant::now();
-        while self.work_on_review_backlog(Some(tenant)).await? {
-            if started.elapsed() > CATCH_UP {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Done when the queue is read, since the choice depends on the other essays and storing one must stay cheap.
-    async fn renew_teaching_offers(&self, tenant: Tenant, prompt: Option<&str>) -> Result<()> {
-        self.withdraw_teaching_offers(tenant).await?;
-        for (prompt, lacking) in self.prompts_to_teach(tenant, prompt).await? {
-            let candidates = self.teaching_candidates(tenant, &prompt).await?;
-            let essays: Vec<_> = candidates.iter().map(|essay| (essay.words as usize, essay.is_taken)).collect();
-            let chosen: Vec<_> =
-                most_instructive(&essays, lacking as usize).into_iter().map(|at| candidates[at].key).collect();
-            if !chosen.is_empty() {
-                self.offer_for_teaching(&chosen).await?;
-            }
-        }
-        Ok(())
-    }
-
     /// `None` if there is nothing for this rater.
-    pub(super) async fn claim(&self, tenant: Tenant, request: &ClaimRequest) -> Result<Option<Assignment>> {
-        let ClaimRequest { rater, prompt, blind } = request;
-        check_name("rater", rater)?;
-        self.prepare_review(tenant, &ReviewFilter { prompt: prompt.clone(), ..ReviewFilter::default() }).await?;
-        while let Some(id) = self.claim_review(tenant, rater, prompt.as_deref()).await? {
-            // It may have been deleted since.
-            if let Some(essay) = self.essays.stored(tenant, &id, Parts::ALL).await? {
-                return self.assignment_of(essay, Some(rater), *blind == Some(true)).await.map(Some);
+    pub(super) async fn claim(&self, identity: &Identity, request: ClaimRequest) -> Result<Option<Assignment>> {
+        let ClaimRequest { rater, prompt, group, rest, blind } = request;
+        let rater = self.rater(identity, rater.as_deref()).await?.ok_or_else(|| Invalid::new("rater", "is missing"))?;
+        let reach = &Reach { claimant: None, ..identity.reach.clone() };
+        let filter = ReviewFilter { prompt, group, ..ReviewFilter::default() };
+        self.prepare_review(reach, &filter).await?;
+        let may_take_rest = rest == Some(true) && identity.reach.claimant.is_none();
+        loop {
+            match self.claim_review(reach, &rater, &filter).await? {
+                // It may have been deleted since.
+                Some(id) => {
+                    if let Some(essay) = self.essays.stored(reach, &id, Parts::ALL).await? {
+                        return self.assignment_of(essay, Some(&rater), blind == Some(true)).await.map(Some);
+                    }
+                }
+                None if may_take_rest && self.queue_one_ungraded(reach, &rater, &filter).await? => {}
+                None => break,
             }
         }
-        match prompt {
-            Some(id) if self.prompts.latest(tenant, id).await?.is_none() => Err(Error::missing("prompt", "prompt", id)),
+        match &filter.prompt {
+            Some(id) if self.prompts.latest(reach.tenant, id).await?.is_none() => {
+                Err(Error::missing("prompt", "prompt", id))
+            }
             _ => Ok(None),
         }
     }
 
+    async fn rater(&self, identity: &Identity, named: Option<&str>) -> Result<Option<String>> {
+        match named.or(identity.person()) {
+            Some(name) => self.grades.rater(identity, name).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// False if every essay has a score, is queued already, or has this rater's rating.
+    async fn queue_one_ungraded(
+        &self,
+        reach: &Reach,
+        rater: &str,
+        ReviewFilter { prompt, group, .. }: &ReviewFilter,
+    ) -> Result<bool> {
+        let ungraded = Filter {
+            prompt: prompt.clone(),
+            group: group.clone(),
+            is_scored: Some(false),
+            drafts: Drafts::Latest,
+            ..Filter::default()
+        };
+        let mut query = ungraded.select("key", reach);
+        query.push(" AND NOT EXISTS (SELECT FROM reviews WHERE essay = essays.key)");
+        query
+            .push(" AND NOT EXISTS (SELECT FROM added_reasons WHERE essay = essays.key AND reason = ")
+            .push_bind(UNGRADED);
+        query
+            .push(") AND NOT EXISTS (SELECT FROM ratings WHERE essay = essays.key AND replaced_at IS NULL AND rater = ")
+            .push_bind(rater);
+        query.push(") ORDER BY submitted_at, key LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED");
+        let mut transaction = self.db.begin().await?;
+        let next: Vec<EssayKey> = query.build_query_scalar().fetch_all(&mut *transaction).await?;
+        note_reason(&mut transaction, &next, UNGRADED, true).await?;
+        transaction.commit().await?;
+        Ok(!next.is_empty())
+    }
+
     pub(super) async fn assignment(
         &self,
-        tenant: Tenant,
+        identity: &Identity,
         id: &str,
         rater: Option<&str>,
         blind: bool,
     ) -> Result<Assignment> {
-        self.assignment_of(self.essays.find(tenant, id, Parts::ALL).await?, rater, blind).await
+        let rater = self.rater(identity, rater).await?;
+        self.assignment_of(self.essays.find(&identity.reach, id, Parts::ALL).await?, rater.as_deref(), blind).await
     }
 
     async fn assignment_of(&self, essay: StoredEssay, rater: Option<&str>, blind: bool) -> Result<Assignment> {
-        let blind = blind || self.grades.review_rule(&essay).await?.blind;
+        let blind = blind || self.is_blind(&essay).await?;
         let ReviewRecord { queued, watched, dismissals } = self.review_record(&essay).await?;
         let mut ratings = self.grades.ratings_of(&essay).await?.items;
         ratings.retain(|rating| !blind || Some(rating.rater.as_str()) == rater);
@@ -184,17 +207,35 @@ impl Review {
         })
     }
 
-    pub(super) async fn release(&self, tenant: Tenant, request: &ReleaseRequest) -> Result<()> {
-        check_name("id", &request.id).and(check_name("rater", &request.rater))?;
-        let essay = self.essays.find(tenant, &request.id, Parts::default()).await?;
-        self.release_review(&essay, &request.rater).await
+    pub(super) async fn release(&self, identity: &Identity, request: &ReleaseRequest) -> Result<()> {
+        check_name("id", &request.id)?;
+        let rater = self.grades.rater(identity, &request.rater).await?;
+        let essay = self.essays.find(&identity.reach, &request.id, Parts::default()).await?;
+        self.release_review(&essay, &rater).await?;
+        self.withdraw_offers(identity.reach.tenant).await
     }
 
-    pub(super) async fn dismiss(&self, tenant: Tenant, request: &DismissRequest) -> Result<()> {
-        let DismissRequest { id, rater, comment } = request;
+    /// Sets aside the reasons for which the essay is queued now. Another reason may bring it back.
+    pub(super) async fn dismiss(&self, identity: &Identity, request: &DismissRequest) -> Result<()> {
+        let DismissRequest { id, rater, comment, reasons } = request;
         check_name("id", id).and(check_comment(comment.as_deref()))?;
-        check_names([("rater", rater)])?;
-        let (_, lock) = self.essays.lock(tenant, id).await?;
-        Ok(lock.dismiss(rater.as_deref(), comment.as_deref()).await?)
+        reasons.iter().flatten().try_for_each(|reason| check_reason("reasons", reason))?;
+        let rater = self.rater(identity, rater.as_deref()).await?;
+        let (essay, mut transaction) = self.essays.lock(&identity.reach, id).await?;
+        essay.check_takes(comment.as_deref())?;
+        let dismiss = "WITH released AS (UPDATE reviews SET claimed_by = NULL, claimed_until = NULL WHERE essay = $1 AND $4::text[] IS NULL)
+            INSERT INTO dismissals (essay, reasons, rater, comment, dismissed_at)
+            SELECT essay, ARRAY(SELECT reason FROM unnest(reasons) AS reason WHERE (reason = ANY ($4)) IS NOT FALSE), $2, $3, clock_timestamp()
+            FROM reviews WHERE essay = $1";
+        sqlx::query(dismiss).bind(essay.key).bind(rater).bind(comment).bind(reasons).execute(&mut *transaction).await?;
+        refresh_queue(&mut transaction, &[essay.key]).await?;
+        Ok(transaction.commit().await?)
     }
+}
+
+fn check_reason(field: &str, reason: &str) -> Result<(), Invalid> {
+    REASONS
+        .contains(&reason)
+        .then_some(())
+        .ok_or_else(|| Invalid::new(field, format!("must be one of {}", REASONS.join(", "))))
 }

@@ -1,72 +1,95 @@
-//! The essays that the review queue offers while a prompt has no scorer.
+//! The few essays to grade first, while a prompt has no scorer. They are chosen when the queue is read, since the
+//! choice depends on the other essays and storing one must stay cheap.
+
+use sqlx::PgExecutor;
+
+use analysis::essay::{ReviewRule, Situation};
+use analysis::score::teaching::most_instructive;
 
 use super::Review;
-use crate::essays::EssayKey;
-use crate::platform::{Result, Tenant};
+use super::claims::UNGRADED;
+use super::queue::ReviewFilter;
+use crate::essays::{Drafts, EssayKey, Filter};
+use crate::grades::note_reason;
+use crate::platform::{Reach, Result, Tenant};
 
 /// Without a prompt named, offers are made for this many, those with the newest essays.
 const PROMPTS_AT_ONCE: i64 = 20;
 /// Offers are chosen among a prompt's newest essays.
-const CANDIDATES: i64 = 1000;
-const REASON: &str = "teaches_scorer";
-
-#[derive(sqlx::FromRow)]
-pub struct Candidate {
-    pub key: EssayKey,
-    pub words: i32,
-    /// It has a score, or is on offer already.
-    pub is_taken: bool,
-}
+const CANDIDATES: i64 = 300;
+const TEACHES: &str = "teaches_scorer";
+/// Of a row of `essays`: it counts towards the prompt's `teaching_essays`, and goes on counting once it is graded.
+const IS_TAKEN: &str = "(score IS NOT NULL OR EXISTS (SELECT FROM added_reasons WHERE essay = essays.key
+    AND reason IN ('teaches_scorer', 'second_rating', 'rater_disagreement')))";
 
 impl Review {
-    /// The prompts without a scorer whose offers have run low, with how many each lacks.
-    pub(super) async fn prompts_to_teach(&self, tenant: Tenant, prompt: Option<&str>) -> Result<Vec<(String, i64)>> {
-        let select = "SELECT id, wanted - offered FROM (
-                SELECT id, (review_rule -> 'teaching_essays')::integer AS wanted,
-                    (SELECT max(submitted_at) FROM essays WHERE tenant = $1 AND prompt = prompts.id) AS newest
-                FROM prompts WHERE tenant = $1 AND (id = $2 OR $2 IS NULL) AND scorer IS NULL
-                ORDER BY newest DESC NULLS LAST LIMIT $3
-            ) AS recent, LATERAL (
-                SELECT count(*) AS offered FROM reviews WHERE tenant = $1 AND prompt = id AND claimed_until > now() IS NOT TRUE
-                    AND urgency >= urgency_of($4)
-            ) AS offers
-            WHERE newest IS NOT NULL AND offered < wanted";
-        let select = sqlx::query_as(select).bind(tenant).bind(prompt).bind(PROMPTS_AT_ONCE);
-        Ok(select.bind(REASON).fetch_all(&self.db.pool()).await?)
-    }
-
-    /// Leaves out what is queued for another reason, was dismissed, or has lost its text.
-    pub(super) async fn teaching_candidates(&self, tenant: Tenant, prompt: &str) -> Result<Vec<Candidate>> {
-        let select = "SELECT key, words, score IS NOT NULL OR reasons IS NOT NULL AS is_taken
-            FROM (
-                SELECT key, words, score, text IS NOT NULL AS has_text FROM essays WHERE tenant = $1 AND prompt = $2
-                ORDER BY submitted_at DESC, key DESC LIMIT $3
-            ) AS newest LEFT JOIN reviews ON essay = key
-            WHERE has_text AND (reasons IS NULL OR reasons && ARRAY[$4, 'second_rating', 'rater_disagreement'])
-                AND (score IS NOT NULL OR NOT EXISTS (SELECT FROM dismissals WHERE dismissals.essay = newest.key))
-            ORDER BY key";
-        Ok(sqlx::query_as(select)
-            .bind(tenant)
-            .bind(prompt)
-            .bind(CANDIDATES)
-            .bind(REASON)
-            .fetch_all(&self.db.pool())
-            .await?)
-    }
-
-    pub(super) async fn offer_for_teaching(&self, essays: &[EssayKey]) -> Result<()> {
-        sqlx::query("SELECT add_review_reason($1, $2)").bind(essays).bind(REASON).execute(&self.db.pool()).await?;
+    pub(super) async fn offer_for_teaching(&self, reach: &Reach, filter: &ReviewFilter) -> Result<()> {
+        let select = "SELECT id, (review_rule -> 'teaching_essays')::integer::bigint FROM prompts,
+                LATERAL (SELECT max(submitted_at) FROM essays WHERE tenant = $1 AND prompt = prompts.id) AS own (newest)
+            WHERE tenant = $1 AND (id = $2 OR $2 IS NULL) AND scorer IS NULL AND newest IS NOT NULL
+            ORDER BY newest DESC LIMIT $3";
+        let select = sqlx::query_as(select).bind(reach.tenant).bind(&filter.prompt).bind(PROMPTS_AT_ONCE);
+        let prompts: Vec<(String, i64)> = select.fetch_all(&self.db.pool()).await?;
+        for (prompt, wanted) in prompts {
+            let essays = Filter { prompt: Some(prompt), drafts: Drafts::Latest, ..Filter::default() };
+            if lacking(&self.db.pool(), reach, &essays, wanted).await? > 0 {
+                self.offer(reach, &essays, wanted).await?;
+            }
+        }
         Ok(())
     }
 
-    /// For prompts that now have a scorer, or want no offers. An essay stays with a rater who holds it.
-    pub(super) async fn withdraw_teaching_offers(&self, tenant: Tenant) -> Result<()> {
-        let withdraw = "SELECT remove_review_reason(ARRAY(
-            SELECT essay FROM reviews JOIN prompts ON prompts.tenant = $1 AND id = prompt
-            WHERE reviews.tenant = $1 AND urgency >= urgency_of($2)
-                AND (scorer IS NOT NULL OR review_rule -> 'teaching_essays' = '0') AND claimed_until > now() IS NOT TRUE
-        ), $2)";
-        sqlx::query(withdraw).bind(tenant).bind(REASON).execute(&self.db.pool()).await?;
+    async fn offer(&self, reach: &Reach, essays: &Filter, wanted: i64) -> Result<()> {
+        // It leaves out what is queued for another reason, or was dismissed.
+        let mut query = essays.select(&format!("key, words, {IS_TAKEN}"), reach);
+        query.push(format!(
+            " AND text IS NOT NULL AND ({IS_TAKEN} OR accepted_score IS NULL AND NOT EXISTS (SELECT FROM reviews WHERE essay = essays.key)
+                AND NOT EXISTS (SELECT FROM dismissals WHERE essay = essays.key))
+            ORDER BY submitted_at DESC, key DESC LIMIT {CANDIDATES}"
+        ));
+        let candidates: Vec<(EssayKey, i32, bool)> = query.build_query_as().fetch_all(&self.db.pool()).await?;
+        if candidates.iter().all(|(_, _, is_taken)| *is_taken) {
+            return Ok(());
+        }
+        let lengths: Vec<_> = candidates.iter().map(|(_, words, is_taken)| (*words as usize, *is_taken)).collect();
+        let count = lacking(&self.db.pool(), reach, essays, wanted).await?;
+        let chosen: Vec<_> = most_instructive(&lengths, count).into_iter().map(|at| candidates[at].0).collect();
+
+        // Another reader of the queue may have made its offers meanwhile.
+        let mut transaction = self.db.begin().await?;
+        reach.tenant.lock(&mut transaction).await?;
+        if lacking(&mut *transaction, reach, essays, wanted).await? >= chosen.len() {
+            note_reason(&mut transaction, &chosen, TEACHES, true).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    /// Those of prompts that now have a scorer or want none, and the ungraded essays whose claims have ended.
+    /// An essay stays with a rater who holds it.
+    pub(super) async fn withdraw_offers(&self, tenant: Tenant) -> Result<()> {
+        let select = "SELECT essay, reason FROM reviews JOIN added_reasons USING (essay)
+                LEFT JOIN prompts ON prompts.tenant = $1 AND id = prompt
+            WHERE reviews.tenant = $1 AND urgency >= $4 AND claimed_until > now() IS NOT TRUE
+                AND (reason = $2 AND (scorer IS NOT NULL OR review_rule -> 'teaching_essays' = '0') OR reason = $3)";
+        let offered = Situation { noted: vec![TEACHES.to_owned()], ..Situation::default() };
+        let urgency = offered.place(&ReviewRule::default()).map(|place| place.urgency);
+        let select = sqlx::query_as(select).bind(tenant).bind(TEACHES).bind(UNGRADED).bind(urgency);
+        let stale: Vec<(EssayKey, String)> = select.fetch_all(&self.db.pool()).await?;
+        for withdrawn in [TEACHES, UNGRADED] {
+            let essays: Vec<_> =
+                stale.iter().filter(|(_, reason)| reason == withdrawn).map(|(essay, _)| *essay).collect();
+            if !essays.is_empty() {
+                let mut transaction = self.db.begin().await?;
+                note_reason(&mut transaction, &essays, withdrawn, false).await?;
+                transaction.commit().await?;
+            }
+        }
         Ok(())
     }
+}
+
+async fn lacking(executor: impl PgExecutor<'_>, reach: &Reach, essays: &Filter, wanted: i64) -> Result<usize> {
+    let mut taken = essays.select("true", reach);
+    taken.push(format!(" AND {IS_TAKEN} LIMIT ")).push_bind(wanted);
+    Ok(wanted as usize - taken.build().fetch_all(executor).await?.len())
 }

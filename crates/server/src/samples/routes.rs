@@ -30,7 +30,7 @@ async fn add_samples(
     Ok((StatusCode::CREATED, Json(samples.prompts.find(caller.0, prompt, None).await?)))
 }
 
-/// Remove the sample essays, and the sample prompt with its scorer unless other essays use it
+/// Remove the sample essays, and the sample prompt with its scorer unless it was edited or other essays use it
 #[utoipa::path(delete, path = "/v1/samples", tag = "tenant", responses((status = 204, description = "Gone, now or before")))]
 async fn remove_samples(
     State(samples): State<Arc<Samples>>,

@@ -8,6 +8,7 @@ use analysis::essay::{Essay, PromptSpec};
 
 use super::Samples;
 use crate::essays::{Filter, Parts};
+use crate::platform::database::to_json;
 use crate::platform::{Result, Tenant};
 
 pub const PROMPT: &str = "sample-group-work";
@@ -58,10 +59,14 @@ impl Samples {
         Ok(PROMPT)
     }
 
-    /// The prompt and its scorer stay while other essays, stored or queued, use them.
+    /// The prompt and its scorer stay if a user has edited it, or while other essays, stored or queued, use them.
     pub async fn remove_samples(&self, tenant: Tenant) -> Result<()> {
         self.privacy.delete_samples(tenant, PROMPT).await?;
-        self.privacy.delete_unless_used(tenant, PROMPT, false).await?;
+        let as_made = |spec: &PromptSpec| to_json(&PromptSpec { review: None, ..spec.clone() });
+        let stored = self.prompts.stored(tenant, PROMPT, None).await?;
+        if stored.is_some_and(|prompt| as_made(&prompt.spec) == as_made(&sample_prompt())) {
+            self.privacy.delete_unless_used(tenant, PROMPT, false).await?;
+        }
         Ok(())
     }
 

@@ -73,7 +73,7 @@ impl Scorers {
     }
 
     /// Of the live one, unless a version is given.
-    pub(super) async fn scorer_report(&self, tenant: Tenant, id: &str, version: Option<i32>) -> Result<ScorerReport> {
+    pub async fn scorer_report(&self, tenant: Tenant, id: &str, version: Option<i32>) -> Result<ScorerReport> {
         let prompt = self.prompts.find(tenant, id, None).await?;
         let no_scorer = || Error::NotFound(format!("the prompt `{id}` has no scorer yet"));
         let version = version.or(prompt.scorer).ok_or_else(no_scorer)?;

@@ -18,7 +18,7 @@ use analysis::score::ScorerRecipe;
 use super::Scorers;
 use super::catalogue::{ScorerList, ScorerReport};
 use crate::platform::http::{
-    Caller, Id, JsonBody, Nothing, OptionalBody, Paging, Query, STATS, WRITE, location, page_size, read_cursor,
+    Id, JsonBody, Nothing, OptionalBody, Paging, Query, STATS, Steward, WRITE, location, page_size, read_cursor,
     write_cursor,
 };
 use crate::platform::{Error, Result, SmallCells};
@@ -92,7 +92,7 @@ impl<S: Send + Sync> FromRequestParts<S> for ScorerPath {
     responses((status = 201, description = "In force for essays from now on", body = ScorerReport)))]
 async fn fit_scorer(
     State(scorers): State<Arc<Scorers>>,
-    caller: Caller<WRITE>,
+    caller: Steward<WRITE>,
     Id(id): Id,
     _: Query<Nothing>,
     OptionalBody(request): OptionalBody<FitRequest>,
@@ -105,7 +105,7 @@ async fn fit_scorer(
 #[utoipa::path(get, path = "/v1/prompts/{id}/scorer", tag = "scorers", params(("id" = String, Path), Versioned), responses((status = 200, description = "The report", body = ScorerReport)))]
 async fn get_scorer(
     State(scorers): State<Arc<Scorers>>,
-    caller: Caller<STATS>,
+    caller: Steward<STATS>,
     Id(id): Id,
     Query(query): Query<Versioned>,
 ) -> Result<impl IntoResponse> {
@@ -118,7 +118,7 @@ async fn get_scorer(
     responses((status = 200, description = "In force for essays from now on", body = ScorerReport)))]
 async fn activate_scorer(
     State(scorers): State<Arc<Scorers>>,
-    caller: Caller<WRITE>,
+    caller: Steward<WRITE>,
     Id(id): Id,
     _: Query<Nothing>,
     body: JsonBody<Activation>,
@@ -131,7 +131,7 @@ async fn activate_scorer(
     responses((status = 200, description = "The one that is now live", body = ScorerReport)))]
 async fn roll_back_scorer(
     State(scorers): State<Arc<Scorers>>,
-    caller: Caller<WRITE>,
+    caller: Steward<WRITE>,
     Id(id): Id,
     _: Query<Nothing>,
     _: OptionalBody<Nothing>,
@@ -144,7 +144,7 @@ async fn roll_back_scorer(
     responses((status = 202, description = "Queued; `Location` gives its progress and then its report", body = ScorerReport)))]
 async fn fit_candidate(
     State(scorers): State<Arc<Scorers>>,
-    caller: Caller<WRITE>,
+    caller: Steward<WRITE>,
     Id(id): Id,
     _: Query<Nothing>,
     OptionalBody(request): OptionalBody<FitRequest>,
@@ -158,7 +158,7 @@ async fn fit_candidate(
 #[utoipa::path(get, path = "/v1/prompts/{id}/scorers", tag = "scorers", params(("id" = String, Path), Paging), responses((status = 200, description = "A page, newest first", body = ScorerPage)))]
 async fn list_scorers(
     State(scorers): State<Arc<Scorers>>,
-    caller: Caller<STATS>,
+    caller: Steward<STATS>,
     Id(id): Id,
     Query(query): Query<Paging>,
 ) -> Result<Json<ScorerPage>> {
@@ -172,7 +172,7 @@ async fn list_scorers(
     responses((status = 200, description = "The report", body = ScorerReport)))]
 async fn get_scorer_version(
     State(scorers): State<Arc<Scorers>>,
-    caller: Caller<STATS>,
+    caller: Steward<STATS>,
     ScorerPath(id, version): ScorerPath,
     _: Query<Nothing>,
 ) -> Result<impl IntoResponse> {
@@ -185,7 +185,7 @@ async fn get_scorer_version(
     responses((status = 204, description = "Deleted")))]
 async fn delete_scorer(
     State(scorers): State<Arc<Scorers>>,
-    caller: Caller<WRITE>,
+    caller: Steward<WRITE>,
     ScorerPath(id, version): ScorerPath,
     Query(query): Query<Forced>,
 ) -> Result<StatusCode> {

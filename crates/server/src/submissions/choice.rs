@@ -9,7 +9,7 @@ macro_rules! select_choice {
     ($tenant:literal, $prompt:literal, $model:literal) => {
         concat!(
             "SELECT native_language, language_precision, watch_version, model, prompts.key AS prompt, version AS latest_version, scorer,
-                coalesce(activated, '{}') AS activated, provisional_scores IS TRUE AS provisional_scores,
+                review_rule::text AS rule, coalesce(activated, '{}') AS activated, provisional_scores IS TRUE AS provisional_scores,
                 (SELECT version FROM models WHERE tenant = ",
             $tenant,
             " AND model IN (name, name || '@' || version)
@@ -49,6 +49,8 @@ pub struct Choice {
     /// The scorers that have been live and were not rolled back, the most recent first.
     pub activated: Vec<i32>,
     pub provisional_scores: bool,
+    /// The prompt's rule of review, as JSON.
+    pub rule: Option<String>,
     /// All of the above as Postgres writes it, for an insert to check that it still holds.
     pub whole: String,
 }

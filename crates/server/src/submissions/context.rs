@@ -7,7 +7,7 @@ use chrono::{SubsecRound, Utc};
 use quick_cache::sync::Cache;
 
 use analysis::engine::{EssayResult, Evidence, Findings, Task};
-use analysis::essay::{Essay, PromptSpec, Rubric};
+use analysis::essay::{Essay, PromptSpec, ReviewRule, Rubric, ScoreFrom};
 use analysis::first_language::Model;
 use analysis::score::Scorer;
 use analysis::sources::Models;
@@ -17,6 +17,7 @@ use text::Format;
 
 use super::Submissions;
 use super::choice::Choice;
+use crate::platform::database::known_part;
 use crate::platform::fairness::Priority;
 use crate::platform::{Error, LONG_TEXT, Result, Tenant, Workers, gently_if};
 use crate::prompts::PromptKey;
@@ -40,6 +41,9 @@ pub struct Context {
     pub language_precision: Option<f64>,
     pub scorer: Option<Arc<Scorer>>,
     pub watch: Option<Arc<Watch>>,
+    pub rule: ReviewRule,
+    /// Of the confidences in the scorer's validation.
+    pub percentiles: Arc<[f64]>,
 }
 
 impl Context {
@@ -151,7 +155,15 @@ impl Submissions {
             }
             None => None,
         };
+        let percentiles = match choice.prompt.zip(scorer.as_ref().filter(|_| choice.scorer.is_some())) {
+            Some((key, scorer)) => self.percentiles.get_or_insert_with(&(key, scorer.version), || {
+                Ok::<_, Error>(scorer.validation().confidence_percentiles.into())
+            })?,
+            None => Arc::default(),
+        };
         Ok(Context {
+            percentiles,
+            rule: choice.rule.as_deref().map(known_part).transpose()?.unwrap_or_default(),
             watch,
             prompt,
             similarity: analyses != Analyses::NativeLanguage,
@@ -189,6 +201,10 @@ impl Context {
         let id = essay.id.clone().unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
         let version = self.prompt.as_ref().filter(|_| essay.prompt.is_some()).map(|prompt| prompt.version);
         let mut result = EssayResult::new(id, essay, version, findings);
+        let total = self.prompt.as_ref().and_then(|prompt| prompt.rubric.total_of(&result.details.traits));
+        if total.is_some() {
+            (result.details.score, result.details.score_from) = (total, Some(ScoreFrom::Set));
+        }
         result.details.submitted_at.get_or_insert_with(|| Utc::now().trunc_subsecs(6));
         (result, evidence)
     }

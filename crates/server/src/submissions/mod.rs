@@ -2,6 +2,7 @@
 
 mod choice;
 mod context;
+mod drafts;
 mod erased;
 mod record;
 mod retries;
@@ -12,11 +13,12 @@ mod writer;
 
 pub use context::{Analyses, Context};
 pub use erased::{among, erased_row};
-pub use record::{Record, insert};
+pub use record::{Arrival, Record, insert};
 
 use std::sync::Arc;
 
 use context::RecentChoices;
+use quick_cache::sync::Cache;
 use retries::Retries;
 use watch::Watches;
 use writer::Writer;
@@ -27,9 +29,11 @@ use crate::essays::Essays;
 use crate::models::LanguageModels;
 use crate::platform::database::Database;
 use crate::platform::{Platform, SharedEncoder, Workers};
-use crate::prompts::Prompts;
+use crate::prompts::{PromptKey, Prompts};
 use crate::scorers::Scorers;
 use crate::tenants::Tenants;
+
+const KEPT_PERCENTILES: usize = 1024;
 
 pub struct Submissions {
     settings: Arc<Settings>,
@@ -44,6 +48,7 @@ pub struct Submissions {
     writer: Writer,
     choices: RecentChoices,
     retries: Retries,
+    percentiles: Cache<(PromptKey, i32), Arc<[f64]>>,
     watches: Watches,
 }
 
@@ -62,6 +67,7 @@ impl Submissions {
             writer: Writer::start(&platform.db, move |tenant| backlog.waiting_requests(tenant.into()) > 2 * threads),
             choices: RecentChoices::default(),
             retries: Retries::default(),
+            percentiles: Cache::new(KEPT_PERCENTILES),
             watches: Watches::default(),
             settings: platform.settings.clone(),
             db: platform.db.clone(),

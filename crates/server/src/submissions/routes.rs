@@ -15,7 +15,7 @@ use analysis::essay::Essay;
 use super::Submissions;
 use super::context::Analyses;
 use crate::platform::Result;
-use crate::platform::http::{Caller, JsonBody, Query, WRITE, location};
+use crate::platform::http::{JsonBody, Member, Query, WRITE, location};
 
 impl Submissions {
     pub fn routes(self: Arc<Self>) -> OpenApiRouter {
@@ -44,7 +44,7 @@ struct Posting {
 ))]
 async fn score_essay(
     State(submissions): State<Arc<Submissions>>,
-    caller: Caller<WRITE>,
+    caller: Member<WRITE>,
     query: Query<Posting>,
     body: JsonBody<Essay>,
 ) -> Result<Response> {
@@ -58,7 +58,7 @@ async fn score_essay(
 ))]
 async fn score_similarity(
     State(submissions): State<Arc<Submissions>>,
-    caller: Caller<WRITE>,
+    caller: Member<WRITE>,
     query: Query<Posting>,
     body: JsonBody<Essay>,
 ) -> Result<Response> {
@@ -72,7 +72,7 @@ async fn score_similarity(
 ))]
 async fn predict_language(
     State(submissions): State<Arc<Submissions>>,
-    caller: Caller<WRITE>,
+    caller: Member<WRITE>,
     query: Query<Posting>,
     body: JsonBody<Essay>,
 ) -> Result<Response> {
@@ -81,15 +81,15 @@ async fn predict_language(
 
 async fn submit(
     submissions: Arc<Submissions>,
-    caller: Caller<WRITE>,
+    caller: Member<WRITE>,
     query: Query<Posting>,
     body: JsonBody<Essay>,
     analyses: Analyses,
 ) -> Result<Response> {
     let (mut result, is_new) = if query.0.resubmit == Some(true) {
-        submissions.resubmit(caller.0, body.0, analyses).await?
+        submissions.resubmit(&caller.1, body.0, analyses).await?
     } else {
-        submissions.submit(caller.0, body.0, analyses).await?
+        submissions.submit(&caller.1, body.0, analyses).await?
     };
     result.evidence.take_if(|_| query.0.evidence != Some(true));
     Ok(if is_new {

@@ -26,6 +26,15 @@ impl Default for Watches {
 }
 
 impl Submissions {
+    /// `None` if the tenant has no phrases.
+    pub async fn current_watch(&self, tenant: Tenant, essay: &Essay) -> Result<Option<Arc<Watch>>> {
+        let choice = self.choose(tenant, essay.prompt.as_deref(), None).await?;
+        let Some(version) = choice.watch_version else { return Ok(None) };
+        self.watch((tenant, version, choice.prompt.zip(essay.prompt_version)), essay, Priority::Background)
+            .await
+            .map(Some)
+    }
+
     pub(super) async fn watch(&self, versions: Versions, essay: &Essay, priority: Priority) -> Result<Arc<Watch>> {
         let (tenant, _, prompt) = versions;
         let load = async {

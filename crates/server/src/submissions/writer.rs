@@ -58,7 +58,7 @@ async fn gather(
     receiver.recv_many(group, LARGEST_GROUP).await;
     let linger = async {
         while group.len() < LARGEST_GROUP / 4
-            && group.iter().all(|(record, _)| more_are_coming(record.tenant))
+            && group.iter().all(|(record, _)| more_are_coming(record.arrival.tenant))
             && receiver.recv_many(group, LARGEST_GROUP / 4).await > 0
         {}
     };

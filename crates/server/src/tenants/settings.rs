@@ -5,10 +5,12 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use analysis::essay::Invalid;
-use analysis::watch::check_phrases;
+use analysis::watch::{STARTER_PHRASES, check_phrases};
 
 use super::Tenants;
-use crate::platform::{Result, Tenant};
+use crate::platform::database::to_json;
+use crate::platform::http::{Precondition, entity_tag};
+use crate::platform::{Error, Result, Tenant};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema, sqlx::FromRow)]
 #[serde(deny_unknown_fields)]
@@ -30,6 +32,10 @@ pub struct TenantSettings {
 }
 
 impl TenantSettings {
+    pub fn etag(&self) -> String {
+        entity_tag(&to_json(self))
+    }
+
     pub fn check(&self) -> Result<(), Invalid> {
         check_phrases(&self.watch_phrases)?;
         if self.rate_per_second.is_some_and(|rate| !(0.01..=1e9).contains(&rate)) {
@@ -51,6 +57,10 @@ fn null_as_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Ve
     Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 
+pub fn starter_list() -> Vec<&'static str> {
+    STARTER_PHRASES.lines().collect()
+}
+
 fn enabled() -> bool {
     true
 }
@@ -58,11 +68,24 @@ fn enabled() -> bool {
 impl Tenants {
     /// Makes the tenant if it is new.
     pub async fn ensure_tenant(&self, name: &str) -> Result<Tenant> {
-        sqlx::query("INSERT INTO tenants (name) VALUES ($1) ON CONFLICT DO NOTHING")
-            .bind(name)
-            .execute(&self.db.pool())
-            .await?;
-        Ok(sqlx::query_scalar("SELECT key FROM tenants WHERE name = $1").bind(name).fetch_one(&self.db.pool()).await?)
+        self.create_tenant(name).await?;
+        let leaving = || Error::Conflict(format!("the tenant `{name}` is being deleted"));
+        Ok(self.db.tenant_named(name).await?.ok_or_else(leaving)?.0)
+    }
+
+    /// `None` if it exists.
+    pub async fn create_tenant(&self, name: &str) -> Result<Option<Tenant>> {
+        let insert = "INSERT INTO tenants (name, watch_phrases) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING key";
+        Ok(sqlx::query_scalar(insert).bind(name).bind(starter_list()).fetch_optional(&self.db.pool()).await?)
+    }
+
+    /// To the tenant that a new database is made with.
+    pub async fn give_starter_phrases(&self) -> Result<()> {
+        let give =
+            "UPDATE tenants SET watch_phrases = $1, watch_version = watch_version + 1, awaits_starter_phrases = false
+            WHERE awaits_starter_phrases";
+        sqlx::query(give).bind(starter_list()).execute(&self.db.pool()).await?;
+        Ok(())
     }
 
     pub async fn tenant_settings(&self, tenant: Tenant) -> Result<TenantSettings> {
@@ -73,14 +96,13 @@ impl Tenants {
     async fn change_tenant_settings(
         &self,
         tenant: Tenant,
-        change: impl FnOnce(TenantSettings) -> Result<TenantSettings, Invalid>,
-    ) -> Result<Result<TenantSettings, Invalid>> {
+        change: impl FnOnce(TenantSettings) -> Result<TenantSettings>,
+    ) -> Result<TenantSettings> {
         let mut transaction = self.db.begin().await?;
         let lock = sqlx::query_as("SELECT * FROM tenants WHERE key = $1 FOR NO KEY UPDATE").bind(tenant);
-        let settings = match change(lock.fetch_one(&mut *transaction).await?) {
-            Ok(settings) => settings,
-            refused => return Ok(refused),
-        };
+        let before: TenantSettings = lock.fetch_one(&mut *transaction).await?;
+        let phrases_before = before.watch_phrases.clone();
+        let settings = change(before)?;
         sqlx::query("UPDATE tenants SET native_language = $2, rate_per_second = $3, text_retention_days = $4, figures_retention_days = $5,
             language_precision = $7, watch_phrases = $6, watch_version = watch_version + (watch_phrases <> $6)::integer WHERE key = $1")
             .bind(tenant)
@@ -92,12 +114,23 @@ impl Tenants {
             .bind(settings.language_precision)
             .execute(&mut *transaction)
             .await?;
+        if settings.watch_phrases.iter().any(|phrase| !phrases_before.contains(phrase)) {
+            let rewatch = sqlx::query("INSERT INTO review_backlog (tenant, rewatches) VALUES ($1, true)");
+            rewatch.bind(tenant).execute(&mut *transaction).await?;
+        }
         transaction.commit().await?;
-        Ok(Ok(settings))
+        self.phrases_changed.notify_one();
+        Ok(settings)
     }
 
-    pub(super) async fn patch_tenant(&self, tenant: Tenant, patch: Map<String, Value>) -> Result<TenantSettings> {
+    pub(super) async fn patch_tenant(
+        &self,
+        tenant: Tenant,
+        patch: Map<String, Value>,
+        precondition: &Precondition,
+    ) -> Result<TenantSettings> {
         let change = |before: TenantSettings| {
+            precondition.check("settings", Some(&before.etag()), None)?;
             let mut fields = serde_json::json!(before);
             // Not a merge, which would let a misspelled field pass when its value is null.
             for (field, value) in patch {
@@ -105,11 +138,16 @@ impl Tenants {
             }
             let settings: TenantSettings =
                 serde_path_to_error::deserialize(fields).map_err(|error| Invalid::from_serde(&error, "body"))?;
-            settings.check().map(|()| settings)
+            settings.check()?;
+            Ok(settings)
         };
-        let settings = self.change_tenant_settings(tenant, change).await??;
+        let settings = self.change_tenant_settings(tenant, change).await?;
         self.retention_changed.notify_one();
         Ok(settings)
+    }
+
+    pub async fn until_phrases_change(&self) {
+        self.phrases_changed.notified().await;
     }
 
     pub async fn until_retention_changes(&self) {

@@ -72,19 +72,26 @@ impl Webhooks {
         let select = "SELECT key FROM webhooks, LATERAL (
                 SELECT FROM webhook_deliveries WHERE webhook = webhooks.key AND next_attempt_at <= now()
                 ORDER BY next_attempt_at LIMIT 1
-            ) AS due WHERE enabled ORDER BY random()";
+            ) AS due WHERE enabled AND paused_until <= now() ORDER BY random()";
         self.db.promptly(async { Ok(sqlx::query_scalar(select).fetch_all(&self.db.pool()).await?) }).await
     }
 
     /// No other replica takes them within `lease`.
     pub(super) async fn claim_messages(&self, webhook: i64, most: usize, lease: Duration) -> Result<Vec<Message>> {
         let claim = "UPDATE webhook_deliveries AS delivery SET next_attempt_at = now() + make_interval(secs => $3)
-            FROM webhooks WHERE webhooks.key = $1 AND enabled AND delivery.key = ANY (ARRAY(
+            FROM webhooks WHERE webhooks.key = $1 AND enabled AND paused_until <= now() AND delivery.key = ANY (ARRAY(
                 SELECT key FROM webhook_deliveries WHERE webhook = $1 AND next_attempt_at <= now()
                 ORDER BY next_attempt_at LIMIT $2 FOR UPDATE SKIP LOCKED
             )) RETURNING delivery.key, webhook, delivery.id, type, data, delivery.created_at, failures, url, secret";
         let claim = sqlx::query_as(claim).bind(webhook).bind(most as i64).bind(lease.as_secs_f64());
         Ok(claim.fetch_all(&self.db.pool()).await?)
+    }
+
+    /// Leaves the message's endpoint alone.
+    pub(super) async fn pause(&self, message: &Message, period: Duration) -> Result<()> {
+        let pause = "UPDATE webhooks SET paused_until = greatest(paused_until, now() + make_interval(secs => $2)) WHERE key = $1";
+        sqlx::query(pause).bind(message.webhook).bind(period.as_secs_f64()).execute(&self.db.pool()).await?;
+        Ok(())
     }
 
     pub(super) async fn record_attempt(&self, message: &Message, attempt: &Attempt, sequel: Sequel) -> Result<()> {
@@ -107,7 +114,7 @@ impl Webhooks {
 
     /// Switches the webhook on, and makes all that was not delivered due now. Returns how many that is.
     pub(super) async fn make_due(&self, webhook: &Webhook) -> Result<u64> {
-        let retry = "WITH switched AS (UPDATE webhooks SET enabled = true WHERE key = $1)
+        let retry = "WITH switched AS (UPDATE webhooks SET enabled = true, paused_until = '-infinity' WHERE key = $1)
             UPDATE webhook_deliveries SET status = 'pending', failures = 0, next_attempt_at = now()
             WHERE webhook = $1 AND status <> 'delivered'";
         Ok(sqlx::query(retry).bind(webhook.key).execute(&self.db.pool()).await?.rows_affected())

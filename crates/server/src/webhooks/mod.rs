@@ -1,5 +1,13 @@
 //! Telling a platform what has happened.
 
+use std::sync::Arc;
+
+use hosts::AllowedHosts;
+
+use crate::platform::Platform;
+use crate::platform::database::Database;
+use crate::platform::http::Outgoing;
+
 mod deliveries;
 mod hosts;
 mod job;
@@ -9,25 +17,17 @@ mod send;
 
 pub use deliveries::Delivery;
 
-use std::sync::Arc;
-
-use hosts::AllowedHosts;
-use send::Sender;
-
-use crate::platform::Platform;
-use crate::platform::database::Database;
-
 pub struct Webhooks {
     db: Database,
     hosts: AllowedHosts,
-    sender: Sender,
+    sender: Outgoing,
 }
 
 impl Webhooks {
     pub fn new(platform: &Platform) -> anyhow::Result<Arc<Self>> {
         Ok(Arc::new(Self {
             hosts: AllowedHosts::new(&platform.settings.server.webhook_hosts)?,
-            sender: Sender::default(),
+            sender: Outgoing::default(),
             db: platform.db.clone(),
         }))
     }

@@ -87,10 +87,12 @@ pub enum EventType {
     Training,
     #[serde(rename = "review.entered")]
     Review,
+    #[serde(rename = "essay.graded")]
+    Grade,
 }
 
 impl EventType {
-    pub const ALL: [Self; 4] = [Self::Batch, Self::Scorer, Self::Training, Self::Review];
+    pub const ALL: [Self; 5] = [Self::Batch, Self::Scorer, Self::Training, Self::Review, Self::Grade];
 }
 
 #[derive(Serialize, ToSchema, sqlx::FromRow)]

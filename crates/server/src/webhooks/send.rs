@@ -1,14 +1,13 @@
 //! One attempt at one message, as the Standard Webhooks specification describes it.
 
-use std::sync::OnceLock;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use chrono::Utc;
 use hmac::{Hmac, KeyInit, Mac};
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
-use reqwest::{Client, Response, StatusCode, redirect};
+use reqwest::{Response, StatusCode};
 use serde_json::json;
 use sha2::Sha256;
 
@@ -17,7 +16,6 @@ use learn::Term;
 use super::Webhooks;
 use super::deliveries::{Attempt, Message, Sequel};
 use crate::platform::Result;
-use crate::platform::postgres::choose_tls_provider;
 
 const PATIENCE: Duration = Duration::from_secs(15);
 /// Longer than any attempt.
@@ -30,26 +28,6 @@ const HOUR: u64 = 60 * MINUTE;
 const BACK_OFF: [u64; 11] =
     [2, 10, MINUTE, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 * HOUR, 14 * HOUR, 20 * HOUR, 24 * HOUR];
 
-/// Its client is made when it is first needed, since reading the system's certificates takes a while.
-#[derive(Default)]
-pub struct Sender(OnceLock<Client>);
-
-impl Sender {
-    fn client(&self) -> &Client {
-        self.0.get_or_init(|| {
-            choose_tls_provider();
-            let builder = || {
-                let builder = Client::builder().redirect(redirect::Policy::none()).no_proxy().timeout(PATIENCE);
-                builder.user_agent(concat!("essaylens/", env!("CARGO_PKG_VERSION")))
-            };
-            builder().build().unwrap_or_else(|error| {
-                tracing::warn!(%error, "cannot read the system's certificates, so webhooks over HTTPS will fail");
-                builder().tls_certs_only([]).build().expect("nothing else can fail")
-            })
-        })
-    }
-}
-
 impl Webhooks {
     /// Attempts some of a webhook's messages that are due.
     pub(super) async fn deliver(&self, webhook: i64) -> Result<()> {
@@ -60,10 +38,14 @@ impl Webhooks {
     async fn attempt(&self, message: &Message) -> Result<()> {
         let at = Utc::now();
         let answer = self.send(message, at.timestamp()).await;
+        let asked = answer.as_ref().ok().filter(|response| !response.status().is_success()).and_then(asked_delay);
+        if let Some(seconds) = asked {
+            self.pause(message, Duration::from_secs(seconds)).await?;
+        }
         let sequel = match &answer {
             Ok(response) if response.status().is_success() => Sequel::Delivered,
             Ok(response) if response.status() == StatusCode::GONE => Sequel::SwitchOff,
-            answer => after_failure(message, answer.as_ref().ok().and_then(asked_delay)),
+            _ => after_failure(message, asked),
         };
         let outcome = if let Sequel::Delivered = sequel { "delivered" } else { "failed" };
         metrics::counter!("essaylens_webhook_attempts_total", "outcome" => outcome).increment(1);
@@ -80,6 +62,7 @@ impl Webhooks {
             .sender
             .client()
             .post(url)
+            .timeout(PATIENCE)
             .header(CONTENT_TYPE, "application/json")
             .header("webhook-id", &message.id)
             .header("webhook-timestamp", timestamp)
@@ -101,13 +84,17 @@ fn signature(secret: &[u8], content: &str) -> String {
     format!("v1,{}", BASE64_STANDARD.encode(mac.chain_update(content).finalize().into_bytes()))
 }
 
+/// In seconds. `Retry-After` gives them, or a date.
 fn asked_delay(response: &Response) -> Option<u64> {
-    response.headers().get(RETRY_AFTER)?.to_str().ok()?.parse().ok()
+    let asked = response.headers().get(RETRY_AFTER)?.to_str().ok()?.trim();
+    let until_date =
+        || Some(httpdate::parse_http_date(asked).ok()?.duration_since(SystemTime::now()).ok()?.as_secs() + 1);
+    Some(asked.parse().ok().or_else(until_date)?.min(24 * HOUR))
 }
 
 fn after_failure(message: &Message, asked: Option<u64>) -> Sequel {
     let Some(usual) = BACK_OFF.get(message.failures as usize) else { return Sequel::GiveUp };
-    let seconds = asked.unwrap_or(0).clamp(*usual, 24 * HOUR);
+    let seconds = asked.unwrap_or(0).max(*usual);
     // Up to a fifth more, so that messages that failed together do not come back together.
     let jitter = (Term::of(&message.id).0 % 200) as f64 / 1000.0;
     Sequel::RetryAfter(Duration::from_secs(seconds).mul_f64(1.0 + jitter))

@@ -31,7 +31,7 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for JsonBody<T> {
         let door = &Door::of(request.extensions());
         let media_type = request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
         let is_json = media_type.is_some_and(names_json);
-        let (bytes, share) = read_whole(request, door).await?;
+        let (bytes, share) = read_whole(request).await?;
         if !is_json {
             return Err(Error::WrongMediaType("application/json"));
         }
@@ -47,7 +47,7 @@ impl<T: DeserializeOwned + Default, S: Send + Sync> FromRequest<S> for OptionalB
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
         let door = &Door::of(request.extensions());
-        let (bytes, _share) = read_whole(request, door).await?;
+        let (bytes, _share) = read_whole(request).await?;
         match bytes.trim_ascii() {
             b"" | b"null" => Ok(Self(T::default())),
             given => parse_within_limits(given, door).map(Self),
@@ -55,7 +55,8 @@ impl<T: DeserializeOwned + Default, S: Send + Sync> FromRequest<S> for OptionalB
     }
 }
 
-async fn read_whole(request: Request, door: &Door) -> Result<(Vec<u8>, Option<Share>)> {
+pub async fn read_whole(request: Request) -> Result<(Vec<u8>, Option<Share>)> {
+    let door = &Door::of(request.extensions());
     let mut incoming = Incoming::new(request, door, door.settings.limits.body_bytes, "body_bytes");
     let mut bytes = Vec::new();
     let mut share = None::<Share>;

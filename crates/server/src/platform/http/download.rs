@@ -38,11 +38,7 @@ where
             Ok(Some((lines, next.map(Some))))
         }
     });
-    let headers = [
-        (header::CONTENT_TYPE, "text/csv; charset=utf-8".to_owned()),
-        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}.csv\"")),
-    ];
-    (headers, Body::from_stream(stream::iter([Ok::<_, Error>(header)]).chain(rows))).into_response()
+    (as_csv(name), Body::from_stream(stream::iter([Ok::<_, Error>(header)]).chain(rows))).into_response()
 }
 
 #[derive(PartialEq, Deserialize, ToSchema)]
@@ -50,4 +46,11 @@ where
 pub enum ListFormat {
     Json,
     Csv,
+}
+
+pub fn as_csv(name: &str) -> [(header::HeaderName, String); 2] {
+    [
+        (header::CONTENT_TYPE, "text/csv; charset=utf-8".to_owned()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}.csv\"")),
+    ]
 }

@@ -24,6 +24,21 @@ impl<S: Send + Sync> FromRequestParts<S> for Id {
     }
 }
 
+/// The two parameters of a route's path.
+pub struct Ids(pub String, pub String);
+
+impl<S: Send + Sync> FromRequestParts<S> for Ids {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let path = axum::extract::Path::<Vec<(String, String)>>::from_request_parts(parts, state).await;
+        let named = path.map_err(|_| Invalid::new("id", "is not percent-encoded UTF-8"))?.0;
+        named.iter().try_for_each(|(field, value)| check_name(field, value))?;
+        let [(_, first), (_, second)] = named.try_into().expect("the route has two parameters");
+        Ok(Self(first, second))
+    }
+}
+
 pub struct Query<T>(pub T);
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {

@@ -19,6 +19,14 @@ use super::guard::{REQUEST_ID, admit, observe};
 use super::openapi::complete;
 use crate::platform::Error;
 
+/// What a filled gradebook's answer counts and lists.
+pub const GRADEBOOK_HEADERS: [HeaderName; 4] = [
+    HeaderName::from_static("essaylens-filled"),
+    HeaderName::from_static("essaylens-unmatched-students"),
+    HeaderName::from_static("essaylens-unmatched-essays"),
+    HeaderName::from_static("essaylens-unmatched"),
+];
+
 /// Puts `api` behind the door, and `open` beside it.
 pub fn router(door: &Arc<Door>, api: OpenApiRouter, open: OpenApiRouter) -> anyhow::Result<Router> {
     let (api, mut description) = api.split_for_parts();
@@ -72,5 +80,12 @@ fn cors(origins: &[String]) -> anyhow::Result<Option<CorsLayer>> {
         HeaderName::from_static("idempotency-key"),
         REQUEST_ID,
     ]);
-    Ok(Some(layer.expose_headers([header::ETAG, header::LOCATION, header::RETRY_AFTER, REQUEST_ID])))
+    Ok(Some(
+        layer.expose_headers(
+            [header::ETAG, header::LOCATION, header::RETRY_AFTER, REQUEST_ID]
+                .into_iter()
+                .chain(GRADEBOOK_HEADERS)
+                .collect::<Vec<_>>(),
+        ),
+    ))
 }

@@ -32,7 +32,11 @@ pub struct Paging {
 
 /// The `Location` header of something under `folder`.
 pub fn location(folder: &str, id: &str) -> [(axum::http::HeaderName, String); 1] {
+    [(axum::http::header::LOCATION, format!("/v1/{folder}/{}", percent_encoded(id)))]
+}
+
+pub fn percent_encoded(text: &str) -> String {
     const RESERVED: &percent_encoding::AsciiSet =
         &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-    [(axum::http::header::LOCATION, format!("/v1/{folder}/{}", percent_encoding::utf8_percent_encode(id, RESERVED)))]
+    percent_encoding::utf8_percent_encode(text, RESERVED).to_string()
 }

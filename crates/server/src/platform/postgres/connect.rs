@@ -8,8 +8,8 @@ use sqlx::postgres::PgConnectOptions;
 use super::{Cluster, security, trust, tunnel};
 use files::settings::Settings;
 
-/// Never plain `essaylens`, by which the database knows a replica of format 1 and refuses its writes.
-const APPLICATION_NAME: &str = concat!("essaylens/", env!("CARGO_PKG_VERSION"));
+/// The database knows replicas of earlier formats by their names, and refuses their writes.
+const APPLICATION_NAME: &str = concat!("essaylens/", env!("CARGO_PKG_VERSION"), "+format-3");
 
 /// The database that the settings name, or else the private cluster, which runs for as long as it is kept.
 pub async fn reach(settings: &Settings, may_share: bool) -> anyhow::Result<(PgConnectOptions, Option<Cluster>)> {

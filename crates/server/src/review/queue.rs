@@ -1,19 +1,20 @@
-//! The review queue: reading it, claims and dismissals. Triggers decide what is in it; see the migration `review`.
+//! Reading the review queue, and claims on it.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use sqlx::{AssertSqlSafe, Postgres, QueryBuilder};
 use utoipa::ToSchema;
 
-use analysis::essay::ReviewRule;
+use analysis::essay::{REASONS, ReviewRule};
 use text::Span;
 
 use super::Review;
-use crate::essays::{Locked, StoredEssay};
-use crate::platform::{Result, Tenant};
+use crate::essays::StoredEssay;
+use crate::platform::{Reach, Result};
 
 /// A claim that has lapsed shows as none, and a blind rule hides the author.
 const ENTRY: &str = "essay, urgency, (SELECT id FROM essays WHERE key = essay) AS id, prompt, reasons, entered_at,
+    (SELECT \"group\" FROM essays WHERE key = essay),
     (SELECT author FROM essays WHERE key = essay AND NOT EXISTS (
         SELECT FROM prompts WHERE tenant = reviews.tenant AND id = reviews.prompt AND review_rule -> 'blind' = 'true'
     )) AS author,
@@ -30,6 +31,7 @@ pub struct ReviewEntry {
     pub prompt: Option<String>,
     /// Null under a blind rule.
     author: Option<String>,
+    group: Option<String>,
     /// The most urgent first.
     pub reasons: Vec<String>,
     pub entered_at: DateTime<Utc>,
@@ -58,13 +60,21 @@ pub struct Dismissal {
 #[derive(Clone, Default)]
 pub struct ReviewFilter {
     pub prompt: Option<String>,
+    pub group: Option<String>,
     pub reason: Option<String>,
     pub claimed_by: Option<String>,
 }
 
 impl ReviewFilter {
-    fn push_to(&self, query: &mut QueryBuilder<Postgres>, tenant: Tenant) {
-        query.push(" FROM reviews WHERE tenant = ").push_bind(tenant);
+    fn push_to(&self, query: &mut QueryBuilder<Postgres>, reach: &Reach) {
+        query.push(" FROM reviews WHERE tenant = ").push_bind(reach.tenant);
+        reach.narrow(query, "reviews.essay");
+        if let Some(group) = &self.group {
+            query
+                .push(r#" AND EXISTS (SELECT FROM essays WHERE key = essay AND "group" = "#)
+                .push_bind(group)
+                .push(")");
+        }
         if let Some(prompt) = &self.prompt {
             query.push(" AND prompt = ").push_bind(prompt);
         }
@@ -77,27 +87,17 @@ impl ReviewFilter {
     }
 }
 
-impl Locked {
-    /// Sets aside the reasons for which the essay is queued now. Another reason may bring it back.
-    pub(super) async fn dismiss(mut self, rater: Option<&str>, comment: Option<&str>) -> Result<()> {
-        let insert = "INSERT INTO dismissals (essay, reasons, rater, comment) SELECT essay, reasons, $2, $3 FROM reviews WHERE essay = $1";
-        sqlx::query(insert).bind(self.key).bind(rater).bind(comment).execute(&mut *self.transaction).await?;
-        sqlx::query("SELECT refresh_review($1)").bind(self.key).execute(&mut *self.transaction).await?;
-        Ok(self.transaction.commit().await?)
-    }
-}
-
 impl Review {
     /// Most urgent first, and then oldest first.
     pub(super) async fn list_reviews(
         &self,
-        tenant: Tenant,
+        reach: &Reach,
         filter: &ReviewFilter,
         after: Option<ReviewPosition>,
         limit: usize,
     ) -> Result<Vec<ReviewEntry>> {
         let mut query = QueryBuilder::new(format!("SELECT {ENTRY}"));
-        filter.push_to(&mut query, tenant);
+        filter.push_to(&mut query, reach);
         if let Some(ReviewPosition(urgency, essay)) = after {
             query.push(" AND (urgency, essay) > (").push_bind(urgency).push(", ").push_bind(essay).push(")");
         }
@@ -105,15 +105,17 @@ impl Review {
         Ok(query.build_query_as().fetch_all(&self.db.pool()).await?)
     }
 
-    pub(super) async fn count_reviews(&self, tenant: Tenant, filter: &ReviewFilter) -> Result<i64> {
+    pub(super) async fn count_reviews(&self, reach: &Reach, filter: &ReviewFilter) -> Result<i64> {
         let mut query = QueryBuilder::new("SELECT count(*)");
-        filter.push_to(&mut query, tenant);
+        filter.push_to(&mut query, reach);
         Ok(query.build_query_scalar().fetch_one(&self.db.pool()).await?)
     }
 
-    /// Every reason's code, the most urgent first.
-    pub(super) async fn review_reasons(&self) -> Result<Vec<String>> {
-        Ok(sqlx::query_scalar("SELECT review_order()").fetch_one(&self.db.pool()).await?)
+    pub(super) async fn is_blind(&self, essay: &StoredEssay) -> Result<bool> {
+        let select =
+            "SELECT EXISTS (SELECT FROM essays JOIN prompts ON prompts.tenant = essays.tenant AND prompts.id = prompt
+            WHERE essays.key = $1 AND review_rule -> 'blind' = 'true')";
+        Ok(sqlx::query_scalar(select).bind(essay.key).fetch_one(&self.db.pool()).await?)
     }
 
     pub(super) async fn review_of(&self, essay: &StoredEssay) -> Result<Option<ReviewEntry>> {
@@ -132,20 +134,22 @@ impl Review {
         Ok(offsets.as_chunks().0.iter().map(|&[start, end]| Span { start: start as u32, end: end as u32 }).collect())
     }
 
-    /// The id of the most urgent essay that nobody holds and this rater has not rated.
+    /// The id of the most urgent essay that nobody holds and this rater has not rated, or passed on to another.
     pub(super) async fn claim_review(
         &self,
-        tenant: Tenant,
+        reach: &Reach,
         rater: &str,
-        prompt: Option<&str>,
+        filter: &ReviewFilter,
     ) -> Result<Option<String>> {
         let mut query = QueryBuilder::new("WITH next AS (SELECT essay");
-        ReviewFilter { prompt: prompt.map(str::to_owned), ..ReviewFilter::default() }.push_to(&mut query, tenant);
+        filter.push_to(&mut query, reach);
         query
             .push(" AND (claimed_until > now()) IS NOT TRUE")
             .push(" AND NOT EXISTS (SELECT FROM ratings WHERE ratings.essay = reviews.essay AND replaced_at IS NULL AND rater = ")
             .push_bind(rater)
-            .push(") ORDER BY urgency, essay LIMIT 1 FOR UPDATE SKIP LOCKED) UPDATE reviews SET claimed_by = ")
+            .push(") AND NOT (reasons = '{rater_disagreement}' AND EXISTS (SELECT FROM dismissals WHERE dismissals.essay = reviews.essay AND rater = ")
+            .push_bind(rater)
+            .push(")) ORDER BY urgency, essay LIMIT 1 FOR UPDATE SKIP LOCKED) UPDATE reviews SET claimed_by = ")
             .push_bind(rater)
             .push(
                 ", claimed_until = now() + interval '1 second' * coalesce(
@@ -157,7 +161,7 @@ impl Review {
     }
 
     pub(super) async fn release_review(&self, essay: &StoredEssay, rater: &str) -> Result<()> {
-        let update = "UPDATE reviews SET claimed_by = NULL, claimed_until = NULL WHERE essay = $1 AND claimed_by = $2";
+        let update = "UPDATE reviews SET claimed_by = NULL, claimed_until = NULL WHERE essay = $1 AND lower(claimed_by) = lower($2)";
         sqlx::query(update).bind(essay.key).bind(rater).execute(&self.db.pool()).await?;
         Ok(())
     }
@@ -166,9 +170,9 @@ impl Review {
     pub(super) async fn review_load(&self) -> Result<Vec<(String, i64, f64)>> {
         let select =
             "SELECT reason, coalesce(essays, 0), coalesce(extract(epoch FROM now() - oldest), 0)::double precision
-            FROM unnest(review_order()) AS reason LEFT JOIN (
+            FROM unnest($1::text[]) AS reason LEFT JOIN (
                 SELECT reasons[1] AS reason, count(*) AS essays, min(entered_at) AS oldest FROM reviews GROUP BY 1
             ) AS queued USING (reason)";
-        self.db.promptly(async { Ok(sqlx::query_as(select).fetch_all(&self.db.pool()).await?) }).await
+        self.db.promptly(async { Ok(sqlx::query_as(select).bind(REASONS).fetch_all(&self.db.pool()).await?) }).await
     }
 }
