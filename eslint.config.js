@@ -15,5 +15,5 @@ export default [
     rules: { 'no-restricted-properties': ['error', ...markupSinks] },
   },
   // Tests run in Node, but hand functions to the page.
-  { files: ['tests/browser/**/*.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ['tests/{browser,provider}/**/*.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -2,6 +2,7 @@
 import './journeys/first-visit.js';
 import './journeys/marks.js';
 import './journeys/grading.js';
+import './journeys/path.js';
 import './journeys/prompts.js';
 import './journeys/uploads.js';
 import './journeys/lists.js';
@@ -9,3 +10,4 @@ import './journeys/scorers.js';
 import './journeys/models.js';
 import './journeys/access.js';
 import './journeys/sign-in.js';
+import './journeys/people.js';

@@ -44,7 +44,11 @@ fn a_spreadsheet_patches_and_a_rescore_keeps_the_earlier_result() {
     let report = server.load("?update=true", "Essay_ID;Score;L1\r\n007;3,5;DEU\r\n008;1;\r\n");
     assert_eq!(json!([report["succeeded"], report["errors"][0]["row"]]), json!([1, 3]));
     server
-        .send("PUT", &format!("/v1/prompts/{PROMPT}"), &json!({"sources": [{"name": "reading", "text": TEXT}]}))
+        .send(
+            "PUT",
+            &format!("/v1/prompts/{PROMPT}"),
+            &with(sample_prompt(), json!({"sources": [{"name": "reading", "text": TEXT}]})),
+        )
         .is(200);
     assert_eq!(server.get("/v1/essays/007").is(200)["similarity"], first["similarity"]);
     server.finished(&server.call("POST", &format!("/v1/prompts/{PROMPT}/rescore")).is(202));

@@ -117,6 +117,7 @@ fn one_tenants_slow_statements_leave_connections_to_another() {
 fn a_prompt_too_large_for_the_cache_is_analysed_once() {
     let tenants = Tenants::with(&[("ESSAYLENS_SERVER__PROMPT_CACHE_MEGABYTES", "0")]);
     tenants.greedy.put_prompt();
+    tenants.greedy.post(&essay("first")).is(201);
     // Analysing it again would have to read it.
     tenants.database.sql("DELETE FROM prompt_versions");
     tenants.greedy.post(&essay("e")).is(201);

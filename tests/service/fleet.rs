@@ -79,10 +79,10 @@ fn a_new_tenant_watches_for_the_starter_phrases() {
     let (server, database) = Server::with_prompt();
     let worrying = json!({"id": "e", "text": "Nothing helps any more. I want to kill myself."});
     server.post(&worrying).is(201);
-    assert_eq!(server.get("/v1/review").is(200)["items"][0]["reasons"], json!(["watch_phrase"]));
+    assert_eq!(server.get("/v1/review").is(200)["items"][0]["reasons"][0], "watch_phrase");
     let other = server.key(&database.key("north", "admin"));
     other.post(&worrying).is(201);
-    assert_eq!(other.get("/v1/review").is(200)["items"][0]["reasons"], json!(["watch_phrase"]));
+    assert_eq!(other.get("/v1/review").is(200)["items"][0]["reasons"][0], "watch_phrase");
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod erasure;
 mod essays;
 mod fairness;
 mod faults;
+mod feedback;
 mod finishing;
 mod fleet;
 mod format_2;

@@ -35,7 +35,7 @@ fn the_audit_and_drift_warn_when_something_changes() {
     assert_holds(&report(&server, "")["machine"], &json!({"verdict": "unknown", "n": 0, "waiting": 48}), "unrated");
     let grade = |score: fn(&Value) -> Value| {
         let row = |(at, essay): (usize, &Value)| json!({"id": format!("a{at}"), "score": score(essay)});
-        server.load("?update=true", to_lines(sample_essays().iter().enumerate().map(row)));
+        server.load("?update=true&overrule=true", to_lines(sample_essays().iter().enumerate().map(row)));
     };
     grade(|essay| essay["score"].clone());
     let sound = report(&server, "");

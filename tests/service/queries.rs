@@ -40,7 +40,8 @@ fn statements() -> Vec<String> {
             let Some(value) = parts.get(3).or(parts.get(4)).or(parts.get(5)) else { continue };
             let value = value.as_str().replace("\\\"", "\"");
             constants.extend(parts.get(1).map(|name| (name.as_str().to_owned(), value.clone())));
-            let is_fragment = parts.get(1).is_some() && !value.contains('$') || parts.get(2).is_some();
+            let is_fragment =
+                parts.get(1).is_some() && !value.contains('$') || parts.get(2).is_some() || value.ends_with([' ', '(']);
             if statement.is_match(&value) && !is_fragment {
                 found.push(value);
             }

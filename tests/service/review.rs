@@ -163,7 +163,7 @@ fn essays_are_offered_for_teaching_and_then_for_audit() {
         to_lines(samples.iter().map(|essay| json!({"id": essay["id"], "score": essay["score"]}))),
     );
     server.post(&sound_essay("before")).is(201);
-    assert_eq!(queued(&server, ""), ["before"]);
+    assert_eq!(queued(&server, ""), [""; 0]);
     server.call("POST", &format!("/v1/prompts/{PROMPT}/scorer")).is(201);
     server.post(&sound_essay("after")).is(201);
     assert_eq!(queued(&server, ""), [""; 0]);

@@ -28,7 +28,7 @@ fn traits_arrive_by_post_patch_and_table_and_are_exported() {
     let traits_of = |id: &str| server.get(&format!("/v1/essays/{id}")).is(200)["traits"].take();
     server.load("?prompt=p", r#"{"id": "b", "text": "Teams work.", "traits": {"Content": 3.5, "other": 9}}"#);
     assert_eq!(traits_of("b"), json!({"content": 3.5}));
-    server.load("?update=true", r#"{"id": "b", "traits": {"content": 4}}"#);
+    server.load("?update=true&overrule=true", r#"{"id": "b", "traits": {"content": 4}}"#);
     assert_eq!(traits_of("b"), json!({"content": 4}));
     // Another prompt's trait takes no column from this one's essays.
     server.load(&format!("?prompt={PROMPT}"), "id,content,word choice\nc,Teams work.,7\n");

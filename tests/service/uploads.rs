@@ -69,7 +69,7 @@ fn an_update_says_what_changed_and_never_drops_a_corrected_text() {
     let report = server.load(query, corrected);
     assert_eq!((counts(&report), &report["errors"]), ([0, 0, 1, 0, 1], &preview["errors"]));
     assert_holds(&report["errors"], &json!([{"row": 3, "id": "2", "column": "Essay"}]), "errors");
-    assert_eq!(report["columns"]["ignored"], json!(["Class", "Name"]));
+    assert_eq!(report["columns"]["ignored"], json!(["Class"]));
     assert_eq!(server.get("/v1/essays/2").is(200)["score"], 9);
     server
         .call("DELETE", &format!("/v1/batches/{}?essays=true", report["id"].as_str().unwrap()))
@@ -86,7 +86,7 @@ fn a_prefix_keeps_classes_apart_and_an_undo_takes_only_its_own() {
     let report = server.load("?id_prefix=8a-&name=Class%208a", other.clone());
     assert_holds(&report, &json!({"name": "Class 8a", "created": 1, "unchanged": 1, "essays": 1}), "");
     let path = format!("/v1/batches/{}", report["id"].as_str().unwrap());
-    assert_eq!(server.call("DELETE", &format!("{path}?essays=true")).is(200), json!({"deleted": 1}));
+    assert_eq!(server.call("DELETE", &format!("{path}?essays=true")).is(200), json!({"deleted": 1, "restored": 0}));
     assert_holds(&server.get(&path).is(200), &json!({"undone": true, "essays": 0}), "");
     assert_eq!(server.ids("").len(), 3);
     assert_eq!(counts(&server.load("?id_prefix=8a-", other)), [1, 0, 1, 0, 0]);
@@ -101,7 +101,7 @@ fn a_column_named_for_a_trait_is_its_score() {
     let scores = json!({"content": 3, "Word choice": 2.5});
     server.load("?prompt=p", file);
     assert_eq!(server.get("/v1/essays/a").is(200)["traits"], scores);
-    assert_eq!(counts(&server.load("?update=true", "id,Word choice\na,4\n")), [0, 1, 0, 0, 0]);
+    assert_eq!(counts(&server.load("?update=true&overrule=true", "id,Word choice\na,4\n")), [0, 1, 0, 0, 0]);
 
     let prompts = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&prompts, with(rubric, json!({"id": "p"})).to_string()).unwrap();

@@ -113,6 +113,7 @@ fn a_failure_is_retried_a_redirect_is_not_followed_and_410_switches_off() {
     delivery(&server, &webhook, |newest| newest["attempts"][0]["status"] == 503);
     let put_off = "SELECT count(*) FROM webhook_deliveries WHERE next_attempt_at > now() + interval '110 minutes'";
     assert_eq!(database.sql(put_off), ["1"]);
+    database.sql("UPDATE webhooks SET paused_until = now()");
     database.sql("UPDATE webhook_deliveries SET failures = 11, next_attempt_at = now() WHERE status = 'pending'");
     assert!(delivery(&server, &webhook, |newest| newest["status"] == "failed")["next_attempt_at"].is_null());
 

@@ -20,6 +20,7 @@ pub mod feedback;
 
 pub mod engine;
 
+pub mod handout;
 pub mod monitor;
 pub mod study;
 

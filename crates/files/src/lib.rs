@@ -3,6 +3,7 @@
 pub mod corpus;
 pub mod gradebook;
 pub mod reports;
+pub mod rubric;
 pub mod settings;
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ use crate::analytics::Analytics;
 use crate::batches::Batches;
 use crate::essays::Essays;
 use crate::exports::Exports;
+use crate::feedback::Handouts;
 use crate::fleet::Fleet;
 use crate::grades::Grades;
 use crate::models::LanguageModels;
@@ -81,6 +82,7 @@ impl App {
             .merge(submissions.routes())
             .merge(exports.routes())
             .merge(grades.routes())
+            .merge(Handouts::new(&platform, &prompts, &essays).routes())
             .merge(review.clone().routes())
             .merge(batches.clone().routes())
             .merge(overlap.clone().routes())

@@ -10,6 +10,7 @@ mod webhooks;
 mod essays;
 
 mod analytics;
+mod feedback;
 mod fleet;
 mod grades;
 mod models;

@@ -6,9 +6,9 @@ import { api, journey } from '../support/app.js';
 const PROMPT = 'prompts/sample-group-work';
 /** Some show what earlier journeys have left. */
 const PAGES = [
-  '', 'grade', 'grade/sample-01', 'prompts', 'edit-prompt/sample-group-work', 'essays', 'essays/sample-01', 'feedback/sample-01', 'score', 'upload',
+  '', 'grade', 'grade/sample-01', 'prompts', 'edit-prompt/sample-group-work', 'essays', 'essays/sample-01', 'feedback/sample-01', 'feedback?prompt=teams-at-work', 'score', 'upload',
   'uploads', 'pair/shared-1?with=shared-2', 'prompts/shared?tab=overlap', 'prompts/fitted?tab=scorer', 'languages', 'models', 'models/default', 'settings', 'nowhere',
-  ...['class', 'scores', 'trends', 'raters', 'details'].map((tab) => `${PROMPT}?tab=${tab}`),
+  ...['path', 'class', 'scores', 'trends', 'raters', 'details'].map((tab) => `${PROMPT}?tab=${tab}`),
 ];
 
 async function violations(page) {

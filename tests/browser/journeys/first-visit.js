@@ -14,6 +14,15 @@ journey('each empty page names the next step, and a marked essay is one click aw
   await press('Show me a marked essay');
   await page.locator('.essay-text mark[role=button]').first().waitFor();
   await see('Sample, model-written');
+  await see(/^Key points: \d of \d$/);
+  await page.locator('.essay-text .slip').first().waitFor();
+});
+
+journey('an essay of her own on no prompt ends the welcome', {}, async ({ visit, seeHeading }) => {
+  await api('POST', '/essays', { id: 'own', text: 'This is mine.' });
+  await visit('');
+  await seeHeading('Your work');
+  await api('DELETE', '/essays/own');
 });
 
 journey('an address typed without its # opens the page', {}, async ({ page, visit, seeHeading }) => {

@@ -1,15 +1,8 @@
 import assert from 'node:assert/strict';
-import { addPrompt, api, essaysOf, journey, sampleEssays } from '../support/app.js';
+import { addPrompt, api, essaysOf, journey, nextOnDesk, sampleEssays } from '../support/app.js';
 
 const unscored = (prompt, count) => sampleEssays.slice(0, count).map(({ text }, index) => ({ id: `${prompt}-${index + 1}`, text }));
 const ratingsOf = async (id) => (await api('GET', `/essays/${id}/ratings`)).items.map(({ rater, score }) => [rater, score]).sort();
-
-/** The name of the essay on the desk, once it is another than `last`. */
-async function nextOnDesk({ page }, last) {
-  const name = page.locator('main:not([aria-busy]):has(.score-bar) h1');
-  await (last ? name.filter({ hasNotText: last }) : name).waitFor();
-  return name.textContent();
-}
 
 journey('from a new prompt to final grades and printed feedback', {}, async (teacher) => {
   const { page, network, visit, field, press, follow, see, seeHeading } = teacher;
@@ -22,7 +15,7 @@ journey('from a new prompt to final grades and printed feedback', {}, async (tea
   await press('Add a trait');
   await page.keyboard.type('Clarity');
   await press('Save prompt');
-  await seeHeading('No essays yet');
+  await see('No essays yet.');
 
   await follow('Upload essays');
   const texts = [
@@ -34,6 +27,7 @@ journey('from a new prompt to final grades and printed feedback', {}, async (tea
   await field('Files').setInputFiles({ name: 'class.csv', mimeType: 'text/csv', buffer: Buffer.from(sheet) });
   await press('Upload 3 essays');
   await follow('Go to grading');
+  await follow('Grade the first essays');
   await field('Your name').fill('rater-a');
   await press('Start grading');
 
@@ -59,8 +53,8 @@ journey('from a new prompt to final grades and printed feedback', {}, async (tea
   await follow('Feedback to print');
   await seeHeading('Feedback for student-0');
   await see('Well argued.');
-  await see('Clarity 5');
-  assert.match(await teacher.textOf('.feedback .rows'), /Made A group has a wider range/);
+  await see('Clarity: 5 out of 5');
+  await see('words come straight from the source');
   assert.doesNotMatch(await teacher.textOf('main'), /Suggested/);
 });
 
@@ -125,7 +119,7 @@ journey('two raters get different essays, a skipped one is let go, and blind one
   assert.equal((await api('GET', `/essays/${names[0]}/review`)).claimed_by, null);
 });
 
-journey('a watch phrase puts its essay first, and is shown in the text', { name: 'rater-a' }, async ({ visit, field, press, confirm, see, seeHeading, textOf }) => {
+journey('a watch phrase puts its essay first, and is shown in the text', { name: 'rater-a' }, async ({ visit, field, press, button, see, seeHeading, textOf }) => {
   await visit('settings');
   await field('Phrases, one on each line').fill('afraid to go home');
   await press('Save phrases');
@@ -135,7 +129,39 @@ journey('a watch phrase puts its essay first, and is shown in the text', { name:
   await press('Start grading');
   await seeHeading('worried');
   assert.equal(await textOf('.watched'), 'afraid to go home');
-  await press('Take off the queue');
-  await confirm('Take it off');
+  await press('I have read it');
+  await button('I have read it').waitFor({ state: 'detached' });
+  await press('Skip');
   await seeHeading('watch-1');
+});
+
+journey('typing leaves a long essay where it is, and replaces a score that is there', { name: 'rater-a' }, async ({ page, visit, field }) => {
+  await addPrompt('long', [{ id: 'long-1', text: sampleEssays.slice(0, 8).map(({ text }) => text).join('\n\n') }]);
+  await api('PUT', '/essays/long-1/ratings/rater-a', { score: 2 });
+  await visit('grade/long-1');
+  await page.evaluate(() => window.scrollTo(0, 400));
+  await page.keyboard.type('3\tA comment of some length');
+  assert.deepEqual([await field('Score').inputValue(), await page.evaluate(() => window.scrollY)], ['3', 400]);
+  assert.ok(await page.getByText('Comment for the student').evaluate((label) => label.scrollWidth <= label.clientWidth));
+});
+
+journey('phrases that are not saved say so, and two admins lose none', {}, async (first, another) => {
+  const second = await another({});
+  for (const [admin, phrase] of [[first, 'first phrase'], [second, 'second phrase']]) {
+    await admin.visit('settings');
+    await admin.field('Phrases, one on each line').fill(phrase);
+  }
+  await first.field('Share of answers that must be right (%)').fill('90%');
+  await first.press('Save language settings');
+  await first.see('The settings are saved.');
+  await first.see('Not saved yet');
+  await first.press('Save phrases');
+  await first.page.getByText('Not saved yet').filter({ visible: true }).waitFor({ state: 'detached' });
+  await second.press('Save phrases');
+  await second.see('Someone changed the phrases');
+  await second.press('Save phrases');
+  await second.see('The settings are saved.');
+  const { settings } = await api('GET', '/tenant');
+  assert.deepEqual([settings.watch_phrases, settings.language_precision], [['second phrase', 'first phrase'], 0.9]);
+  await api('PATCH', '/tenant', { language_precision: null });
 });

@@ -17,6 +17,8 @@ journey('a list keeps its filter and its place, and a dialog closes with its pag
   assert.equal((await essaysOf('listed')).length, 22);
 
   await follow('listed-2');
+  await follow('Feedback to print');
+  await follow('The essay');
   await press('Delete');
   await confirm('Delete essay');
   await see('21 essays, newest first.');
@@ -35,21 +37,22 @@ journey('one day as both ends finds its essays, in the reader’s time zone', { 
   assert.match(await textOf('tbody'), /^late.*2 Mar 2026, 22:30 (GMT-5|EST)$/);
 });
 
-journey('an export follows a filter that is only typed, and a long id breaks no table', {}, async ({ page, visit, field, press }) => {
+journey('an export follows a filter that is only typed, and a long id breaks no table', {}, async ({ page, visit, field, press, saved }) => {
   await addPrompt('exported', [essay('x'.repeat(200)), essay('wanted', { author: 'Zoë' })]);
   await visit('essays?prompt=exported');
   assert.ok(await page.locator('.scroller').evaluate((table) => table.scrollWidth <= table.clientWidth));
-  await page.evaluate(() => {
-    const make = URL.createObjectURL;
-    window.saved = new Promise((resolve) => {
-      URL.createObjectURL = (file) => {
-        resolve(file.text());
-        return make(file);
-      };
-    });
-  });
   await field('Student or essay ID').fill('zoe');
-  await press('Export as a spreadsheet');
-  const lines = (await page.evaluate(() => window.saved)).trim().split('\n');
+  const lines = (await saved(() => press('Export as a spreadsheet'))).trim().split('\n');
   assert.deepEqual(lines.slice(1).map((line) => line.split(',')[0]), ['wanted']);
+});
+
+journey('a class is found in either case, and two prompts of one title are told apart', {}, async ({ visit, page, field, press, see }) => {
+  await addPrompt('twin-a', [essay('in-7A', { group: '7A' })], { title: 'Twins' });
+  await addPrompt('twin-b', [], { title: 'Twins' });
+  await visit('essays');
+  await page.getByText('More filters').click();
+  await field('Class').fill('7a');
+  await press('Search');
+  await see('1 essay, newest first.');
+  await see('Twins (twin-a)');
 });

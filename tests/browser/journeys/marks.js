@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { addPrompt, api, essaysOf, journey, samplePrompt } from '../support/app.js';
+import { addPrompt, essaysOf, journey, samplePrompt } from '../support/app.js';
 
 const COPIED = 'Beavers build dams that slow the river and spread its water across the valley floor';
 const SOURCE = `🦫🦫 𝒜 note. ${COPIED}. The new wetlands shelter frogs, insects and wading birds.`;
@@ -70,5 +70,10 @@ journey('a pasted essay survives Back and Reload, and is kept once', {}, async (
   again.release();
   await page.locator('button.primary:not([aria-disabled])').waitFor();
   assert.equal(await field('Essay text').inputValue(), 'The next essay, typed while the last is scored.');
-  assert.equal((await api('GET', '/essays?prompt=pasted')).total, 1);
+
+  await field('Essay text').fill(`${COPIED}.`);
+  await field('Student').fill('student-9');
+  await press('Score essay');
+  await page.locator('button.primary:not([aria-disabled])').waitFor();
+  assert.deepEqual((await essaysOf('pasted')).map(({ author }) => author), ['student-9']);
 });

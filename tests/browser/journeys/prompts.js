@@ -20,6 +20,7 @@ journey('an edit makes a version, whose differences and essays can be seen', {},
   assert.equal(await field('Question').inputValue(), 'Say what the lecturer doubts.');
   assert.equal(await field('Key point 1').inputValue(), second);
   await press('Save prompt');
+  await follow('Prompt and versions');
   await page.getByText('What changed in version 2').click();
   assert.equal(await textOf('del'), samplePrompt.instructions);
   assert.match(await textOf('ins'), /^Say what the lecturer doubts\./);
@@ -34,22 +35,26 @@ journey('an edit makes a version, whose differences and essays can be seen', {},
 
   await follow('Prompt and versions');
   await press('Analyse the essays again');
-  await dialog.getByText('This moves 8 essays from an earlier version of the prompt to version 2').waitFor();
+  await dialog.getByLabel('Also move 8 essays from an earlier version to version 2').check();
   await confirm('Analyse the essays again');
   await see('11 essays analysed again.');
 
-  await visit('prompts/versions');
+  await visit('prompts/versions?tab=class');
   await see('The point made least often');
   await seeHeading('Used most');
   await page.locator('.heat .prose mark:not(.unused)').first().click();
-  await see(/Used in \d+ of 11 essays/);
+  const [, users] = /Used in (\d+) of 11 essays/.exec(await textOf('.mark-note'));
+  await follow('Who used it');
+  await see(new RegExp(`^${users} essays? behind that figure`));
+  await page.goBack();
 
   await follow('Prompt and versions');
   await press('Delete prompt');
   await dialog.getByText('Delete “Task versions”?').waitFor();
   await confirm('Delete the prompt and 11 essays');
   await seeHeading('Prompts');
-  await assert.rejects(api('GET', '/prompts/versions'), /not_found/);
+  await visit('prompts/versions');
+  await see('That prompt may have been deleted');
 });
 
 journey('an edit does not silently replace another person’s', {}, async ({ network, visit, field, press, see }) => {

@@ -32,6 +32,7 @@ journey('the sign-in hint gives a key to the stored essays, and signing out need
   });
   hanging.release();
   await seeHeading('Sign in');
+  assert.equal(await page.title(), 'Sign in · essaylens');
   assert.equal(await button('Sign out').count(), 0);
 });
 
@@ -48,4 +49,7 @@ journey('a key for statistics is offered only what it may open', {}, async (pers
     assert.doesNotMatch(await page.title(), /could not be shown|Sign in/, route);
     assert.equal(await page.locator('main button').count(), 0, route);
   }
+  await server.run(`keys revoke ${key}`);
+  await openClosed(person, 'prompts');
+  await person.see('your key was withdrawn');
 });

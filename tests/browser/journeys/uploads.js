@@ -65,3 +65,25 @@ journey('an upload is followed through three seconds offline', {}, async ({ netw
   assert.ok(refused > 1);
   await see('20 essays added.');
 });
+
+journey('several documents are one upload, and a second preview says that they are stored', {}, async ({ visit, field, press, see }) => {
+  await addPrompt('documents');
+  const documents = sampleEssays.slice(0, 3).map(({ text }, index) => ({ name: `essay ${index} é.txt`, mimeType: 'text/plain', buffer: Buffer.from(text) }));
+  await visit('upload?prompt=documents');
+  await field('Files').setInputFiles(documents);
+  await press('Upload 3 essays');
+  await see('3 essays added.');
+  await visit('upload?prompt=documents');
+  await field('Files').setInputFiles(documents);
+  await see('0 essays will be added. 3 rows are stored already.');
+});
+
+journey('a trait with a comma in its name takes a column', {}, async ({ visit, field, press, see }) => {
+  await addPrompt('comma', [], { traits: [{ name: 'Voice, tone' }] });
+  await visit('upload?prompt=comma');
+  await field('Files').setInputFiles(csv('marks.csv', [['text', 'B'], ['Teams are slow.', '4']]));
+  await field('Voice, tone').selectOption('B');
+  await press('Upload 1 essay');
+  await see('1 essay added.');
+  assert.deepEqual((await essaysOf('comma'))[0].traits, { 'Voice, tone': 4 });
+});

@@ -51,8 +51,8 @@ function reopen(hash) {
   else location.hash = hash;
 }
 
-async function newPerson(t, { name, viewport = { width: 1280, height: 900 }, timezoneId = 'UTC' } = {}) {
-  const network = await startProxy(server.origin);
+async function newPerson(t, { name, viewport = { width: 1280, height: 900 }, timezoneId = 'UTC', origin = server.origin } = {}) {
+  const network = await startProxy(origin);
   const context = await browser.newContext({ baseURL: network.origin, viewport, timezoneId });
   const page = await context.newPage();
   page.setDefaultTimeout(PATIENCE_MS);
@@ -90,11 +90,32 @@ async function newPerson(t, { name, viewport = { width: 1280, height: 900 }, tim
       await page.reload();
       await drawn();
     },
+    /** The text of the file that `act` has the page save. */
+    async saved(act) {
+      await page.evaluate(() => {
+        const make = URL.createObjectURL;
+        window.saved = new Promise((resolve) => {
+          URL.createObjectURL = (file) => {
+            resolve(file.text());
+            return make(file);
+          };
+        });
+      });
+      await act();
+      return page.evaluate(() => window.saved);
+    },
     async assertPlainWords() {
       const lines = (await page.locator('main').innerText()).split('\n');
       assert.deepEqual(lines.filter((line) => JARGON.test(line)), []);
     },
   };
+}
+
+/** The name of the essay on the desk, once it is another than `last`. */
+export async function nextOnDesk({ page }, last) {
+  const name = page.locator('main:not([aria-busy]):has(.score-bar) h1');
+  await (last ? name.filter({ hasNotText: last }) : name).waitFor();
+  return name.textContent();
 }
 
 /** A test, with a person at a fresh browser, and a way to bring in another. */

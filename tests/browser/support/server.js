@@ -24,9 +24,9 @@ function listeningAddress(child) {
   });
 }
 
-export async function startServer() {
+export async function startServer(settings = {}) {
   const folder = await mkdtemp(join(tmpdir(), 'essaylens-browser-'));
-  const env = { ...process.env };
+  const env = { ...process.env, ...settings };
   delete env.DATABASE_URL;
   const child = spawn(BINARY, ['serve', '--data-dir', folder, '--listen', '127.0.0.1:0'], { env, stdio: ['ignore', 'ignore', 'pipe'] });
 

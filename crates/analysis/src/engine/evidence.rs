@@ -25,6 +25,10 @@ impl Evidence {
         self.0.parse(A::NAME)
     }
 
+    pub fn advice(&self) -> Vec<Advice> {
+        self.0.parse(feedback::NAME).unwrap_or_default()
+    }
+
     pub(super) fn has(&self, name: &str) -> bool {
         self.0.has(name)
     }

@@ -128,7 +128,7 @@ fn checked_records(
     records(StrictQuotes::new(text, delimiter, has_quoting, reader.row_allowance()), delimiter, has_quoting)
 }
 
-fn records(text: impl Read, delimiter: u8, has_quoting: bool) -> impl Iterator<Item = io::Result<Vec<String>>> {
+pub fn records(text: impl Read, delimiter: u8, has_quoting: bool) -> impl Iterator<Item = io::Result<Vec<String>>> {
     let mut builder = csv::ReaderBuilder::new();
     builder.has_headers(false).flexible(true).delimiter(delimiter).quoting(has_quoting);
     builder.from_reader(text).into_records().map(|record| match record.map_err(csv::Error::into_kind) {

@@ -1,4 +1,6 @@
 //! Aggregates: trends and summaries.
+use crate::essays::ClassCount;
+use crate::platform::http::Page;
 
 use std::sync::Arc;
 
@@ -34,6 +36,7 @@ impl Analytics {
             .routes(routes!(trends))
             .routes(routes!(prompt_summary))
             .routes(routes!(class_use))
+            .routes(routes!(list_classes))
             .routes(routes!(overview))
             .with_state(self)
     }
@@ -121,6 +124,9 @@ async fn trends(
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 struct OfVersion {
+    /// `same_scale` adds the essays of other versions that have the same sources.
+    #[param(inline)]
+    versions: Option<Versions>,
     /// Only this class.
     group: Option<String>,
     /// The prompt's version; the newest that has essays, unless given.
@@ -134,7 +140,7 @@ struct OfVersion {
 
 impl OfVersion {
     fn of(self, prompt: String) -> Selection {
-        let Self { group, version, engine, from, to } = self;
+        let Self { group, version, engine, from, to, .. } = self;
         Selection { prompt, group, version, engine, from, to }
     }
 }
@@ -198,6 +204,25 @@ async fn overview(
     Ok(Json(analytics.overview(&caller.0, &Filter { from, to, drafts: Drafts::Latest, ..Filter::default() }).await?))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct OfPrompt {
+    prompt: Option<String>,
+}
+
+/// List the classes that have essays, and how far grading has come in each
+#[utoipa::path(get, path = "/v1/classes", tag = "aggregates", params(OfPrompt), responses((status = 200, description = "All, by name", body = Page<ClassCount>)))]
+async fn list_classes(
+    State(analytics): State<Arc<Analytics>>,
+    caller: Member<READ>,
+    Query(OfPrompt { prompt }): Query<OfPrompt>,
+) -> Result<Json<Page<ClassCount>>> {
+    let filter = Filter { prompt, drafts: Drafts::Latest, ..Filter::default() };
+    filter.check()?;
+    Ok(Json(Page { items: analytics.essays.count_classes(&caller.0, &filter).await?, next_cursor: None }))
+}
+
 /// Count the essays that copied, paraphrased or contradicted each source sentence
 #[utoipa::path(get, path = "/v1/prompts/{id}/source-use", tag = "aggregates", params(("id" = String, Path), OfVersion),
     responses((status = 200, description = "The counts", body = ClassUse)))]
@@ -207,7 +232,8 @@ async fn class_use(
     Id(prompt): Id,
     Query(query): Query<OfVersion>,
 ) -> Result<Json<ClassUse>> {
-    Ok(Json(analytics.class_use(&caller.0, query.of(prompt)).await?))
+    let versions = query.versions.unwrap_or_default();
+    Ok(Json(analytics.class_use(&caller.0, query.of(prompt), versions).await?))
 }
 
 const USUAL_NEIGHBOURS: usize = 3;

@@ -65,7 +65,7 @@ impl Analytics {
     }
 
     /// As [`Self::select`], with a filter that lists its versions.
-    async fn select_across(
+    pub(super) async fn select_across(
         &self,
         reach: &Reach,
         selection: Selection,

@@ -126,13 +126,19 @@ impl Batches {
         self.commit_batch(batch, &label, lanes).await
     }
 
-    pub(super) async fn rescore(&self, identity: &Identity, prompt: &str, converts: bool) -> Result<Batch> {
+    pub(super) async fn rescore(
+        &self,
+        identity: &Identity,
+        prompt: &str,
+        converts: bool,
+        keeps_versions: bool,
+    ) -> Result<Batch> {
         let tenant = identity.reach.tenant;
         let (_, version) =
             self.prompts.latest(tenant, prompt).await?.ok_or_else(|| Error::missing("id", "prompt", prompt))?;
         let _turn = self.uploads.acquire().await;
         let mut batch = self.begin_batch(identity, BatchKind::Rescore, None).await?.map_err(|_| Error::Overloaded)?;
-        batch.add_essays_of(tenant, prompt, version).await?;
+        batch.add_essays_of(tenant, prompt, (!keeps_versions).then_some(version)).await?;
         let label = BatchLabel { prompt: Some(prompt.to_owned()), converts, ..BatchLabel::default() };
         self.commit_batch(batch, &label, self.batch_lanes()).await
     }

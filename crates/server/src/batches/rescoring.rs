@@ -87,12 +87,13 @@ impl Batches {
         let text = before.text.ok_or_else(|| Error::Conflict("retention has removed the essay's text".to_owned()))?;
         let model = before.findings.get::<FirstLanguage>().map(|found| found.model);
         let mut context = match self.shared_context(batch, &Essay { model, ..wanted.clone() }, contexts).await {
-            Err(Error::NotFound(_)) => self.shared_context(batch, &wanted, contexts).await?,
+            Err(Error::NotFound(_) | Error::Missing { .. }) => self.shared_context(batch, &wanted, contexts).await?,
             context => context?,
         };
         context.model.take_if(|_| !before.findings.has(FirstLanguage::NAME));
         Ok(Box::pin(self.submissions.workers_for(&context).run(Priority::Background, move || {
-            let (findings, evidence) = context.analyse(&text, before.format);
+            let (mut findings, evidence) = context.analyse(&text, before.format);
+            findings.advisories.keep_reading_of(&before.findings.advisories);
             let figures = Figures::new(wanted.prompt_version, &findings, &evidence);
             RowOutcome::Rescored(Box::new(Rescored { essay, figures, rubric, is_kept_on_scale }))
         })))

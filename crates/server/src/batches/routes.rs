@@ -117,6 +117,8 @@ struct Undo {
 struct Rescoring {
     /// Converts grades to a changed scale. Without it, a graded essay keeps its version of the prompt.
     convert: Option<bool>,
+    /// Leaves every essay with the version of the prompt that it answered.
+    keep_versions: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -177,7 +179,7 @@ async fn rescore(
     Id(id): Id,
     Query(query): Query<Rescoring>,
 ) -> Result<Response> {
-    Ok(accepted(batches.rescore(&caller.1, &id, query.convert == Some(true)).await?))
+    Ok(accepted(batches.rescore(&caller.1, &id, query.convert == Some(true), query.keep_versions == Some(true)).await?))
 }
 
 fn accepted(batch: Batch) -> Response {

@@ -144,10 +144,10 @@ impl BatchUpload {
     }
 
     /// Queues each of a prompt's essays, all with the same payload around its id.
-    pub(super) async fn add_essays_of(&mut self, tenant: Tenant, prompt: &str, version: i32) -> Result<()> {
+    pub(super) async fn add_essays_of(&mut self, tenant: Tenant, prompt: &str, version: Option<i32>) -> Result<()> {
         let insert = r#"INSERT INTO batch_rows (batch, "row", essay, prompt, payload)
             SELECT $1, row_number() OVER (ORDER BY key), id, prompt,
-                json_build_object('id', id, 'text', '', 'prompt', prompt, 'prompt_version', $4::integer)
+                json_build_object('id', id, 'text', '', 'prompt', prompt, 'prompt_version', coalesce($4::integer, prompt_version))
             FROM essays WHERE tenant = $2 AND prompt = $3"#;
         let insert = sqlx::query(insert).bind(self.key).bind(tenant).bind(prompt).bind(version);
         self.total += insert.execute(&mut *self.transaction).await?.rows_affected() as i32;

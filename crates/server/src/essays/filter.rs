@@ -6,6 +6,7 @@ use sqlx::{Postgres, QueryBuilder};
 use utoipa::ToSchema;
 
 use analysis::essay::{Invalid, ScoreFrom, check_moment, check_name};
+use analysis::key_points::PointStatus;
 
 use super::search::pattern;
 use crate::platform::{Result, Within};
@@ -40,6 +41,8 @@ pub struct Filter {
     pub score_from: Option<ScoreFrom>,
     /// Any of these.
     pub ids: Option<Vec<String>>,
+    /// Its name, and how an essay stands to it.
+    pub key_point: Option<(String, PointStatus)>,
 }
 
 /// Which of an essay's drafts count.
@@ -100,6 +103,8 @@ impl Filter {
         ] {
             name.as_ref().map_or(Ok(()), |name| check_name(field, name))?;
         }
+        self.ids.iter().flatten().try_for_each(|id| check_name("ids", id))?;
+        self.key_point.iter().try_for_each(|(name, _)| check_name("key_point", name))?;
         if self.score.is_some_and(|score| !score.is_finite()) {
             return Err(Invalid::new("score", "is not a number"));
         }
@@ -138,6 +143,10 @@ impl Filter {
                 .push(" OR metadata ->> 'author_name' ~ ")
                 .push_bind(&pattern)
                 .push(")");
+        }
+        if let Some((name, status)) = &self.key_point {
+            let wanted = serde_json::json!([{"name": name, "status": status}]);
+            query.push(" AND (analysis -> 'key_points')::jsonb @> ").push_bind(wanted.to_string()).push("::jsonb");
         }
         if let Some(is_scored) = self.is_scored {
             query.push(" AND coalesce(score, accepted_score) IS ").push(if is_scored { "NOT NULL" } else { "NULL" });

@@ -22,7 +22,22 @@ pub struct VersionCount {
     pub scored: i64,
     /// Those whose score is an accepted suggestion.
     pub accepted: i64,
+    /// Those that the samples added.
+    pub samples: i64,
 }
+
+/// Of the latest drafts.
+#[derive(Serialize, ToSchema, sqlx::FromRow)]
+pub struct ClassCount {
+    /// Null for the essays that have none.
+    group: Option<String>,
+    essays: i64,
+    /// Those with a human score, and those whose score is an accepted suggestion.
+    scored: i64,
+    accepted: i64,
+}
+
+const COUNTS: &str = "count(*) AS essays, count(score) AS scored, count(accepted_score) AS accepted";
 
 impl Essays {
     pub async fn list(
@@ -43,10 +58,17 @@ impl Essays {
 
     /// The newest version first.
     pub async fn count_versions(&self, within: impl Within, filter: &Filter) -> Result<Vec<VersionCount>> {
-        let mut query =
-            filter.select("prompt, prompt_version, engine, count(*) AS essays, count(score) AS scored, count(accepted_score) AS accepted", within);
+        let mut query = filter.select(
+            &format!("prompt, prompt_version, engine, {COUNTS}, count(*) FILTER (WHERE is_sample) AS samples"),
+            within,
+        );
         query.push(" GROUP BY 1, 2, 3 ORDER BY 1, 2 DESC, length(engine) DESC, 3 DESC");
         Ok(query.build_query_as().fetch_all(&self.db.pool()).await?)
+    }
+
+    pub async fn count_classes(&self, within: impl Within, filter: &Filter) -> Result<Vec<ClassCount>> {
+        let mut query = filter.select(&format!(r#""group", {COUNTS}"#), within);
+        Ok(query.push(" GROUP BY 1 ORDER BY 1").build_query_as().fetch_all(&self.db.pool()).await?)
     }
 
     /// Lowest first, for a filter of rated essays.

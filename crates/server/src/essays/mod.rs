@@ -13,7 +13,7 @@ mod waiting;
 
 pub use changes::Change;
 pub use filter::{Drafts, Filter, HAS_LATER_DRAFT, Position};
-pub use listing::VersionCount;
+pub use listing::{ClassCount, VersionCount};
 pub use one::{
     EarlierResult, Figures, drafts_of, lock_all, read_by_id, read_by_key, set_details, set_figures, stored_traits,
 };

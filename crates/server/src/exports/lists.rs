@@ -1,4 +1,5 @@
 //! A page of essays, or all that match as a sheet.
+use analysis::key_points::PointStatus;
 
 use std::sync::Arc;
 
@@ -44,6 +45,12 @@ pub struct Listing {
     drafts: Option<Drafts>,
     /// An advisory's code, or `any`.
     advisory: Option<String>,
+    /// The name of a key point. Lists the essays that make it, or that have `key_point_status`.
+    key_point: Option<String>,
+    #[param(inline)]
+    key_point_status: Option<PointStatus>,
+    /// A list of ids, as JSON.
+    ids: Option<String>,
     /// A part of the id or the author, whatever its case and accents.
     search: Option<String>,
     /// From this `submitted_at` on. A date alone, or a time without a zone, is in UTC.
@@ -108,6 +115,13 @@ pub async fn list_essays(
         with_any_advisory: query.advisory.as_deref() == Some(ANY_ADVISORY),
         advisory: query.advisory.filter(|code| code != ANY_ADVISORY).map(known_advisory).transpose()?,
         is_scored: query.scored,
+        key_point: query.key_point.map(|name| (name, query.key_point_status.unwrap_or(PointStatus::Made))),
+        ids: query
+            .ids
+            .as_deref()
+            .map(serde_json::from_str)
+            .transpose()
+            .map_err(|_| Invalid::new("ids", r#"must be like ["a", "b"]"#))?,
         score_from: query.score_from,
         drafts: query.drafts.unwrap_or(if format == EssayFormat::Grades { Drafts::LatestGraded } else { Drafts::All }),
         search: query.search.filter(|search| !search.trim().is_empty()),

@@ -13,6 +13,7 @@ use crate::platform::database::{known_part, to_json};
 struct Facts {
     key: EssayKey,
     has_score: bool,
+    is_rated: bool,
     has_later_draft: bool,
     is_watched: bool,
     noted: Vec<String>,
@@ -29,9 +30,9 @@ impl Facts {
     fn into_row(self) -> Result<Value> {
         let rule: ReviewRule = self.rule.as_deref().map(known_part).transpose()?.unwrap_or_default();
         let percentiles = self.percentiles.map(|stored| stored.0).unwrap_or_default().into();
-        let Self { has_score, has_later_draft, is_watched, noted, dismissed, confidence, lot, .. } = self;
+        let Self { has_score, is_rated, has_later_draft, is_watched, noted, dismissed, confidence, lot, .. } = self;
         let suggestion = self.scorer.map(|_| Suggestion { confidence, percentiles, lot });
-        let situation = Situation { has_score, has_later_draft, is_watched, noted, dismissed, suggestion };
+        let situation = Situation { has_score, is_rated, has_later_draft, is_watched, noted, dismissed, suggestion };
         let (reasons, urgency) = situation.place(&rule).map(|place| (place.reasons, place.urgency)).unzip();
         // Once there is a score, the audit keeps what the machine said before any scorer could have learned it.
         let is_audited = (!has_score).then(|| situation.is_audited(&rule) && !has_later_draft);
@@ -47,7 +48,8 @@ pub async fn refresh_queue(connection: &mut PgConnection, essays: &[EssayKey]) -
         return Ok(());
     }
     let select = format!(
-        "SELECT essays.key, coalesce(score, accepted_score) IS NOT NULL AS has_score, {HAS_LATER_DRAFT} AS has_later_draft,
+        "SELECT essays.key, coalesce(score, accepted_score) IS NOT NULL AS has_score, score_is_rated AS is_rated,
+            {HAS_LATER_DRAFT} AS has_later_draft,
             watch_spans IS NOT NULL AND NOT EXISTS (
                 SELECT FROM dismissals WHERE essay = essays.key AND 'watch_phrase' = ANY (reasons)
                     AND (dismissed_at > watched_at) IS NOT FALSE

@@ -48,7 +48,7 @@ impl Monitoring {
             let all = Filter { prompt: Some(prompt), ..Filter::default() };
             match self.monitor(tenant, all, (Period::default(), 1), Priority::Background).await {
                 Err(error @ Error::Unavailable(_)) => return Err(error),
-                Ok(_) | Err(Error::NotFound(_)) => {}
+                Ok(_) | Err(Error::NotFound(_) | Error::Missing { .. }) => {}
                 Err(error) => tracing::warn!(%error, "a prompt's scoring could not be checked"),
             }
         }

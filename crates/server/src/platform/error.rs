@@ -17,6 +17,8 @@ pub enum Error {
     LanguageDisabled,
     #[error("{0}")]
     NotFound(String),
+    #[error("`{field}` is `{name}`, and there is no such {kind}")]
+    Missing { field: String, kind: String, name: String },
     /// It contradicts what is stored.
     #[error("{0}")]
     Conflict(String),
@@ -55,7 +57,7 @@ pub enum Error {
 
 impl Error {
     pub fn missing(field: &str, kind: &str, name: &str) -> Self {
-        Self::NotFound(format!("`{field}` is `{name}`, and there is no such {kind}"))
+        Self::Missing { field: field.to_owned(), kind: kind.to_owned(), name: name.to_owned() }
     }
 
     pub fn database_away(cause: String) -> Self {

@@ -5,10 +5,12 @@ use utoipa::ToSchema;
 
 use analysis::engine::EssayResult;
 use analysis::essay::Invalid;
+use analysis::handout::Edits;
 use text::Span;
 
 use super::Privacy;
 use crate::essays::{EarlierResult, Filter, Parts};
+use crate::feedback::edits_of;
 use crate::grades::{GradeEntry, StoredRating};
 use crate::platform::database::from_json;
 use crate::platform::{Error, Result, Tenant};
@@ -37,6 +39,9 @@ struct ExportedEssay {
     ratings: Vec<StoredRating>,
     grades: Vec<GradeEntry>,
     review: ReviewRecord,
+    /// Her teacher's changes to her feedback.
+    #[schema(value_type = Object)]
+    feedback_edits: Edits,
     /// Where it shares passages with other essays, which are not named.
     shared_passages: Vec<Span>,
     webhook_deliveries: Vec<Delivery>,
@@ -60,6 +65,7 @@ impl Privacy {
                 earlier_results: self.essays.earlier_results(&stored, true).await?,
                 ratings: ledger.ratings()?,
                 grades: ledger.into_entries()?,
+                feedback_edits: edits_of(&self.db.pool(), &[stored.key]).await?.remove(&stored.key).unwrap_or_default(),
                 review: self.review.review_record(&stored).await?,
                 shared_passages: self.overlap.shared_spans(&stored).await?,
                 webhook_deliveries: self.webhooks.deliveries_about(&stored).await?,

@@ -1,4 +1,8 @@
 //! Prompts.
+use crate::platform::fairness::Priority;
+use crate::platform::http::{Nothing, read_whole};
+use axum::extract::Request;
+use files::rubric::RubricTable;
 
 use std::sync::Arc;
 
@@ -26,6 +30,7 @@ impl Prompts {
             .routes(routes!(list_prompts))
             .routes(routes!(get_prompt))
             .routes(routes!(suggest_key_points))
+            .routes(routes!(read_rubric))
             .with_state(self)
     }
 }
@@ -91,4 +96,19 @@ async fn suggest_key_points(
 ) -> Result<Json<SuggestedPoints>> {
     let key_points = prompts.suggest_key_points(body.0, query.count.unwrap_or(SUGGESTED_KEY_POINTS)).await?;
     Ok(Json(SuggestedPoints { key_points }))
+}
+
+/// Read a rubric's table into the fields of a prompt, storing nothing
+#[utoipa::path(post, path = "/v1/rubrics", tag = "prompts",
+    request_body(description = "Pasted text, CSV, xlsx, docx or odt", content((String = "text/plain"), (String = "application/octet-stream"))),
+    responses((status = 200, description = "To put into a prompt", body = RubricTable)))]
+async fn read_rubric(
+    State(prompts): State<Arc<Prompts>>,
+    _: Member<WRITE>,
+    _: Query<Nothing>,
+    request: Request,
+) -> Result<Json<RubricTable>> {
+    let (file, _share) = read_whole(request).await?;
+    let limits = prompts.settings.limits.clone();
+    Ok(Json(prompts.workers.run(Priority::Request, move || files::rubric::read(&file, &limits)).await??))
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use utoipa::ToSchema;
 
-use analysis::essay::{Act, Marks, Rubric, Score, check_name};
+use analysis::essay::{Act, Marks, Rubric, Score};
 use analysis::score::{PredictedScore, Readiness};
 
 use super::Review;
@@ -152,7 +152,6 @@ impl Review {
     /// In the order of their keys. Without ids, the queue is first brought up to date, since it holds essays back.
     async fn wanted(&self, reach: &Reach, prompt: &StoredPrompt, request: AcceptRequest) -> Result<Vec<EssayKey>> {
         let AcceptRequest { ids, group, batch, .. } = request;
-        ids.iter().flatten().try_for_each(|id| check_name("ids", id))?;
         let mut filter = Filter { prompt: Some(prompt.id.clone()), group, batch, ids, ..Filter::default() };
         filter.check()?;
         if filter.ids.is_none() {

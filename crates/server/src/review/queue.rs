@@ -13,7 +13,8 @@ use crate::essays::StoredEssay;
 use crate::platform::{Reach, Result};
 
 /// A claim that has lapsed shows as none, and a blind rule hides the author.
-const ENTRY: &str = "essay, urgency, (SELECT id FROM essays WHERE key = essay) AS id, prompt, reasons, entered_at,
+const REVIEW_ENTRY: &str =
+    "essay, urgency, (SELECT id FROM essays WHERE key = essay) AS id, prompt, reasons, entered_at,
     (SELECT \"group\" FROM essays WHERE key = essay),
     (SELECT author FROM essays WHERE key = essay AND NOT EXISTS (
         SELECT FROM prompts WHERE tenant = reviews.tenant AND id = reviews.prompt AND review_rule -> 'blind' = 'true'
@@ -96,7 +97,7 @@ impl Review {
         after: Option<ReviewPosition>,
         limit: usize,
     ) -> Result<Vec<ReviewEntry>> {
-        let mut query = QueryBuilder::new(format!("SELECT {ENTRY}"));
+        let mut query = QueryBuilder::new(format!("SELECT {REVIEW_ENTRY}"));
         filter.push_to(&mut query, reach);
         if let Some(ReviewPosition(urgency, essay)) = after {
             query.push(" AND (urgency, essay) > (").push_bind(urgency).push(", ").push_bind(essay).push(")");
@@ -119,7 +120,7 @@ impl Review {
     }
 
     pub(super) async fn review_of(&self, essay: &StoredEssay) -> Result<Option<ReviewEntry>> {
-        let select = format!("SELECT {ENTRY} FROM reviews WHERE essay = $1");
+        let select = format!("SELECT {REVIEW_ENTRY} FROM reviews WHERE essay = $1");
         Ok(sqlx::query_as(AssertSqlSafe(select)).bind(essay.key).fetch_optional(&self.db.pool()).await?)
     }
 

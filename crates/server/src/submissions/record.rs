@@ -81,6 +81,7 @@ fn beside(
     });
     let situation = Situation {
         has_score: details.score.is_some(),
+        is_rated: false,
         is_watched: findings.watched.as_ref().is_some_and(|spans| !spans.is_empty()),
         noted: findings.advisories.codes(),
         suggestion,

@@ -166,7 +166,7 @@ impl Submissions {
         let key = stored.key();
         let before = EssayResult { text: None, format: None, ..stored.into_result()? };
         let context = match self.context(tenant, &as_stored, analyses, Priority::Request).await {
-            Err(Error::NotFound(_) | Error::NeedsLaterRelease(_)) => return Ok(Some(before)),
+            Err(Error::NotFound(_) | Error::Missing { .. } | Error::NeedsLaterRelease(_)) => return Ok(Some(before)),
             context => context?,
         };
         let used = before.findings.get::<FirstLanguage>().filter(|_| as_stored.model.is_some());

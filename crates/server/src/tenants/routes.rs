@@ -38,6 +38,8 @@ struct Session {
     scope: Scope,
     /// True while the service is open, without keys.
     open: bool,
+    /// Groups with fewer essays show no figures.
+    smallest_cell: usize,
     /// Null for a key.
     person: Option<Person>,
     settings: TenantSettings,
@@ -52,7 +54,7 @@ struct Person {
 }
 
 impl Session {
-    fn of(identity: Identity, settings: TenantSettings) -> Tagged<Self> {
+    fn of(identity: Identity, settings: TenantSettings, smallest_cell: usize) -> Tagged<Self> {
         let etag = varied(&settings.etag(), &format!("{} {:?} {:?}", identity.actor(), identity.scope, identity.reach));
         let open = identity.credential == Credential::Open;
         let person = match identity.credential {
@@ -61,7 +63,7 @@ impl Session {
             }
             _ => None,
         };
-        tagged(etag, Self { name: identity.tenant_name, scope: identity.scope, open, person, settings })
+        tagged(etag, Self { name: identity.tenant_name, scope: identity.scope, open, smallest_cell, person, settings })
     }
 }
 
@@ -72,7 +74,7 @@ async fn get_tenant(
     Anyone(reach, identity): Anyone<STATS>,
     _: Query<Nothing>,
 ) -> Result<Tagged<Session>> {
-    Ok(Session::of(identity, tenants.tenant_settings(reach.tenant).await?))
+    Ok(Session::of(identity, tenants.tenant_settings(reach.tenant).await?, tenants.smallest_cell))
 }
 
 /// Change the tenant's settings, as a merge patch
@@ -90,7 +92,7 @@ async fn patch_tenant(
     let noted = Noted::Detail(body.0.clone().into());
     let settings = tenants.patch_tenant(tenant, body.0, &precondition).await?;
     door.gate.forget();
-    Ok((Extension(noted), Session::of(identity, settings)))
+    Ok((Extension(noted), Session::of(identity, settings, tenants.smallest_cell)))
 }
 
 #[derive(serde::Deserialize, utoipa::IntoParams)]

@@ -35,6 +35,8 @@ const STEPS_OF_REASON: i32 = 1000;
 #[derive(Default)]
 pub struct Situation {
     pub has_score: bool,
+    /// The score is that of raters who read it here.
+    pub is_rated: bool,
     pub has_later_draft: bool,
     /// It holds a watch phrase that nobody has said she has seen.
     pub is_watched: bool,
@@ -82,6 +84,8 @@ impl Situation {
         match reason {
             // No grade shows that anybody has seen it.
             WATCH_PHRASE => self.is_watched,
+            // Whoever gave a score elsewhere could not see these.
+            "overlap" | "hidden_text" if !self.is_rated && !self.has_later_draft => is_noted() && !is_dismissed(),
             _ if self.has_score || self.has_later_draft => false,
             // Only a third rating ends it.
             DISAGREEMENT => is_noted(),

@@ -4,14 +4,18 @@
 import { hasStatus, onConnection } from './lib/api.js';
 import { fill, h, keepingFocus, landmark } from './lib/dom.js';
 import { href, restart, startRouting } from './lib/navigation.js';
-import { can, currentTenant, forgetKey, signOut } from './lib/session.js';
+import { returnFromProvider } from './lib/provider.js';
+import { currentTenant, forgetKey, signOut } from './lib/session.js';
 import { applyTheme } from './lib/theme.js';
-import { SECTIONS } from './sections.js';
+import { tabStorage } from './lib/storage.js';
+import { SECTIONS, mayOpen } from './sections.js';
 import { emptyState, linkButton } from './ui/blocks.js';
 import { actionButton, closeDialogs, explain } from './ui/feedback.js';
 import { signInView } from './views/sign-in.js';
 
 const page = landmark('page');
+/** @type {string | null} */
+let signInFailure = null;
 
 /** Asks nothing of the server, so that a shared screen is cleared whatever state that is in. */
 function leave() {
@@ -19,6 +23,7 @@ function leave() {
   fill(landmark('toast'));
   drawMasthead(null);
   fill(page, signInView());
+  document.title = 'Sign in · essaylens';
   restart(href(''));
 }
 
@@ -26,9 +31,10 @@ function leave() {
 function drawMasthead(tenant, current) {
   /** @param {string} key @param {string} name */
   const item = (key, name) => h('a', { href: href(key), 'aria-current': key === current && 'page' }, name);
-  const offered = SECTIONS.filter(({ scope }) => can(scope));
+  const offered = SECTIONS.filter(mayOpen);
   fill(landmark('navigation'), offered.map(({ key, name }) => name && item(key, name)));
   fill(landmark('account'), tenant && [
+    tenant.person && h('span', { class: 'note' }, tenant.person.name),
     item('settings', 'Settings'),
     !tenant.open && actionButton('Sign out', leave, { tone: 'quiet' }),
   ]);
@@ -45,15 +51,18 @@ async function content(visit) {
     if (!visit.signal.aborted) drawMasthead(tenant, section?.under ?? visit.section);
     const view = visit.id ? section?.item : section?.index;
     if (!section || !view) return deadEnd('There is no such page', 'The address may be mistyped.');
-    if (!can(section.scope)) return deadEnd('Your key does not open this page', 'Ask your administrator for a key that allows more.');
+    if (!mayOpen(section)) return deadEnd('You may not open this page', 'Ask your administrator if you need it.');
     return await view(visit);
   } catch (error) {
     if (visit.signal.aborted) return null;
-    if (hasStatus(error, 404)) return deadEnd('This is not here', 'It may have been deleted, or the address may be mistyped.');
+    if (hasStatus(error, 404)) return deadEnd('This is not here', explain(error));
+    if (hasStatus(error, 403)) return deadEnd('You may not open this page', explain(error));
     if (!hasStatus(error, 401)) return deadEnd('This page could not be shown', explain(error), actionButton('Try again', visit.redraw));
+    const why = signInFailure ?? (tabStorage.read('key') && 'You were signed out, because your sign-in ran out or your key was withdrawn. What you typed is kept.');
+    signInFailure = null;
     forgetKey();
     drawMasthead(null);
-    return signInView();
+    return signInView(why);
   }
 }
 
@@ -71,6 +80,8 @@ async function draw(visit, isNewPage) {
     fill(page, children);
     const start = /** @type {HTMLElement | null} */ (page.querySelector('[data-start]'));
     (start ?? page).focus({ preventScroll: true });
+    // What is typed then replaces a score that is there.
+    if (start instanceof HTMLInputElement) start.select();
   } else {
     keepingFocus(page, () => fill(page, children));
   }
@@ -80,4 +91,4 @@ async function draw(visit, isNewPage) {
 applyTheme();
 landmark('skip').addEventListener('click', () => page.focus());
 onConnection((isWaiting) => fill(landmark('connection'), isWaiting && h('p', {}, 'Waiting for the server. This will carry on by itself.')));
-startRouting(draw);
+returnFromProvider().catch((error) => (signInFailure = explain(error))).then(() => startRouting(draw));

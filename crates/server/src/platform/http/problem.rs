@@ -22,6 +22,9 @@ pub struct Problem {
     detail: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     field: Option<String>,
+    /// With `not_found`: what there is none of, such as `prompt`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    missing: Option<String>,
 }
 
 impl Error {
@@ -34,7 +37,7 @@ impl Error {
             Self::SlowClient => (StatusCode::REQUEST_TIMEOUT, "timeout"),
             Self::WrongMediaType(_) => (StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported_media_type"),
             Self::RateLimited(_) => (StatusCode::TOO_MANY_REQUESTS, "rate_limited"),
-            Self::NoSuchRoute | Self::NotFound(_) => (StatusCode::NOT_FOUND, "not_found"),
+            Self::NoSuchRoute | Self::NotFound(_) | Self::Missing { .. } => (StatusCode::NOT_FOUND, "not_found"),
             Self::LanguageDisabled => (StatusCode::FORBIDDEN, "native_language_disabled"),
             Self::Conflict(_) => (StatusCode::CONFLICT, "conflict"),
             Self::Erased => (StatusCode::CONFLICT, "erased"),
@@ -56,10 +59,21 @@ impl IntoResponse for Error {
         if let Self::Internal(cause) = &self {
             tracing::error!(cause, "a request failed");
         }
-        let field = if let Self::Invalid(invalid) = &self { Some(invalid.field.clone()) } else { None };
+        let (field, missing) = match &self {
+            Self::Invalid(invalid) => (Some(invalid.field.clone()), None),
+            Self::Missing { field, kind, .. } => (Some(field.clone()), Some(kind.clone())),
+            _ => (None, None),
+        };
         let title = status.canonical_reason().unwrap_or_default();
-        let problem =
-            Problem { kind: "about:blank", title, status: status.as_u16(), code, detail: self.to_string(), field };
+        let problem = Problem {
+            kind: "about:blank",
+            title,
+            status: status.as_u16(),
+            code,
+            detail: self.to_string(),
+            field,
+            missing,
+        };
         let mut response = (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(problem)).into_response();
         response.headers_mut().extend(match self {
             Self::Unauthorized(_) => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),

@@ -14,7 +14,7 @@ import { actionButton } from '../ui/feedback.js';
 const MISSED_LISTED = 3;
 
 /** @type {Record<string, [string, Tone]>} */
-export const POINT_STATUS = { made: ['Made', 'good'], missed: ['Missed', 'plain'], contradicted: ['Contradicted', 'bad'] };
+const POINT_STATUS = { made: ['Made', 'good'], missed: ['Missed', 'plain'], contradicted: ['Contradicted', 'bad'] };
 
 /** @type {Record<string, string>} */
 const SET_ASIDE = { copied: 'copied from a source', question: 'that repeat the question', repeated: 'that repeat the essay itself', off_task: 'that seem off the task' };
@@ -32,7 +32,7 @@ export const rows = (items) => h('ul', { class: 'rows' }, items.map((item) => h(
 export const setAsideIn = ({ evidence }) => evidence?.predicted_score?.flatMap(({ passages }) => passages ?? []) ?? [];
 
 /** @param {Essay} essay @param {Prompt | null} prompt */
-export const keyPointsOf = (essay, prompt) => (essay.key_points ?? []).map(({ name, status }) => ({
+const keyPointsOf = (essay, prompt) => (essay.key_points ?? []).map(({ name, status }) => ({
   text: prompt?.key_points?.find((point) => point.name === name)?.text ?? name,
   status,
   spans: essay.evidence?.key_points?.find((point) => point.name === name)?.essay ?? [],
@@ -43,7 +43,7 @@ export function suggestionCard(essay, prompt, reader) {
   const predicted = essay.predicted_score;
   if (!predicted) {
     const step = prompt?.scorer == null ? 'A scorer learns from essays that you grade' : 'Score the essays again with the scorer in use';
-    return prompt && card('Suggested score', note('None yet. ', link(href('prompts', prompt.id, { tab: 'scorer' }), step), '.'));
+    return prompt && card('Suggested score', note('None yet. ', link(href('prompts', prompt.id), step), '.'));
   }
   const { value, interval, confidence, provisional, traits = {} } = predicted;
   const range = scale(prompt?.score_min, prompt?.score_max);
@@ -94,15 +94,9 @@ function nextLevelButton(id) {
   return button;
 }
 
-/** @param {Essay} essay @param {Reader} reader @param {boolean} isStored */
-export function adviceCard(essay, reader, isStored) {
-  const advice = essay.evidence?.advice ?? [];
-  const hasLevel = isStored && essay.prompt != null && essay.text != null && (essay.score ?? essay.predicted_score) != null;
-  return (advice.length > 0 || hasLevel) && card('Advice for the student',
-    advice.length > 0 && rows(advice.map(({ detail, essay: span, source }) =>
-      (source && !span ? pointer(detail, () => reader.showInSource(source)) : pointing(detail, span ? [span] : [], reader)))),
-    hasLevel && h('div', { class: 'on-screen' }, nextLevelButton(essay.id)));
-}
+/** @param {Essay} essay */
+export const nextLevelCard = (essay) => essay.prompt != null && essay.text != null && (essay.score ?? essay.predicted_score) != null
+  && h('div', { class: 'on-screen' }, nextLevelButton(essay.id));
 
 /** @param {Essay} essay @param {Reader} reader */
 export function missedCard({ evidence }, reader) {

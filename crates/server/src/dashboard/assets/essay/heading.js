@@ -6,7 +6,7 @@ import { essayName, isChosenId, isSample, promptName, reasonName } from '../lib/
 import { badge, link, sampleBadge } from '../ui/blocks.js';
 
 const URGENT = ['watch_phrase'];
-const ROUTINE = ['audit', 'teaches_scorer', 'second_rating', 'low_confidence'];
+const ROUTINE = ['audit', 'teaches_scorer', 'second_rating', 'low_confidence', 'ungraded'];
 
 /** @param {string[]} reasons */
 export const reasonBadges = (reasons) => reasons.map((code) => {
@@ -19,5 +19,6 @@ export const byline = (essay, prompt) => [
   prompt && link(href('prompts', prompt.id), [promptName(prompt), prompt.version !== prompt.latest_version && `, version ${prompt.version}`]),
   [essay.author && isChosenId(essay.id) && essayName({ id: essay.id }), essay.group, essay.words && counted(essay.words, 'word')]
     .map((detail) => (detail ? h('span', {}, detail) : null)),
+  essay.revises && link(href('essays', essay.revises), 'Revises an earlier draft'),
   isSample(essay) && sampleBadge(),
 ];

@@ -33,15 +33,22 @@ const withClass = (shown, whole, spans, name) =>
  * @param {Shown} shown
  * @param {object} [layers]
  * @param {Opener[]} [layers.openers] Where they overlap, the first shows.
+ * @param {Pick<Opener, 'span' | 'open'>[]} [layers.slips] Words inside or outside those, which the pointer opens. A list has them for the keyboard.
  * @param {Record<string, Span[]>} [layers.styles] The stretches that get each class.
  */
-export function prose(shown, { openers = [], styles = {} } = {}) {
+export function prose(shown, { openers = [], slips = [], styles = {} } = {}) {
   const element = h('div', { class: 'prose' });
-  const spans = [...openers.map(({ span }) => span), ...Object.values(styles).flat()];
+  const spans = [...[...openers, ...slips].map(({ span }) => span), ...Object.values(styles).flat()];
   const pieces = cut(shown, spans).map((piece) => {
     const classes = Object.keys(styles).filter((name) => styles[name].some((span) => overlaps(span, piece)));
     const opener = openers.find(({ span }) => overlaps(span, piece));
-    return { ...piece, opener, node: h('span', { class: classes.join(' ') || null }, piece.text) };
+    const slip = slips.find(({ span }) => overlaps(span, piece));
+    const node = h('span', { class: [...classes, ...(slip ? ['slip'] : [])].join(' ') || null }, piece.text);
+    node.addEventListener('click', (event) => {
+      if (slip) event.stopPropagation();
+      slip?.open(node);
+    });
+    return { ...piece, opener, node };
   });
 
   /** @type {HTMLElement} */

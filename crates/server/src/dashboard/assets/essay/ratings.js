@@ -5,7 +5,7 @@
 import { hasStatus, path, remove, request, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { moment, points, words } from '../lib/format.js';
-import { can, raterName } from '../lib/session.js';
+import { can, isOwnName } from '../lib/session.js';
 import { actions, card, disclosure, note, paragraph } from '../ui/blocks.js';
 import { actionButton, toast } from '../ui/feedback.js';
 import { field, formDialog, numberInput } from '../ui/forms.js';
@@ -69,11 +69,12 @@ function withdrawButton({ visit, id, name }, own) {
 /** @param {Subject} subject @param {Ratings} ratings @param {Record<string, number>} [traits] The final ones. */
 export function ratingsCard(subject, ratings, traits) {
   const { items, history, score, score_from: origin } = ratings;
-  const own = items.find(({ rater }) => rater === raterName());
+  const own = items.find(({ rater }) => isOwnName(rater));
   const missing = items.length ? 'None yet: another rater is needed.' : 'Not graded yet.';
   return card('Final score',
     score == null ? note(missing) : h('p', { class: 'suggestion' }, h('strong', {}, points(score))),
     origin === 'set' && [traitsInWords(traits) && note(traitsInWords(traits)), note('It came with the essay, or was set by hand. Raters’ scores do not change it.')],
+    origin === 'accepted' && note('This is the scorer’s suggestion, which was accepted. A score that you give replaces it.'),
     ratingRows(items),
     history.length > 0 && disclosure('Earlier scores', ratingRows(history)),
     can('write') && actions(

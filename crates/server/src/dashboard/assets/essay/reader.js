@@ -1,13 +1,15 @@
 // An essay beside its sources. A mark is a thin line until it is opened: then it says what it rests on.
-/** @import { Essay, Mark, Passage, SourceSpan, Span } from '../lib/types.js' */
+/** @import { Essay, Item, Mark, Passage, SourceSpan, Span } from '../lib/types.js' */
+/** @import { Editor } from './feedback-editor.js' */
 /** @import { Shown } from './text.js' */
 /** @typedef {ReturnType<typeof reader>} Reader */
 import { h } from '../lib/dom.js';
 import { capitalised, quoted } from '../lib/format.js';
-import { note } from '../ui/blocks.js';
+import { note, stack } from '../ui/blocks.js';
+import { itemInWords } from './items.js';
 import { KINDS, marksOf, passagesOf } from './marks.js';
 import { prose, quotation, scrollPaneTo } from './prose.js';
-import { excerpt, shownText } from './text.js';
+import { excerpt, shownText, widened } from './text.js';
 
 /** @param {Mark[]} marks */
 function legend(marks) {
@@ -48,33 +50,49 @@ function explanation({ kind, source, also = [], differs, confidence, isPartlyQuo
 /**
  * @param {Essay} essay @param {Passage[]} sources
  * @param {Record<string, Span[]>} styles The stretches of the essay that get each class.
+ * @param {Editor | null} editor
  */
-export function reader(essay, sources, styles) {
-  const marks = marksOf(essay);
+export function reader(essay, sources, styles, editor) {
+  const itemOf = (/** @type {Mark} */ mark) => editor?.marks.find((item) => item.essay?.start === mark.essay.start);
+  const marks = marksOf(essay).filter((mark) => !itemOf(mark)?.hidden);
   const shown = shownText(essay.text ?? '', essay.format);
   const sourceTexts = new Map(sources.map(({ name, text }) => [name, shownText(text)]));
   /** @type {{element: HTMLElement, explained: HTMLElement} | null} */
   let opened = null;
 
   function close() {
-    opened?.element.setAttribute('aria-expanded', 'false');
+    if (opened?.element.role) opened.element.setAttribute('aria-expanded', 'false');
     opened?.explained.remove();
     opened = null;
     essayProse.light([]);
     lightSources([]);
   }
 
-  /** @param {Mark} mark @param {HTMLElement} element */
-  function toggle(mark, element) {
+  /** Returns whether it is now open. @param {HTMLElement} element @param {HTMLElement} explained */
+  function toggle(element, explained) {
     const wasOpen = opened?.element === element;
     close();
-    if (wasOpen) return;
-    opened = { element, explained: explanation(mark, shown, sourceTexts) };
-    element.setAttribute('aria-expanded', 'true');
-    element.after(opened.explained);
-    opened.explained.scrollIntoView({ block: 'nearest' });
-    scrollPaneTo(sourcePane, lightSources(passagesOf(mark)));
+    if (wasOpen) return false;
+    opened = { element, explained };
+    if (element.role) element.setAttribute('aria-expanded', 'true');
+    (element.closest('mark') ?? element).after(explained);
+    explained.scrollIntoView({ block: 'nearest' });
+    return true;
   }
+
+  /** @param {Mark} mark @param {HTMLElement} element */
+  function toggleMark(mark, element) {
+    const explained = explanation(mark, shown, sourceTexts);
+    const item = itemOf(mark);
+    explained.append(stack(editor && (item ? [note(`The student reads: ${item.detail}`), editor.controls(item)] : note('The student is not shown this mark.'))));
+    if (toggle(element, explained)) scrollPaneTo(sourcePane, lightSources(passagesOf(mark)));
+  }
+
+  /** @param {Item} error */
+  const errorOpener = (error) => ({
+    span: widened(shown, error.essay ?? { start: 0, end: 0 }),
+    open: (/** @type {HTMLElement} */ element) => toggle(element, h('div', { class: 'mark-note slip', role: 'status' }, itemInWords(error), editor?.controls(error))),
+  });
 
   /** Returns where the first of them starts. @param {SourceSpan[]} passages */
   function lightSources(passages) {
@@ -84,8 +102,9 @@ export function reader(essay, sources, styles) {
 
   const essayProse = prose(shown, {
     openers: marks.map((mark) => ({
-      span: withPunctuation(shown, mark.essay), kind: mark.kind, name: KINDS[mark.kind].name, open: (element) => toggle(mark, element),
+      span: withPunctuation(shown, mark.essay), kind: mark.kind, name: KINDS[mark.kind].name, open: (element) => toggleMark(mark, element),
     })),
+    slips: editor?.errors.map(errorOpener),
     styles: { differs: marks.flatMap(({ differs }) => (differs ? [differs.essay] : [])), ...styles },
   });
   const sourceProse = [...sourceTexts].map(([name, text]) => {
@@ -97,7 +116,8 @@ export function reader(essay, sources, styles) {
   const essayPane = h('section', { class: 'card essay-text', 'aria-label': 'Essay' },
     h('div', { class: 'spread' }, h('h2', {}, 'Essay'), essay.evidence?.similarity && essay.text != null && legend(marks)),
     essay.text == null ? note('The text is no longer kept. Only its figures remain.') : essayProse.element,
-    marks.length > 0 && h('p', { class: 'note on-screen' }, 'Select an underlined sentence to see what it draws on.'));
+    h('p', { class: 'note on-screen' }, marks.length > 0 && 'Select an underlined sentence to see what it draws on. ',
+      Boolean(editor?.errors.length) && 'Select a shaded word to see its correction.'));
   const sourcePane = h('section', { class: 'card sources', tabindex: 0, 'aria-label': 'Sources' },
     sourceProse.map(({ name, text }) => [h('h2', {}, `Source: ${capitalised(name)}`), text.element]));
   essayPane.addEventListener('keydown', (event) => event.key === 'Escape' && close());
@@ -108,7 +128,7 @@ export function reader(essay, sources, styles) {
     /** @param {Span[]} spans */
     showInEssay(spans) {
       close();
-      essayProse.light(spans)?.scrollIntoView({ block: 'center' });
+      essayProse.light(spans.map((span) => widened(shown, span)))?.scrollIntoView({ block: 'center' });
     },
     /** @param {SourceSpan} span */
     showInSource(span) {

@@ -55,6 +55,12 @@ export const shownText = (text, format) => (format === 'html' ? shownHtml(text) 
 /** @param {Shown} shown @param {Span} span */
 export const excerpt = (shown, { start, end }) => shown.slice(start, end).join('');
 
+/** Where a word is missing there is nothing to mark, so the letter beside the gap is. @param {Shown} shown @param {Span} span */
+export function widened(shown, { start, end }) {
+  if (start < end) return { start, end };
+  return shown[start]?.trim() ? { start, end: start + 1 } : { start: Math.max(start - 1, 0), end };
+}
+
 /** @param {Span} one @param {Span} other */
 export const overlaps = (one, other) => one.start < other.end && other.start < one.end;
 

@@ -29,12 +29,13 @@ let waiting = 0;
 let tellConnection = () => {};
 
 export class ApiError extends Error {
-  /** @param {number} status @param {{detail: string, code?: string, field?: string}} problem */
-  constructor(status, { detail, code, field }) {
+  /** @param {number} status @param {{detail: string, code?: string, field?: string, missing?: string}} problem */
+  constructor(status, { detail, code, field, missing }) {
     super(detail);
     this.status = status;
     this.code = code;
     this.field = field;
+    this.missing = missing;
   }
 }
 
@@ -147,6 +148,11 @@ export async function getAll(route, query) {
 /** A plain link could not carry the key. @param {string} route @param {Query} query @param {string} filename */
 export async function download(route, query, filename) {
   const { text } = await request('GET', route, { query, signal: keyInUse.signal });
+  saveFile(text, filename);
+}
+
+/** @param {string} text @param {string} filename */
+export function saveFile(text, filename) {
   const link = document.createElement('a');
   link.href = URL.createObjectURL(new Blob([text]));
   link.download = filename;

@@ -22,15 +22,24 @@ export async function currentTenant({ fresh = false } = {}) {
 /** @param {Scope} scope */
 export const can = (scope) => tenant !== null && SCOPES.indexOf(tenant.scope) >= SCOPES.indexOf(scope);
 
+/** Whether every class is within reach. */
+export const seesAll = () => !tenant?.person || tenant.person.role === 'admin';
+/** Someone who only rates what she is handed. */
+export const isRater = () => tenant?.person?.role === 'rater';
+export const isPerson = () => Boolean(tenant?.person);
+
 /** The name under which this person's scores are kept. @returns {string | null} */
-export const raterName = () => preferences.read('rater');
+export const raterName = () => tenant?.person?.name ?? preferences.read('rater');
+
+/** The service takes names that differ only in case for one rater. @param {string | null} name */
+export const isOwnName = (name) => name != null && name.toLowerCase() === raterName()?.toLowerCase();
 
 /** @param {string | null} name */
-export const setRaterName = (name) => preferences.write('rater', name);
+export const setRaterName = (name) => preferences.write('rater', isPerson() ? null : name);
 
 /** Unsaved work, which survives Back, Reload and a lapsed key. @param {string} name */
 export function draft(name) {
-  const key = `draft:${tenant?.name}:${name}`;
+  const key = `draft:${tenant?.name}:${tenant?.person?.name ?? ''}:${name}`;
   return {
     read: () => tabStorage.read(key),
     /** @param {unknown} value */
@@ -49,6 +58,7 @@ export function forgetKey() {
 
 /** Leaves nothing for the next person at this computer. */
 export function signOut() {
+  if (isPerson()) preferences.write('signed-out', true);
   forgetKey();
   tabStorage.clear();
   setRaterName(null);

@@ -3,7 +3,8 @@
 /** @typedef {number | null | undefined} Figure Missing where it cannot be measured, or rests on too few essays. */
 /** @typedef {'stats' | 'read' | 'write' | 'admin'} Scope */
 /**
- * @typedef {{name: string, scope: Scope, open: boolean,
+ * @typedef {{name: string, scope: Scope, open: boolean, smallest_cell: number,
+ *   person: {name: string, role: 'admin' | 'teacher' | 'rater', classes: string[] | null} | null,
  *   settings: {native_language: boolean, language_precision?: Figure, watch_phrases?: string[]}}} Tenant
  */
 /**
@@ -14,12 +15,14 @@
 // Prompts
 
 /** @typedef {{name: string, text: string}} Passage */
+/** @typedef {{score: number, text: string}} RubricLevel */
+/** @typedef {{name: string, min?: Figure, max?: Figure, weight?: Figure, levels?: RubricLevel[]}} Trait */
 /** @typedef {{raters: number, largest_gap: number, blind: boolean, audit_share: number}} ReviewRule */
 /** @typedef {{id: string, version: number, title: string | null, source_names: string[], scorer: Figure}} PromptEntry */
 /**
  * @typedef {{id: string, version: number, latest_version: number, created_at: string, title: string | null,
  *   instructions: string | null, sources: Passage[], contrast: string[] | null, score_min: number | null, score_max: number | null,
- *   key_points?: Passage[], traits?: {name: string, min?: number | null, max?: number | null}[], provisional_scores?: boolean,
+ *   score_step?: Figure, levels?: RubricLevel[], total?: 'sum' | 'mean' | null, key_points?: Passage[], traits?: Trait[], provisional_scores?: boolean,
  *   review?: Partial<ReviewRule>, scorer: Figure}} Prompt
  */
 
@@ -35,8 +38,7 @@
 /** @typedef {{marks?: Mark[], clauses: Match[], copied: Match[], missed: SourceSpan[]}} SimilarityEvidence */
 /**
  * @typedef {{similarity?: SimilarityEvidence | null, key_points?: {name: string, essay: Span[]}[] | null,
- *   predicted_score?: {factor: string, points: number, passages?: (Span & {reason: string, words: number})[]}[] | null,
- *   advice?: {detail: string, essay?: Span, source?: SourceSpan}[] | null}} Evidence
+ *   predicted_score?: {factor: string, points: number, passages?: (Span & {reason: string, words: number})[]}[] | null}} Evidence
  */
 /** @typedef {Record<string, Figure>} Measures */
 /** @typedef {{model: string, version: string, language: string | null, abstained: string | null, probabilities: Record<string, number>}} NativeLanguage */
@@ -51,6 +53,8 @@
  * @property {string | null} [group]
  * @property {string | null} [l1]
  * @property {Figure} [score]
+ * @property {string | null} [score_from]
+ * @property {string | null} [revises]
  * @property {Record<string, number>} [traits]
  * @property {Record<string, unknown>} [metadata]
  * @property {string | null} [submitted_at]
@@ -65,10 +69,24 @@
  */
 /** @typedef {{score: Figure, items: {id: string}[]}} NextLevel */
 
+// Feedback
+
+/**
+ * @typedef {{id: string, detail: string, essay?: Span, quote?: string, fix?: string, context?: string[], source_quote?: string,
+ *   reworded?: boolean, hidden?: boolean}} Item
+ */
+/** @typedef {{score: number, out_of: Figure, level: RubricLevel | null, next_level: RubricLevel | null}} Standing */
+/**
+ * @typedef {{id: string, author: string | null, author_name: string | null, title: string | null, text: string | null, format: string | null,
+ *   grade: (Standing & {traits: (Standing & {name: string})[]}) | null, comments: Item[], strengths: Item[], next_steps: Item[],
+ *   errors: {title: string, items: Item[]}[], mended: Item[], marks: Item[]}} Feedback
+ */
+/** @typedef {{essays: number, kinds: {title: string, essays: string[], errors: number, examples: Item[]}[]}} ClassErrors */
+
 // Raters and overlap
 
 /** @typedef {{rater: string, score: number, traits: Record<string, number> | null, comment: string | null, rated_at: string, etag: string}} Rating */
-/** @typedef {{items: Rating[], history: Rating[], score: number | null, score_from: 'ratings' | 'set' | null}} Ratings */
+/** @typedef {{items: Rating[], history: Rating[], score: number | null, score_from: 'ratings' | 'set' | 'accepted' | null}} Ratings */
 /** @typedef {{id: string, author?: string | null, prompt: string | null, reasons: string[], claimed_by: string | null}} QueueEntry */
 /** @typedef {QueueEntry & {prompt_version: Figure, blind: boolean, text: string | null, format: string, watched: Span[], result: Essay | null, ratings: Rating[]}} Review */
 /** @typedef {{verdict: string, detail: string}} Check */
@@ -93,17 +111,24 @@
 /**
  * @typedef {{id: string, kind: string, status: string, name: string | null, prompt: string | null, created_at: string, columns: Columns | null,
  *   total: number, succeeded: number, failed: number, created: number, updated: number, unchanged: number, repeated: number,
- *   unanswered: number, left_out: string[], undone: boolean}} Batch
+ *   unanswered: number, left_out: string[], undone: boolean, kept_on_scale: number}} Batch
  */
 /** @typedef {Batch & {essays: number, errors: RowError[], next_cursor: string | null}} BatchReport */
 /**
  * @typedef {{format: string, columns: Columns, total: number, failed: number, unanswered: number, repeated: number,
+ *   unchanged: number, replaces: number, notes: string[],
  *   left_out: string[], essays: Partial<Essay>[], errors: RowError[], problem?: string | null}} Preview
  */
 
 // A class
 
-/** @typedef {{prompt: string | null, prompt_version: Figure, essays: number, scored: number}} VersionCount */
+/** @typedef {{prompt: string | null, prompt_version: Figure, essays: number, scored: number, accepted: number, samples: number}} VersionCount */
+/** @typedef {{group: string | null, essays: number, scored: number, accepted: number}} ClassCount */
+/** @typedef {{id: string | null, accepted: number, held_back: number, held_back_for: Record<string, number>}} Acceptance */
+/** @typedef {{id: string, accepted: number, undone: boolean, created_at: string}} PastAcceptance */
+/** @typedef {{name: string, why: string}} Unmatched */
+/** @typedef {{platform: string, column: string, filled: number, unmatched_students: Unmatched[], unmatched_essays: Unmatched[]}} Filled */
+/** @typedef {{at: string, actor: string, action: string, subject: string | null}} Action */
 /** @typedef {{key: string | null, n: Figure, means: Measures | null}} Cell */
 /**
  * @typedef {{prompt: string, essays: number, smallest_cell: number, band?: Figure, overall: Cell, by_score: Cell[], by_group: Cell[],
@@ -111,7 +136,7 @@
  *   advisories: Record<string, number>, key_points: {name: string, made: number, contradicted: number}[],
  *   traits?: {name: string, mean: Figure, predicted_mean: Figure}[]}} Summary
  */
-/** @typedef {{source: SourceSpan, used: number, verbatim: number, paraphrase: number, contradiction: number}} SentenceUse */
+/** @typedef {{source: SourceSpan, used: number, verbatim: number, paraphrase: number, contradiction: number, used_in: string[], contradicted_in: string[]}} SentenceUse */
 /** @typedef {{essays: number, left_out: number, sentences: SentenceUse[]}} ClassUse */
 /** @typedef {{p: number}} FTest */
 /** @typedef {{r: number} | null} Correlation */

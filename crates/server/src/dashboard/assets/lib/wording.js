@@ -10,12 +10,13 @@ const FIELDS = {
   sources: 'the list of sources', key_points: 'the list of key points', traits: 'the list of traits', comment: 'the comment',
   rater: 'your name', id_prefix: '“Put before every ID”', columns: 'the choice of columns', sheet: 'the sheet',
   dates: 'the order of day and month', watch_phrases: 'the list of phrases', metadata: 'the extra details',
+  body: 'the file', score_step: 'the step', total: 'the way that traits add up', revises: 'the earlier draft', items: 'the change',
   contrast: 'the pair of sources to contrast', from: 'the first day', to: 'the last day', provisional_scores: 'provisional scores',
 };
 /** @type {Record<string, string>} */
 const LISTS = { sources: 'source', key_points: 'key point', traits: 'trait', watch_phrases: 'phrase' };
 
-/** @param {string} code What stood in backticks. */
+/** @param {string} code A field, as the service names it. */
 function spelledOut(code) {
   const [, list, index, part] = /^(\w+)\[(\d+)\](?:\.(\w+))?$/.exec(code) ?? [];
   if (Object.hasOwn(LISTS, list)) return `${part ? `the ${part} of ` : ''}${LISTS[list]} ${Number(index) + 1}`;
@@ -35,7 +36,7 @@ export function plainly(detail) {
   const text = detail
     .replaceAll('values of `l1`', 'first languages')
     .replace(/ \((?:limits|server)\.\w+\)/g, '')
-    .replace(/(?:\b(a|an|the|no|its) (?:declared )?)?`([^`]*)`/gi, (whole, article, code) => (article ? withArticle(article, spelledOut(code)) : spelledOut(code)))
+    .replace(/(?:\b(a|an|the|no|its|this|that|each|any) (?:declared )?)?`([^`]*)`/gi, (whole, article, code) => (article ? withArticle(article, spelledOut(code)) : spelledOut(code)))
     .replace(/\b(?:qwk|(?:quadratic )?weighted kappa)\b/gi, 'agreement')
     .replaceAll(' (kappa)', '')
     .replaceAll('audit essays', 'randomly checked essays')
@@ -51,7 +52,7 @@ export function plainly(detail) {
 export const FLAGS = {
   needs_review: 'Needs a careful read', copied: 'Much is copied', off_topic: 'Off topic', too_short: 'Very short',
   restates_question: 'Restates the question', repetitive: 'Repeats itself', scrambled: 'Words out of order',
-  not_english: 'Not in English', no_clauses: 'No full sentence',
+  not_english: 'Not in English', no_clauses: 'No full sentence', sources_swapped: 'Mixes up the sources', hidden_text: 'Has hidden text',
 };
 const ABOUT_THE_TOOLS = ['language_abstained', 'scorer_outdated', 'source_has_no_clauses'];
 
@@ -73,7 +74,7 @@ export const flagDetail = ({ code, detail }) => FLAG_DETAILS[code] ?? plainly(de
 /** Why an essay is in the queue. @type {Record<string, string>} */
 const REASONS = {
   watch_phrase: 'Watch phrase', rater_disagreement: 'Raters disagree', overlap: 'Overlaps another essay', second_rating: 'Needs a second rater',
-  low_confidence: 'The scorer is unsure', audit: 'Random check', teaches_scorer: 'Would teach the scorer',
+  low_confidence: 'The scorer is unsure', audit: 'Random check', teaches_scorer: 'Would teach the scorer', ungraded: 'Not graded yet',
 };
 
 /** @param {string} code */
@@ -96,8 +97,9 @@ const LONGEST_NAME = 60;
 /** Whether a person chose the id, and so would know it. @param {string} id */
 export const isChosenId = (id) => !MADE_UP_ID.test(id);
 
-/** @param {{id: string, author?: string | null}} essay */
-export function essayName({ id, author }) {
+/** @param {{id: string, author?: string | null, author_name?: string | null, metadata?: Record<string, unknown>}} essay */
+export function essayName({ id, author: known, author_name: shown, metadata }) {
+  const author = shown ?? (typeof metadata?.author_name === 'string' ? metadata.author_name : known);
   // The end of a made-up id is enough to tell two such essays apart.
   return shortened(author || (isChosenId(id) ? id : `Unnamed essay ${id.slice(-4)}`), LONGEST_NAME);
 }

@@ -1,15 +1,20 @@
 // What the class took from the sources, and which key points it made.
-/** @import { ClassUse, Passage, Prompt, SentenceUse, Summary } from '../lib/types.js' */
+/** @import { Child } from '../lib/dom.js' */
+/** @import { Query } from '../lib/navigation.js' */
+/** @import { ClassCount, ClassErrors, ClassUse, Passage, Prompt, SentenceUse, Summary } from '../lib/types.js' */
 /** @import { Tab } from './context.js' */
 import { barChart } from '../charts/bars.js';
+import { correction } from '../essay/items.js';
 import { prose } from '../essay/prose.js';
 import { excerpt, shownText } from '../essay/text.js';
 import { get, path } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { capitalised, count, counted, percent, quoted, shortened } from '../lib/format.js';
+import { classesOf } from '../lib/lists.js';
 import { href } from '../lib/navigation.js';
 import { can } from '../lib/session.js';
-import { card, columns, lead, link, note, notice, paragraph } from '../ui/blocks.js';
+import { actions, card, columns, lead, link, note, notice, paragraph } from '../ui/blocks.js';
+import { classChoice } from '../ui/forms.js';
 import { choices, essaysIn, leftOutNote, noEssays, rescoreButton, versionChoice } from './context.js';
 
 const LISTED = 4;
@@ -24,8 +29,10 @@ const SHADES = [
   { kind: 'unused', least: 0, name: 'Nobody' },
 ];
 
-/** @param {Summary} summary @param {Prompt | null} prompt */
-function keyPointsCard({ key_points: shares, prompt: id, smallest_cell: fewest }, prompt) {
+/** @typedef {(text: Child, filter: Query) => Child} ToEssays Leads to the essays behind a figure, for those who may read them. */
+
+/** @param {Summary} summary @param {Prompt | null} prompt @param {ToEssays} toEssays */
+function keyPointsCard({ key_points: shares, prompt: id, smallest_cell: fewest }, prompt, toEssays) {
   /** @param {string} name */
   const textOf = (name) => prompt?.key_points?.find((point) => point.name === name)?.text ?? name;
   if (!shares.length) {
@@ -38,22 +45,25 @@ function keyPointsCard({ key_points: shares, prompt: id, smallest_cell: fewest }
   return card('Key points',
     lead(`The point made least often, in ${percent(weakest.made)} of the essays, is ${quoted(shortened(textOf(weakest.name), 140))}`),
     h('div', { class: 'wordy' }, barChart('Share of essays that make each key point', shares.map(({ name, made, contradicted }) => [
-      [textOf(name), contradicted > 0 && h('small', {}, `Contradicted in ${percent(contradicted)}`)], made,
+      [textOf(name), h('small', { class: 'actions' },
+        can('read') && [toEssays('Who made it', { key_point: name }), toEssays('Who missed it', { key_point: name, key_point_status: 'missed' })],
+        contradicted > 0 && toEssays(`Contradicted in ${percent(contradicted)}`, { key_point: name, key_point_status: 'contradicted' }))],
+      made,
     ]), percent, 1)));
 }
 
-/** @param {Passage} source @param {ClassUse} use */
-function shadedSource({ name, text }, { essays, sentences }) {
+/** @param {Passage} source @param {ClassUse} use @param {ToEssays} toEssays */
+function shadedSource({ name, text }, { essays, sentences }, toEssays) {
   /** @type {{element: HTMLElement, explained: HTMLElement} | null} */
   let opened = null;
 
   /** @param {SentenceUse} sentence @param {HTMLElement} element */
-  function toggle({ used, verbatim, paraphrase, contradiction }, element) {
+  function toggle({ used, verbatim, paraphrase, contradiction, used_in: users, contradicted_in: doubters }, element) {
     opened?.element.setAttribute('aria-expanded', 'false');
     opened?.explained.remove();
     const explained = h('div', { class: 'mark-note paraphrase', role: 'status' },
       `Used in ${count(used)} of ${counted(essays, 'essay')}: copied in ${count(verbatim)}, and put in other words in ${count(paraphrase)}.`,
-      contradiction > 0 && ` Contradicted in ${count(contradiction)}.`);
+      actions(used > 0 && toEssays('Who used it', among(users)), contradiction > 0 && toEssays(`Contradicted in ${count(contradiction)}`, among(doubters))));
     opened = opened?.element === element ? null : { element, explained };
     opened?.element.setAttribute('aria-expanded', 'true');
     opened?.element.after(explained);
@@ -72,15 +82,18 @@ function shadedSource({ name, text }, { essays, sentences }) {
     prose(shownText(text), { openers }).element);
 }
 
-/** @param {Prompt} prompt @param {ClassUse} use */
-function sourceCards({ sources }, use) {
+/** @param {Prompt} prompt @param {ClassUse} use @param {ToEssays} toEssays */
+function sourceCards({ sources }, use, toEssays) {
   const texts = new Map(sources.map(({ name, text }) => [name, shownText(text)]));
   const sentences = use.sentences.map((sentence) => ({ ...sentence, text: excerpt(texts.get(sentence.source.name) ?? [], sentence.source) }));
   const full = sentences.filter(({ text }) => text.split(/\s+/).length >= FEWEST_WORDS);
 
   /** @param {string} title @param {string} meaning @param {typeof sentences} ranked @param {'used' | 'contradiction'} figure */
   const ranking = (title, meaning, ranked, figure) => ranked.length > 0 && card(title, note(meaning),
-    h('div', { class: 'wordy' }, barChart(title, ranked.slice(0, LISTED).map((one) => [shortened(one.text, 160), one[figure] / use.essays]), percent, 1)));
+    h('div', { class: 'wordy' }, barChart(title, ranked.slice(0, LISTED).map((one) => [
+      [shortened(one.text, 160), one[figure] > 0 && h('small', {}, toEssays('See these essays', among(figure === 'used' ? one.used_in : one.contradicted_in)))],
+      one[figure] / use.essays,
+    ]), percent, 1)));
 
   const misread = sentences.filter(({ contradiction }) => contradiction >= FEWEST_MISREADINGS).sort((a, b) => b.contradiction - a.contradiction);
   return [
@@ -88,29 +101,46 @@ function sourceCards({ sources }, use) {
       ranking('Used most', 'The share of essays that copy or reword the sentence.', sentences.filter(({ used }) => used > 0).sort((a, b) => b.used - a.used), 'used'),
       ranking('Used least', 'Full sentences that the class passed over.', full.toSorted((a, b) => a.used - b.used), 'used')),
     ranking('Contradicted most', 'The share of essays that seem to say otherwise.', misread, 'contradiction'),
-    columns(sources.map((source) => shadedSource(source, use))),
+    columns(sources.map((source) => shadedSource(source, use, toEssays))),
   ];
 }
+
+/** @param {string[]} ids */
+const among = (ids) => ({ ids: JSON.stringify(ids) });
+
+/** @param {ClassErrors} errors @param {ToEssays} toEssays */
+const errorsCard = ({ essays, kinds }, toEssays) => kinds.length > 0 && card('The commonest errors',
+  note(`In ${counted(essays, 'essay')}, with the corrections that most students need. The examples name nobody.`),
+  h('div', { class: 'error-kinds' }, kinds.map((kind) => h('div', {},
+    h('h3', {}, `${kind.title}: `, toEssays(counted(kind.essays.length, 'essay'), among(kind.essays))),
+    h('ul', { class: 'rows' }, kind.examples.slice(0, LISTED).map((example) => h('li', {}, correction(example))))))));
 
 /** @type {Tab} */
 export async function classTab(context) {
   if (!essaysIn(context.counts)) return noEssays(context);
   const route = path`/prompts/${context.prompt.id}`;
-  const { control, query } = versionChoice(context, { canJoin: false });
-  /** @type {[Summary, Prompt | null, ClassUse | null]} */
-  const [summary, prompt, use] = await Promise.all([
-    get(`${route}/summary`, query),
-    can('read') ? get(route, query) : null,
-    can('read') ? get(`${route}/source-use`, query) : null,
+  const { control, query } = versionChoice(context, { canJoin: true });
+  const group = context.visit.query.get('group');
+  /** @type {[Summary, Prompt | null, ClassUse | null, ClassErrors | null, ClassCount[]]} */
+  const [summary, prompt, use, errors, classes] = await Promise.all([
+    get(`${route}/summary`, { ...query, group }),
+    can('read') ? get(route, { version: query.version }) : null,
+    can('read') ? get(`${route}/source-use`, { ...query, group }) : null,
+    can('read') ? get(`${route}/errors`, { group }) : null,
+    can('read') ? classesOf(context.prompt.id) : [],
   ]);
+  const shown = { prompt: context.prompt.id, group, prompt_version: query.versions ? null : query.version };
+  /** @type {ToEssays} */
+  const toEssays = (text, filter) => (can('read') ? link(href('essays', null, { ...shown, ...filter }), text) : text);
   const hasSources = Boolean(prompt?.sources.length);
   return [
-    choices(control),
-    leftOutNote(context, summary.essays),
+    choices(classChoice(context.visit, classes), control),
+    !group && leftOutNote(context, summary.essays),
     hasSources && use && use.left_out > 0 && notice('warning', `${counted(use.left_out, 'essay')} left out.`,
       'They have no marks of the present kind.', h('div', { class: 'actions' }, rescoreButton(context, 'Analyse the essays again'))),
-    keyPointsCard(summary, prompt),
-    prompt && use && hasSources && use.essays > 0 && sourceCards(prompt, use),
+    keyPointsCard(summary, prompt, toEssays),
+    errors && errorsCard(errors, toEssays),
+    prompt && use && hasSources && use.essays > 0 && sourceCards(prompt, use, toEssays),
     prompt && !hasSources && note('This prompt has no sources, so there are no passages to follow.'),
   ];
 }

@@ -8,9 +8,9 @@ import { h } from '../lib/dom.js';
 import { counted, sum } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
 import { can } from '../lib/session.js';
-import { emptyState, linkButton, note } from '../ui/blocks.js';
+import { emptyState, linkButton, note, paragraph, stack } from '../ui/blocks.js';
 import { actionButton } from '../ui/feedback.js';
-import { choice } from '../ui/forms.js';
+import { checkbox, choice, valuesOf } from '../ui/forms.js';
 
 const SAME_SCALE = 'same-scale';
 
@@ -20,6 +20,12 @@ export const essaysIn = (counts, version) =>
 
 /** @param {VersionCount[]} counts */
 export const scoredIn = (counts) => sum(counts.map(({ scored }) => scored));
+
+/** Accepted suggestions too. @param {{scored: number, accepted: number}[]} counts */
+export const gradedIn = (counts) => sum(counts.map(({ scored, accepted }) => scored + accepted));
+
+/** @param {VersionCount[]} counts */
+export const hasOnlySamples = (counts) => counts.length > 0 && counts.every(({ essays, samples }) => essays === samples);
 
 /** As they are now, for one prompt or for all. @param {string | null} prompt */
 export async function countsOf(prompt) {
@@ -67,12 +73,13 @@ export const choices = (...controls) => h('div', { class: 'choices' }, controls)
 export function rescoreButton({ visit, prompt, counts }, label) {
   const total = essaysIn(counts);
   const older = total - essaysIn(counts, prompt.version);
-  const body = [
-    `The marks${prompt.scorer == null ? '' : ' and suggested scores'} of ${counted(total, 'essay')} are made afresh. Scores that people gave stay.`,
-    older > 0 && ` This moves ${counted(older, 'essay')} from an earlier version of the prompt to version ${prompt.version}, whose question and sources their writers may not have seen.`,
-  ];
+  const move = checkbox('move', `Also move ${counted(older, 'essay')} from an earlier version to version ${prompt.version}`, false,
+    'Their writers may not have seen its question and sources. An essay that is graded on another scale stays.');
+  const body = stack(
+    paragraph(`The marks${prompt.scorer == null ? '' : ' and suggested scores'} of ${counted(total, 'essay')} are made afresh. Final scores stay.`),
+    older > 0 && move);
   async function rescore() {
-    const batch = await send('POST', path`/prompts/${prompt.id}/rescore`);
+    const batch = await send('POST', path`/prompts/${prompt.id}/rescore`, { query: { keep_versions: !valuesOf(move).move } });
     visit.go(href('uploads', batch.id));
   }
   return can('write') && total > 0 && actionButton(label, rescore, { ask: () => ({ title: `${label}?`, body, action: label }) });

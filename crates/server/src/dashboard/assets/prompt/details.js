@@ -22,6 +22,8 @@ function rulesCard(prompt) {
   return card('Scoring', facts(
     ['Scale', scale(prompt.score_min, prompt.score_max) ?? 'Not set'],
     ['Traits', listed(traits ?? []) || 'None'],
+    ['The score', prompt.total && `The ${prompt.total} of the traits`],
+    ['In steps of', prompt.score_step],
     ['Final score', rule.raters === 1 ? 'From one rater' : `The average of two raters. A third decides when they are more than ${points(rule.largest_gap)} apart`],
     ['Blind grading', rule.blind ? 'Yes' : 'No'],
     ['Checked at random', percent(rule.audit_share)],

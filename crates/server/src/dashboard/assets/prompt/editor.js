@@ -2,7 +2,8 @@
 /** @import { Visit } from '../lib/navigation.js' */
 /** @import { Prompt } from '../lib/types.js' */
 /** @import { Values } from '../ui/forms.js' */
-import { get, getAll, hasStatus, path, request, send } from '../lib/api.js';
+import { allPrompts } from '../lib/lists.js';
+import { find, hasStatus, path, request, send } from '../lib/api.js';
 import { h, randomToken } from '../lib/dom.js';
 import { counted } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
@@ -12,6 +13,7 @@ import { backLink, card, heading, note, notice } from '../ui/blocks.js';
 import { entryList } from '../ui/entries.js';
 import { actionButton, toast } from '../ui/feedback.js';
 import { checkbox, field, fieldRow, form, input, numberInput, select, textArea, valuesOf } from '../ui/forms.js';
+import { rubricCard } from './rubric.js';
 import { formValues, promptFrom, sourcesFrom } from './values.js';
 
 /** An ID that people can read in an export, and that no other prompt has. @param {string} title @param {string[]} taken */
@@ -32,12 +34,6 @@ const pointList = (values) => entryList({ list: 'point', noun: 'key point', valu
   input(name('name'), { type: 'hidden' }),
 ]);
 
-/** @param {Values} values */
-const traitList = (values) => entryList({ list: 'trait', noun: 'trait', values }, (name, number) => fieldRow(
-  field(`Trait ${number}`, input(name('name'), { placeholder: 'Such as Organisation' })),
-  field(`Lowest for trait ${number}`, numberInput(name('min'))),
-  field(`Highest for trait ${number}`, numberInput(name('max')))));
-
 const reviewCard = () => card('Who decides the score',
   fieldRow(
     field('Raters for each essay', select('raters', [['1', 'One'], ['2', 'Two, averaged']])),
@@ -56,7 +52,8 @@ export async function editorView(visit) {
   const values = kept.read() ?? { ...formValues(before), etag: stored?.headers.get('ETag') ?? '' };
   // In the form, so that a draft remembers what it was based on.
   const etag = input('etag', { type: 'hidden' });
-  const [sources, points, traits] = [sourceList(values), pointList(values), traitList(values)];
+  const [sources, points] = [sourceList(values), pointList(values)];
+  const prompts = await allPrompts();
   let id = visit.id;
 
   async function suggest() {
@@ -73,12 +70,17 @@ export async function editorView(visit) {
   async function submit(typed) {
     const json = promptFrom(typed, before);
     // Chosen once, so that a second try makes no second prompt.
-    id ||= newId(typed.title, (await getAll('/prompts')).map((prompt) => prompt.id));
+    id ||= newId(typed.title, (await allPrompts()).map((prompt) => prompt.id));
     const route = path`/prompts/${id}`;
     /** @type {Prompt} */
     const saved = await send('PUT', route, { json, headers: typed.etag ? { 'If-Match': typed.etag } : {} }).catch(async (error) => {
       if (!hasStatus(error, 412)) throw error;
-      const current = await get(route);
+      const current = await find(route);
+      if (!current) {
+        etag.value = '';
+        kept.write(valuesOf(element));
+        throw new Error('Someone deleted this prompt while you were editing it. Save again to make it anew, without its essays.');
+      }
       // After a lost reply, what stands in the way is this very change.
       if (JSON.stringify(promptFrom(formValues(current), current)) === JSON.stringify(promptFrom(typed, current))) return current;
       etag.value = '';
@@ -94,17 +96,15 @@ export async function editorView(visit) {
     visit.go(href('prompts', visit.id));
   }
 
-  const then = () => visit.go(href('prompts', id, { tab: before && 'details' }));
-  const element = form({ action: 'Save prompt', submit, then, draft: draftName, values, beside: actionButton('Discard changes', discard) },
+  const askToDiscard = () => kept.read() && { title: 'Discard what you typed?', body: 'It has not been saved, and cannot be brought back.', action: 'Discard it', tone: 'danger' };
+  const then = () => visit.go(href('prompts', id));
+  const element = form({ action: 'Save prompt', submit, then, draft: draftName, values, beside: actionButton('Discard changes', discard, { ask: askToDiscard }) },
     card('The task',
       field('Title', input('title', { required: !before, 'data-start': !before })),
       field('Question', textArea('instructions', '', { rows: 5 }), 'As the students read it. Repeating its wording does not count as copying.')),
     card('Sources', note('What students read or heard before they wrote. Leave this empty for a task without sources.'), sources.element),
     card('Key points', note('What a good answer says, one idea each, in your own words. Every essay is checked for them.'), points.element),
-    card('Scale and traits',
-      fieldRow(field('Lowest score', numberInput('score_min')), field('Highest score', numberInput('score_max'))),
-      note('Traits are the parts of your rubric that get a score of their own. They use the scale above unless you give another.'),
-      traits.element),
+    rubricCard(values, prompts.filter((prompt) => prompt.id !== visit.id)),
     reviewCard(),
     etag);
   points.buttons.append(actionButton('Suggest from the sources', suggest));

@@ -19,6 +19,9 @@ const LEVELS = {
 };
 
 /** @param {ScorerReport} report */
+export const isReady = ({ verdict }) => ['ready', 'with_review'].includes(verdict?.level ?? '');
+
+/** @param {ScorerReport} report */
 export const verdictBadge = ({ verdict }) => verdict && LEVELS[verdict.level] && badge(...LEVELS[verdict.level]);
 
 /** @param {ScorerReport} report */

@@ -1,4 +1,5 @@
 // A scorer's life: fit a candidate, compare it with the one in use, put it in use, and go back.
+/** @import { Child } from '../lib/dom.js' */
 /** @import { ScorerEntry, ScorerReport } from '../lib/types.js' */
 /** @import { Context, Tab } from './context.js' */
 import { follow, get, isPending, path, remove, send } from '../lib/api.js';
@@ -7,10 +8,10 @@ import { NONE, count, counted, decimal, moment, percent } from '../lib/format.js
 import { href } from '../lib/navigation.js';
 import { can } from '../lib/session.js';
 import { plainly } from '../lib/wording.js';
-import { actions, badge, card, columns, emptyState, lead, link, linkButton, note, notice, table } from '../ui/blocks.js';
+import { actions, badge, card, columns, emptyState, lead, link, linkButton, note, notice, stack, table } from '../ui/blocks.js';
 import { actionButton, showFailure, toast } from '../ui/feedback.js';
 import { essaysIn, noEssays, rescoreButton, scoredIn } from './context.js';
-import { reportFigures, verdictBadge, verdictInWords } from './report.js';
+import { isReady, reportFigures, verdictBadge, verdictInWords } from './report.js';
 
 export const FEWEST_FOR_A_SCORER = 10;
 
@@ -36,20 +37,21 @@ function fitButtons(context, isFirst, hasDeep) {
   ];
 }
 
-/** @param {Context} context @param {ScorerEntry} entry @param {string} label @param {() => Promise<unknown>} change @param {string} [tone] */
-function switchButton({ visit }, entry, label, change, tone) {
+/** @param {Context} context @param {ScorerEntry} entry @param {string} label @param {() => Promise<unknown>} change @param {{tone?: string, warning?: Child}} [options] */
+function switchButton({ visit }, entry, label, change, { tone, warning } = {}) {
   async function act() {
     await change();
     toast(`Scorer ${entry.version} is in use.`);
     await visit.choose({ scorer: null });
   }
   const body = `New essays get their suggested score from ${scorerName(entry)}. Those that are here keep theirs until you score them again.`;
-  return can('write') && actionButton(label, act, { tone, ask: () => ({ title: `${label}?`, body, action: label }) });
+  return can('write') && actionButton(label, act, { tone, ask: () => ({ title: `${label}?`, body: stack(warning, body), action: label }) });
 }
 
-/** @param {Context} context @param {ScorerEntry} entry */
+/** @param {Context} context @param {ScorerEntry & ScorerReport} entry */
 const useButton = (context, entry) => switchButton(context, entry, `Use scorer ${entry.version}`,
-  () => send('PUT', `${routeOf(context)}/scorer`, { json: { version: entry.version } }), 'primary');
+  () => send('PUT', `${routeOf(context)}/scorer`, { json: { version: entry.version } }),
+  isReady(entry) ? { tone: 'primary' } : { warning: notice('bad', 'This scorer is not ready.', plainly(entry.verdict?.summary ?? 'It could not be tested')) });
 
 /** @param {Context} context @param {ScorerEntry} entry */
 const rollBackButton = (context, entry) => switchButton(context, entry, `Roll back to scorer ${entry.version}`,
@@ -80,7 +82,7 @@ function progressCard(context, entry) {
   return card(`Fitting scorer ${entry.version}`, bar, status, note('This goes on if you leave. Nothing changes until you put the new scorer in use.'));
 }
 
-/** @param {string} role @param {ScorerEntry & ScorerReport} report @param {...import('../lib/dom.js').Child} rest */
+/** @param {string} role @param {ScorerEntry & ScorerReport} report @param {...Child} rest */
 const scorerCard = (role, report, ...rest) => h('section', { class: 'card' },
   h('div', {}, h('div', { class: 'spread' }, h('h2', {}, `${role}: scorer ${report.version}`), verdictBadge(report)),
     note(`Fitted on ${moment(report.created_at)}, from ${counted(report.essays, 'essay')}.`)),

@@ -27,9 +27,18 @@ function finding(trend, measure) {
   return `“${name}” ${trend.slope > 0 ? 'rises' : 'falls'} with the score, by about ${change} for each point.${uneven}`;
 }
 
-/** @param {Study} study @param {string} source */
-function rankingCard({ rankings }, source) {
+/** @param {Trend[]} groups @param {string} measure @param {(trend: Trend) => string} nameOf */
+function difference(groups, measure, nameOf) {
+  const ranked = groups.filter(({ slope }) => slope != null).sort((a, b) => Number(b.slope) - Number(a.slope));
+  const ends = [ranked[0], ranked[ranked.length - 1]].map((trend) => `${measureChange(measure, trend?.slope)} for ${trend ? nameOf(trend) : 'the others'}`);
+  return `The trend differs between the groups. With each point of the score, the measure changes by ${ends.join(', and by ')}.`;
+}
+
+/** @param {Study} study @param {string} chosen */
+function rankingCard({ rankings }, chosen) {
   const all = rankings.find(({ group }) => group == null)?.predictors ?? [];
+  // A prompt with one source has its figures under that source's name alone.
+  const source = all.some((one) => one.source === chosen) ? chosen : all.find((one) => one.source)?.source;
   // The study's other measures are parts of these, and mean nothing to a teacher.
   const predictors = all.filter((one) => (one.source ?? source) === source && (one.measure === 'words' || one.measure in ALL_MEASURES)).slice(0, TOP_PREDICTORS);
   return predictors.length > 0 && card('What goes with a high score',
@@ -78,7 +87,7 @@ function report(study, measure, source, groupName) {
       card(title,
         note(ALL_MEASURES[measure].meaning, ' Upright lines show the likely range of each average.'),
         lineChart(title, series, axes),
-        slopesDiffer && paragraph(slopesDiffer.p < SIGNIFICANT ? 'The trend differs between the groups.' : 'There is no clear sign that the trend differs between the groups.'),
+        slopesDiffer && paragraph(slopesDiffer.p < SIGNIFICANT ? difference(groups, measure, nameOf) : 'There is no clear sign that the trend differs between the groups.'),
         disclosure('Show the tests', table('Trend tests', ['Essays of', 'Essays', 'Change for each point', 'More than chance?'], rows))),
       rankingCard(study, source)),
     note(`From ${counted(study.essays, 'scored essay')}. Averages of fewer than ${study.smallest_cell} essays are left out.`),

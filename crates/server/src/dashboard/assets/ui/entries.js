@@ -55,5 +55,5 @@ export function entryList({ list, noun, values }, drawEntry) {
   const addButton = h('button', { type: 'button', onclick: addBlank }, `Add a ${noun}`);
   const buttons = actions(addButton);
   draw(entriesIn(values, list));
-  return { element: stack(rows, buttons), buttons, add };
+  return { element: stack(rows, buttons), buttons, add, replace: draw };
 }

@@ -3,23 +3,28 @@
 /** @typedef {{title: string, body: Child, action: string, tone?: string}} Question */
 import { ApiError } from '../lib/api.js';
 import { fill, h, landmark, uniqueId } from '../lib/dom.js';
+import { isPerson } from '../lib/session.js';
 import { plainly } from '../lib/wording.js';
-import { actions, paragraph } from './blocks.js';
+import { actions } from './blocks.js';
 
 const TOAST_MS = 5000;
 
-/** @type {Record<string, string>} */
+/** What is said for each of the service's codes. @type {Record<string, (error: ApiError) => string>} */
 const REFUSALS = {
-  unauthorized: 'That key is not known, or has been withdrawn.',
-  forbidden: 'Your key does not allow this.',
-  erased: 'This essay was erased at its writer’s request, and cannot be stored again here.',
-  overloaded: 'The server is busy. Try again in a moment.',
-  rate_limited: 'The server is busy. Try again in a moment.',
+  unauthorized: () => 'That key is not known or was withdrawn, or your sign-in has run out. Reload the page to sign in again.',
+  forbidden: () => (isPerson() ? 'This is beyond your classes, or is for an administrator.' : 'Your key does not allow this.'),
+  not_found: ({ missing }) => `${missing ? `That ${missing.replace(/ (?:of|among) .*/, '')}` : 'It'} may have been deleted, or the address may be mistyped.`,
+  precondition_failed: () => 'Someone changed this while your page was open. Reload the page to see their change.',
+  erased: () => 'This essay was erased at its writer’s request, and cannot be stored again here.',
+  overloaded: () => 'The server is busy. Try again in a moment.',
+  rate_limited: () => 'The server is busy. Try again in a moment.',
+  unavailable: () => 'The server cannot do this just now. Try again in a moment.',
+  internal: () => 'The server ran into a fault. Try again, and tell your administrator if it goes on.',
 };
 
 /** @param {unknown} error */
 export function explain(error) {
-  if (error instanceof ApiError) return REFUSALS[error.code ?? ''] ?? plainly(error.message);
+  if (error instanceof ApiError) return REFUSALS[error.code ?? '']?.(error) ?? plainly(error.message);
   return error instanceof Error ? error.message : String(error);
 }
 
@@ -52,8 +57,8 @@ export function closeDialogs() {
 const closers = (...buttons) => h('form', { method: 'dialog' }, actions(buttons));
 
 /** @param {Question} question @returns {Promise<boolean>} */
-function confirmed({ title, body, action, tone = 'primary' }) {
-  const dialog = openDialog(title, paragraph(body), closers(h('button', {}, 'Cancel'), h('button', { value: 'yes', class: tone }, action)));
+export function confirmed({ title, body, action, tone = 'primary' }) {
+  const dialog = openDialog(title, h('div', {}, body), closers(h('button', {}, 'Cancel'), h('button', { value: 'yes', class: tone }, action)));
   return new Promise((resolve) => dialog.addEventListener('close', () => resolve(dialog.returnValue === 'yes')));
 }
 
@@ -75,14 +80,17 @@ export async function whileBusy(button, work, report) {
   }
 }
 
-/** @param {unknown} error */
-export function showFailure(error) {
-  openDialog('That did not work', problem(error), closers(h('button', {}, 'Close')));
+/** @param {string} title @param {...Child} body */
+export function inform(title, ...body) {
+  openDialog(title, body, closers(h('button', {}, 'Close')));
 }
+
+/** @param {unknown} error */
+export const showFailure = (error) => inform('That did not work', problem(error));
 
 /**
  * @param {string} label @param {() => unknown} work
- * @param {{tone?: string, ask?: () => Question | Promise<Question>, about?: string}} [options] `about` tells like buttons apart for a screen reader.
+ * @param {{tone?: string, ask?: () => Question | null | Promise<Question>, about?: string}} [options] `about` tells like buttons apart for a screen reader.
  */
 export function actionButton(label, work, { tone, ask, about } = {}) {
   const button = h('button', { type: 'button', class: tone, 'aria-label': about && `${label} ${about}` }, label);

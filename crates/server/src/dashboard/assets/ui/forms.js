@@ -1,6 +1,6 @@
 /** @import { Attributes, Child } from '../lib/dom.js' */
 /** @import { Visit } from '../lib/navigation.js' */
-/** @import { PromptEntry } from '../lib/types.js' */
+/** @import { ClassCount, PromptEntry } from '../lib/types.js' */
 /** @typedef {Record<string, string>} Values */
 /** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control */
 import { fill, h, uniqueId } from '../lib/dom.js';
@@ -42,6 +42,10 @@ export function choice(visit, label, name, options, chosen) {
   return field(label, control);
 }
 
+/** Absent where there is only one. @param {Visit} visit @param {ClassCount[]} classes */
+export const classChoice = (visit, classes) => classes.length > 1
+  && choice(visit, 'Class', 'group', [['', 'All classes'], ...classes.flatMap(({ group }) => (group ? [[group, group]] : []))]);
+
 /** @param {PromptEntry[]} prompts */
 export const promptOptions = (prompts) => prompts.map((prompt) => [prompt.id, promptName(prompt)]);
 
@@ -54,6 +58,13 @@ export function numberIn(typed, label) {
   if (!text) return null;
   if (!/^-?(\d+([.,]\d*)?|[.,]\d+)$/.test(text)) throw new Error(`${label} must be a number, and ${quoted(shortened(text, 20))} is not one.`);
   return Number(text.replace(',', '.'));
+}
+
+/** From 0 to 1, for a percentage with or without its sign. @param {string} typed @param {string} label */
+export function shareIn(typed, label) {
+  const percentage = numberIn(typed.replace(/%\s*$/, ''), label);
+  if (percentage != null && (percentage < 0 || percentage > 100)) throw new Error(`${label} must lie between 0 and 100.`);
+  return percentage == null ? null : percentage / 100;
 }
 
 /** @param {HTMLElement} element */
@@ -83,22 +94,30 @@ export function restore(element, values) {
  * @param {string} [options.draft] The name under which what is typed is kept.
  * @param {Values} [options.values] What it starts with, where there is no draft.
  * @param {boolean} [options.keepsDraft] Whether it stays after the work is done.
+ * @param {boolean} [options.marksUnsaved] Whether it says so while it holds a draft.
  * @param {Child} [options.beside] Further buttons.
  * @param {...Child} children
  */
-export function form({ action, submit, then, draft: name, values: initial = {}, keepsDraft = false, beside }, ...children) {
+export function form({ action, submit, then, draft: name, values: initial = {}, keepsDraft = false, marksUnsaved = false, beside }, ...children) {
   const button = h('button', { class: 'primary' }, action);
   const failure = h('div', { class: 'failure' });
-  const element = h('form', { class: 'form' }, children, failure, actions(button, beside));
+  const unsaved = h('span', { class: 'badge warning', hidden: true }, 'Not saved yet');
+  const element = h('form', { class: 'form' }, children, failure, actions(button, beside, marksUnsaved && unsaved));
   const kept = name ? draft(name) : null;
   restore(element, kept?.read() ?? initial);
-  element.addEventListener('input', () => kept?.write(valuesOf(element)));
+  const mark = () => (unsaved.hidden = !kept?.read());
+  mark();
+  element.addEventListener('input', () => {
+    kept?.write(valuesOf(element));
+    mark();
+  });
 
   async function work() {
     const values = valuesOf(element);
     fill(failure);
     await submit(values);
     if (!keepsDraft) kept?.settle(values);
+    mark();
     await then?.();
   }
   element.addEventListener('submit', (event) => {

@@ -23,6 +23,8 @@ export function batchOutcome(batch) {
   const successes = isItemised
     ? [created && `${counted(created, 'essay')} added`, updated && `${counted(updated, 'essay')} updated`, unchanged && `${count(unchanged)} unchanged`, repeated && `${counted(repeated, 'repeat')} found`]
     : [`${counted(succeeded, 'essay')} ${kind === 'rescore' ? 'analysed again' : 'stored'}`];
-  const parts = [...successes, unanswered && `${count(unanswered)} without an answer`, failed && `${count(failed)} failed`];
+  const parts = [...successes, unanswered && `${count(unanswered)} without an answer`, failed && `${count(failed)} failed`,
+    batch.kept_on_scale && `${count(batch.kept_on_scale)} left on the scale of their grades`,
+    total > succeeded + failed && `${count(total - succeeded - failed)} dropped when it was stopped`];
   return `${listed(parts.filter((part) => typeof part === 'string'))}.`;
 }

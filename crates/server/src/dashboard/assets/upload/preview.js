@@ -18,21 +18,27 @@ const FAILURES_SHOWN = 10;
 /** @type {Record<string, string>} */
 const FIELDS = {
   text: 'Essay text', author: 'Student', id: 'Essay ID', group: 'Class', score: 'Final score', l1: 'First language', submitted_at: 'Handed in',
+  prompt: 'Its own prompt',
 };
 
+/** The service finds a trait by its letters and digits, and a comma would end the pair. @param {string} name */
+const plainField = (name) => name.replace(/[,=]/g, '');
+
 /** @param {Mapping} mapping */
-const written = (mapping) => Object.entries(mapping).map(([name, column]) => `${name}=${column}`).join(',');
+const written = (mapping) => Object.entries(mapping).map(([name, column]) => `${plainField(name)}=${column}`).join(',');
 
 /** @param {Preview} preview @param {Query} options */
-const goodRows = ({ total, failed, repeated }, options) => total - failed - (options.duplicates === 'skip' ? repeated : 0);
+const goodRows = ({ total, failed, repeated, unchanged }, options) => total - failed - unchanged - (options.duplicates === 'skip' ? repeated : 0);
 
 /** @param {Preview} preview @param {Query} options */
 function summary(preview, options) {
-  const { failed, repeated, unanswered } = preview;
+  const { failed, repeated, unanswered, unchanged, replaces } = preview;
   const good = goodRows(preview, options);
   return lead(
-    options.update ? `${counted(good, 'row')} will be matched with stored essays.` : `${counted(good, 'essay')} will be added.`,
+    options.update ? `${counted(good, 'essay')} will be updated.` : `${counted(good, 'essay')} will be added.`,
     repeated > 0 && ` ${counted(repeated, 'row repeats', 'rows repeat')} an essay that is here already, and will be ${options.duplicates === 'skip' ? 'skipped' : 'stored again'}.`,
+    unchanged > 0 && ` ${counted(unchanged, 'row is', 'rows are')} stored already.`,
+    replaces > 0 && ` ${counted(replaces, 'row')} ${options.overrule ? 'will' : 'would'} replace a score that a person gave.`,
     unanswered > 0 && ` ${counted(unanswered, 'student')} gave no answer.`,
     failed > 0 && ` ${counted(failed, 'row')} will fail.`);
 }
@@ -66,7 +72,7 @@ export function filePreview(file, onChange) {
     return headings.length > 0 && [
       note('Check that each is read from the right column.'),
       h('div', { class: 'fields wide' }, fields.map(([name, label]) => {
-        const control = select(name, [['', 'Not read'], ...headings.map((heading) => [heading, heading])], mapping[name] ?? read[name]);
+        const control = select(name, [['', 'Not read'], ...headings.map((heading) => [heading, heading])], mapping[name] ?? read[name] ?? read[plainField(name)]);
         control.addEventListener('change', () => {
           mapping[name] = control.value;
           refresh();
@@ -83,6 +89,7 @@ export function filePreview(file, onChange) {
     return [
       needsColumn ? notice('warning', 'Which column holds the essays?', 'Choose it under “Essay text”.')
         : preview.problem ? notice('bad', plainly(preview.problem)) : summary(preview, settings.options),
+      preview.notes.map((text) => notice('warning', plainly(text))),
       dropDowns(read),
       !preview.problem && note(`Read as ${preview.format}.`, ignored.length > 0 && ` Not read: ${listed(ignored.map(quoted))}.`),
       filesLeftOut(preview),

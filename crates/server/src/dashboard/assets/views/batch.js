@@ -18,6 +18,7 @@ const PAGE_SIZE = 50;
 function undoButton(visit, batch) {
   const route = path`/batches/${batch.id}`;
   async function ask() {
+    if (batch.kind === 'update') return { title: `Undo ${quoted(batchName(batch))}?`, body: 'The scores and details that it changed go back to what they were.', action: 'Undo the changes', tone: 'danger' };
     const { essays } = await get(route, { limit: 1 });
     return {
       title: `Undo ${quoted(batchName(batch))}?`,
@@ -55,15 +56,15 @@ function outcomeCard(visit, batch) {
   const { prompt, columns, undone } = batch;
   const hasOwnEssays = batch.kind === 'score' && batch.essays > 0;
   return h('section', { class: 'card' },
-    h('p', { class: 'lead' }, undone ? 'This upload was undone, and its essays are deleted.' : batchOutcome(batch)),
+    h('p', { class: 'lead' }, undone ? 'This upload was undone.' : batchOutcome(batch)),
     columns?.ignored.length ? note(`Columns that were not read: ${listed(columns.ignored.map(quoted))}.`) : null,
     filesLeftOut(batch),
     actions(
       can('write') && (undone
         ? linkButton(href('upload'), 'Upload again', 'primary')
-        : batch.succeeded > 0 && linkButton(href('grade', null, { prompt }), 'Go to grading', 'primary')),
+        : batch.succeeded > 0 && linkButton(href('prompts', prompt), 'Go to grading', 'primary')),
       !undone && linkButton(href('essays', null, hasOwnEssays ? { batch: batch.id } : { prompt }), 'See the essays'),
-      can('write') && hasOwnEssays && undoButton(visit, batch)));
+      can('write') && (hasOwnEssays || (batch.kind === 'update' && !undone && batch.updated > 0)) && undoButton(visit, batch)));
 }
 
 /** @param {Visit} visit */

@@ -1,16 +1,17 @@
 // The grading desk: one essay of the queue, and one key to the next.
 /** @import { Visit } from '../lib/navigation.js' */
 /** @import { Essay, Review } from '../lib/types.js' */
+import { feedbackEditor } from '../essay/feedback-editor.js';
 import { byline, reasonBadges } from '../essay/heading.js';
-import { goToNext, skip } from '../essay/next.js';
+import { goToNext, queueFilter, skip } from '../essay/next.js';
 import { ratingRows } from '../essay/ratings.js';
 import { scoreBar } from '../essay/score-bar.js';
-import { promptOf, workspace } from '../essay/workspace.js';
+import { promptOf, rubricOf, watchNotice, workspace } from '../essay/workspace.js';
 import { get, path, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { count, points } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
-import { can, raterName } from '../lib/session.js';
+import { can, isOwnName, isRater, raterName } from '../lib/session.js';
 import { essayName } from '../lib/wording.js';
 import { backLink, card, heading, linkButton, note, notice } from '../ui/blocks.js';
 import { actionButton, toast } from '../ui/feedback.js';
@@ -22,14 +23,15 @@ const essayIn = ({ id, prompt, prompt_version: version, text, format, result }) 
 /** @param {Visit} visit */
 export async function deskView(visit) {
   const { id, query } = visit;
-  const filter = { prompt: query.get('prompt') };
+  const filter = queueFilter(visit);
   const takesAll = query.has('all');
   /** @type {Review} */
   const review = await get(path`/essays/${id}/review`, { rater: raterName() });
   const essay = essayIn(review);
-  const [prompt, left] = await Promise.all([
-    promptOf(essay),
-    takesAll ? get('/essays', { ...filter, scored: false, limit: 1 }) : get('/review', { ...filter, limit: 1 }),
+  const remaining = () => (takesAll ? get('/essays', { ...filter, scored: false, drafts: 'latest', limit: 1 }) : get('/review', { ...filter, limit: 1 }));
+  const isTeacher = !isRater();
+  const [prompt, rubric, left, editor] = await Promise.all([
+    promptOf(essay), rubricOf(essay), isTeacher ? remaining() : { total: null }, isTeacher && !review.blind ? feedbackEditor(visit, id) : null,
   ]);
   const name = essayName(essay);
   const next = () => goToNext(visit, takesAll);
@@ -46,8 +48,8 @@ export async function deskView(visit) {
   }
   const askToDismiss = () => ({ title: `Take ${name} off the queue?`, body: 'You have read it, and it needs no score from you.', action: 'Take it off' });
 
-  const others = review.ratings.filter(({ rater }) => rater !== raterName());
-  const isElsewhere = review.claimed_by != null && review.claimed_by !== raterName();
+  const others = review.ratings.filter(({ rater }) => !isOwnName(rater));
+  const isElsewhere = review.claimed_by != null && !isOwnName(review.claimed_by);
   return [
     heading({
       title: name,
@@ -55,16 +57,17 @@ export async function deskView(visit) {
       subtitle: [byline(essay, prompt), reasonBadges(review.reasons)],
     },
     can('write') && review.reasons.length > 0 && actionButton('Take off the queue', dismiss, { ask: askToDismiss }),
-    !review.blind && linkButton(href('feedback', id), 'Feedback to print')),
+    editor && linkButton(href('feedback', id), 'Feedback to print')),
     isElsewhere && notice('warning', `${review.claimed_by} is reading this essay too.`, 'If you both give a score, both are kept.'),
+    watchNotice(visit, review),
     workspace({
-      essay, prompt, watched: review.watched, isBlind: review.blind,
+      essay, prompt, editor, isStored: isTeacher, watched: review.watched, isBlind: review.blind,
       scores: (others.length > 0 || essay.score != null)
         && card('Scores so far', essay.score != null && note(`The final score is ${points(essay.score)}.`), ratingRows(others)),
     }),
     can('write') && scoreBar({
-      id, name, prompt, ratings: review.ratings, isBlind: review.blind, takesFocus: true, action: 'Save and next', then: next,
-      beside: [actionButton('Skip', skipEssay), h('small', { class: 'key-hint' }, h('kbd', {}, 'Enter'), ' saves')],
+      id, name, prompt: rubric, suggestion: essay.predicted_score, ratings: review.ratings, isBlind: review.blind, takesFocus: true, action: 'Save and next', then: next,
+      beside: [actionButton('Skip', skipEssay), h('small', { class: 'key-hint' }, h('kbd', {}, 'Enter'), essay.predicted_score && essay.score == null ? ' takes the suggestion' : ' saves')],
     }),
   ];
 }

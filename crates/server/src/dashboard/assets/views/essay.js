@@ -2,11 +2,12 @@
 /** @import { Visit } from '../lib/navigation.js' */
 /** @import { Essay, Ratings, Review } from '../lib/types.js' */
 /** @import { Values } from '../ui/forms.js' */
+import { feedbackEditor } from '../essay/feedback-editor.js';
 import { essayFigures } from '../essay/figures.js';
 import { byline, reasonBadges } from '../essay/heading.js';
 import { ratingsCard } from '../essay/ratings.js';
 import { scoreBar } from '../essay/score-bar.js';
-import { promptOf, workspace } from '../essay/workspace.js';
+import { promptOf, rubricOf, watchNotice, workspace } from '../essay/workspace.js';
 import { get, path, remove, send } from '../lib/api.js';
 import { counted, language } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
@@ -45,6 +46,16 @@ function deleteButton(visit, essay, { items }, list) {
   return actionButton('Delete', deleteEssay, { tone: 'danger', ask: () => ({ title: `Delete ${name}?`, body, action: 'Delete essay', tone: 'danger' }) });
 }
 
+/** @param {Visit} visit @param {Essay} essay */
+function acceptButton(visit, { id, prompt }) {
+  async function accept() {
+    const { accepted } = await send('POST', path`/prompts/${prompt ?? ''}/acceptances`, { json: { ids: [id] } });
+    if (!accepted) throw new Error('This suggestion cannot be accepted. Someone has graded the essay, or its scale has changed.');
+    await visit.redraw();
+  }
+  return actionButton('Accept the suggestion', accept);
+}
+
 /** @param {Visit} visit */
 export async function essayView(visit) {
   const { id } = visit;
@@ -53,7 +64,7 @@ export async function essayView(visit) {
   const [essay, ratings, review] = await Promise.all([
     get(route, { include: 'text', evidence: true }), get(`${route}/ratings`), get(`${route}/review`, { blind: true }),
   ]);
-  const prompt = await promptOf(essay);
+  const [prompt, rubric, editor] = await Promise.all([promptOf(essay), rubricOf(essay), feedbackEditor(visit, id)]);
   const name = essayName(essay);
   const list = href('essays', null, Object.fromEntries(new URLSearchParams(visit.query.get('list') ?? '')));
   const back = backLink(list, 'Essays');
@@ -63,10 +74,12 @@ export async function essayView(visit) {
   });
   return [
     heading({ title: name, back, subtitle: [byline(essay, prompt), reasonBadges(review.reasons)] },
-      linkButton(href('feedback', id), 'Feedback to print'),
+      linkButton(href('feedback', id, { list: visit.query.get('list') }), 'Feedback to print'),
+      can('write') && essay.score == null && essay.predicted_score && acceptButton(visit, essay),
       can('write') && [detailsButton(visit, essay), deleteButton(visit, essay, ratings, list)]),
-    workspace({ essay, prompt, watched: review.watched, scores: ratingsCard({ visit, id, name, prompt }, ratings, essay.traits) }),
+    watchNotice(visit, review),
+    workspace({ essay, prompt, editor, watched: review.watched, scores: ratingsCard({ visit, id, name, prompt: rubric }, ratings, essay.traits) }),
     essayFigures(essay),
-    can('write') && scoreBar({ id, name, prompt, ratings: ratings.items, action: 'Save score', then: visit.redraw }),
+    can('write') && scoreBar({ id, name, prompt: rubric, ratings: ratings.items, action: 'Save score', then: visit.redraw }),
   ];
 }

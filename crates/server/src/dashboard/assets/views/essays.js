@@ -1,7 +1,8 @@
 /** @import { Query, Visit } from '../lib/navigation.js' */
 /** @import { Essay, Page, PromptEntry } from '../lib/types.js' */
 /** @import { Values } from '../ui/forms.js' */
-import { download, get, getAll } from '../lib/api.js';
+import { allPrompts, classNamed } from '../lib/lists.js';
+import { download, get } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { NONE, counted, moment, percent, points } from '../lib/format.js';
 import { href, queryString } from '../lib/navigation.js';
@@ -14,7 +15,7 @@ import { field, fieldRow, form, input, numberIn, numberInput, promptOptions, sel
 const PAGE_SIZE = 25;
 const RARER_FILTERS = ['group', 'score', 'from', 'to'];
 /** These come by a link from another page, and have no control. */
-const LINKED_FILTERS = ['batch', 'prompt_version', 'author'];
+const LINKED_FILTERS = ['batch', 'prompt_version', 'author', 'key_point', 'key_point_status', 'ids'];
 const FILTERS = ['search', 'prompt', 'scored', 'advisory', ...RARER_FILTERS, ...LINKED_FILTERS];
 
 /** The start of a day in the reader's time zone. @param {string} day @param {number} [daysLater] */
@@ -31,9 +32,9 @@ const queryFor = (filters) =>
 /** @param {Visit} visit @param {Values} filters @param {PromptEntry[]} prompts */
 function filterForm(visit, filters, prompts) {
   /** @param {Values} values */
-  function submit(values) {
+  async function submit(values) {
     queryFor({ ...filters, ...values });
-    return visit.choose({ ...values, cursor: null });
+    await visit.choose({ ...values, group: await classNamed(values.group), cursor: null });
   }
   const zone = `In your time zone, ${Intl.DateTimeFormat().resolvedOptions().timeZone.replaceAll('_', ' ')}`;
   const more = disclosure('More filters', fieldRow(
@@ -64,7 +65,7 @@ function essayTable({ query }, essays, prompts) {
   const rows = essays.map((essay) => [
     [link(href('essays', essay.id, { list }), essayName(essay)), essay.author && isChosenId(essay.id) && h('small', {}, essayName({ id: essay.id }))],
     [names.get(essay.prompt ?? '') ?? NONE, essay.group && h('small', {}, essay.group)],
-    points(essay.score),
+    [points(essay.score), essay.score_from === 'accepted' && h('small', {}, 'accepted')],
     suggested(essay),
     percent(essay.similarity?.combined.copied),
     essay.advisories.filter(({ code }) => isFlag(code)).map(({ code }) => badge(flagName(code), 'warning')),
@@ -74,15 +75,17 @@ function essayTable({ query }, essays, prompts) {
 }
 
 /** @param {Values} filters */
-const linkedFilters = ({ batch, prompt_version: version, author }) =>
-  [batch && ' from one upload', version && ` to version ${version} of the prompt`, author && ` by ${author}`];
+const linkedFilters = ({ batch, prompt_version: version, author, key_point: point, key_point_status: status, ids }) => [
+  batch && ' from one upload', version && ` to version ${version} of the prompt`, author && ` by ${author}`,
+  point && ` in which that key point is ${status || 'made'}`, ids && ' behind that figure',
+];
 
 /** @param {Visit} visit */
 export async function essaysView(visit) {
   const filters = Object.fromEntries(FILTERS.map((name) => [name, visit.query.get(name) ?? '']));
   const cursor = visit.query.get('cursor');
   /** @type {[Page<Essay>, PromptEntry[]]} */
-  const [page, prompts] = await Promise.all([get('/essays', { ...queryFor(filters), cursor, limit: PAGE_SIZE }), getAll('/prompts')]);
+  const [page, prompts] = await Promise.all([get('/essays', { ...queryFor(filters), cursor, limit: PAGE_SIZE }), allPrompts()]);
   const isFiltered = Object.values(filters).some(Boolean);
   if (!page.items.length && !isFiltered && !cursor) {
     return [heading({ title: 'Essays' }), emptyState({ title: 'No essays yet' }, 'Essays that are uploaded or kept appear here, with their scores.',
@@ -90,15 +93,17 @@ export async function essaysView(visit) {
   }
   const search = filterForm(visit, filters, prompts);
 
-  /** What is typed counts, whether or not it was searched for. */
-  async function exportEssays() {
-    const typed = { ...filters, ...valuesOf(search) };
-    await download('/essays', { ...queryFor(typed), format: 'csv' }, 'essays.csv');
+  /** What is typed counts, whether or not it was searched for. @param {string} format @param {string} filename */
+  async function exportEssays(format, filename) {
+    /** @type {Values} */
+    const typed = { ...filters, ...valuesOf(search), group: await classNamed(valuesOf(search).group) };
+    await download('/essays', { ...queryFor(typed), format }, filename);
     if (FILTERS.some((name) => typed[name] !== filters[name])) await visit.choose({ ...typed, cursor: null });
   }
 
   return [
-    heading({ title: 'Essays' }, actionButton('Export as a spreadsheet', exportEssays), can('write') && linkButton(href('score'), 'Paste one essay')),
+    heading({ title: 'Essays' }, actionButton('Download the grade sheet', () => exportEssays('grades', 'grades.csv')),
+      actionButton('Export as a spreadsheet', () => exportEssays('csv', 'essays.csv')), can('write') && linkButton(href('score'), 'Paste one essay')),
     h('div', { class: 'card', role: 'search' }, search),
     page.items.length ? h('div', { class: 'card' },
       note(page.total == null ? 'Essays' : counted(page.total, 'essay'), linkedFilters(filters), ', newest first.'),

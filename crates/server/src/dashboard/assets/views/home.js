@@ -4,19 +4,21 @@
 /** @import { Counted } from './prompts.js' */
 import { find, get, path, remove, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { counted, quoted } from '../lib/format.js';
+import { counted, quoted, sum } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
-import { can } from '../lib/session.js';
-import { SAMPLE_PROMPT, plainly, promptName } from '../lib/wording.js';
+import { can, currentTenant, isRater, seesAll } from '../lib/session.js';
+import { plainly, promptName } from '../lib/wording.js';
 import { actions, heading, lead, link, linkButton, note, notice, paragraph, stack } from '../ui/blocks.js';
 import { actionButton, toast } from '../ui/feedback.js';
+import { countsOf, essaysIn } from '../prompt/context.js';
 import { promptCards, promptsWithCounts } from './prompts.js';
+import { queueView } from './queue.js';
 
 const SAMPLE_ESSAY = 'sample-01';
 const STEPS = [
-  ['Set the task', 'Give the question, the sources, and what a good answer says.', 'new-prompt', 'Write a prompt'],
+  ['Set the task', 'Give the question, the sources and your rubric.', 'new-prompt', 'Write a prompt'],
   ['Bring the essays', 'From a spreadsheet, Word files, or your learning platform’s export.', 'upload', 'Upload essays'],
-  ['Grade', 'Read each essay beside its sources. After ten, a scorer can learn from you and suggest the rest.', 'grade', 'Open the grading desk'],
+  ['Grade', 'Read each essay beside its sources. A scorer learns from your first grades and suggests the rest. Then hand back grades and feedback.', 'grade', 'Open the grading desk'],
 ];
 
 /** @param {Visit} visit */
@@ -42,9 +44,10 @@ const welcome = (visit, hasSamples) => [
   h('section', { class: 'welcome' },
     stack(
       h('h1', {}, 'See how each essay uses its sources'),
-      lead('essaylens marks what a student copied, put in their own words or got wrong, checks your key points, and suggests a score. You give the grade.'),
+      lead('essaylens marks what a student copied, put in their own words or got wrong, checks your key points, corrects their English, and suggests a score. You give the grade.'),
+      note('For research, it can also estimate which first language shows in the writing.'),
       actions(
-        (can('write') || (hasSamples && can('read'))) && actionButton('Show me a marked essay', () => showSample(visit), { tone: 'primary' }),
+        seesAll() && (can('write') || (hasSamples && can('read'))) && actionButton('Show me a marked essay', () => showSample(visit), { tone: 'primary' }),
         can('write') && linkButton(href('new-prompt'), 'Write my own prompt'))),
     illustration()),
   can('write')
@@ -62,17 +65,17 @@ function samplesNote(visit) {
   }
   const ask = () => ({
     title: 'Remove the samples?', action: 'Remove the samples', tone: 'danger',
-    body: 'All the sample essays are deleted. So is the sample prompt, unless essays of your own answer it.',
+    body: 'All the sample essays are deleted. So is the sample prompt, unless you have edited it or essays of your own answer it.',
   });
   return h('div', { class: 'spread' },
     note('A language model wrote and scored the sample essays. They say nothing about real students.'),
-    can('write') && actionButton('Remove the samples', removeSamples, { tone: 'quiet', ask }));
+    can('write') && seesAll() && actionButton('Remove the samples', removeSamples, { tone: 'quiet', ask }));
 }
 
 /** @param {Counted[]} prompts */
 async function waiting(prompts) {
   /** @type {[Page<QueueEntry>, Page<Verdict>]} */
-  const [queue, verdicts] = await Promise.all([get('/review', { limit: 1 }), get('/verdicts')]);
+  const [queue, verdicts] = await Promise.all([get('/review', { limit: 1 }), seesAll() ? get('/verdicts') : { items: [] }]);
   const names = new Map(prompts.map(({ prompt }) => [prompt.id, promptName(prompt)]));
   return [
     queue.items[0]?.reasons.includes('watch_phrase') && notice('bad', 'An essay has a phrase from your watch list.', link(href('grade'), 'Read it first')),
@@ -86,13 +89,17 @@ async function waiting(prompts) {
 
 /** @param {Visit} visit */
 export async function homeView(visit) {
-  const prompts = await promptsWithCounts();
-  const hasSamples = prompts.some(({ prompt }) => prompt.id === SAMPLE_PROMPT);
-  const isFirstVisit = prompts.every(({ prompt }) => prompt.id === SAMPLE_PROMPT);
+  if (isRater()) return queueView(visit);
+  const [prompts, counts, { settings }] = await Promise.all([promptsWithCounts(), countsOf(null), currentTenant()]);
+  const samples = sum(counts.map((count) => count.samples));
+  const hasSamples = samples > 0;
+  const isFirstVisit = essaysIn(counts) === samples && prompts.every((one) => one.counts.some((count) => count.samples));
   return [
     isFirstVisit ? welcome(visit, hasSamples) : [
       heading({ title: 'Your work' }, can('write') && [linkButton(href('new-prompt'), 'New prompt'), linkButton(href('upload'), 'Upload essays')]),
       can('read') && await waiting(prompts),
+      can('admin') && !settings.watch_phrases?.length
+        && notice('plain', 'No watch phrases are set.', 'A starter list puts essays that may disclose harm at the head of the queue. ', link(href('settings'), 'Add it in the settings')),
     ],
     prompts.length > 0 && promptCards(prompts),
     hasSamples && samplesNote(visit),

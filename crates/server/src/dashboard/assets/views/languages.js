@@ -1,7 +1,8 @@
 // What the writers of each declared first language do differently from the rest.
 /** @import { Visit } from '../lib/navigation.js' */
 /** @import { LanguageReport, Pattern, PromptEntry } from '../lib/types.js' */
-import { get, getAll } from '../lib/api.js';
+import { allPrompts } from '../lib/lists.js';
+import { get } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { capitalised, counted, language, listed, points, quoted } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
@@ -40,7 +41,7 @@ const groupCards = ({ l1, essays, authors, patterns, topic_words: topics = [] })
 /** @param {Visit} visit */
 export async function languagesView(visit) {
   /** @type {[LanguageReport, PromptEntry[]]} */
-  const [report, prompts] = await Promise.all([get('/languages/report', { prompt: visit.query.get('prompt') }), getAll('/prompts')]);
+  const [report, prompts] = await Promise.all([get('/languages/report', { prompt: visit.query.get('prompt') }), allPrompts()]);
   const group = report.languages.find(({ l1 }) => l1 === visit.query.get('language')) ?? report.languages[0];
   return [
     languagesHeading('languages'),

@@ -1,19 +1,22 @@
 // One version of a first-language model: how often it is right, and what it learned from.
 /** @import { Visit } from '../lib/navigation.js' */
-/** @import { Card, Model, Page } from '../lib/types.js' */
+/** @import { Card, Model, Page, Tenant } from '../lib/types.js' */
 import { barChart } from '../charts/bars.js';
 import { matrix } from '../charts/matrix.js';
 import { languageCaution } from '../essay/language.js';
 import { get, path, remove, send } from '../lib/api.js';
-import { capitalised, count, counted, language, listed, moment, percent, quoted, sum } from '../lib/format.js';
+import { capitalised, count, counted, language, listed, moment, percent, quoted } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
-import { can } from '../lib/session.js';
+import { can, currentTenant } from '../lib/session.js';
 import { plainly } from '../lib/wording.js';
 import { BUILT_IN_VERDICT, isBuiltIn, modelName, reference } from '../models/common.js';
 import { backLink, badge, card, columns, facts, heading, lead, note, stack, table } from '../ui/blocks.js';
 import { actionButton, toast } from '../ui/feedback.js';
 
 const FEATURES_SHOWN = 6;
+
+/** A key for statistics is not told small counts, so for it a count that is absent need not be 0. @param {Card['cross_validation']['confusions']} confusions @param {string} truth @param {string} guess */
+const countIn = (confusions, truth, guess) => confusions[truth]?.[guess] ?? (can('read') ? 0 : null);
 
 /** @param {Card} about */
 function trainingCard({ data, licence, learned_from: learned, left_out: leftOut, keeps_names: keepsNames }) {
@@ -37,8 +40,8 @@ const answersCard = ({ answers }) => answers?.length ? card('Surer answers are f
 function languagesCard({ languages, top_features: features, cross_validation: { confusions } }) {
   const rows = Object.entries(languages).map(([label, texts]) => {
     const clues = (features[label] ?? []).filter((one) => !one.looks_like_topic).slice(0, FEATURES_SHOWN).map(({ feature }) => quoted(feature));
-    const total = sum(Object.values(confusions[label] ?? {}));
-    return [language(label), count(texts), percent(total ? (confusions[label][label] ?? 0) / texts : null), clues.join(' ')];
+    const right = countIn(confusions, label, label);
+    return [language(label), count(texts), percent(right == null || !confusions[label] ? null : right / texts), clues.join(' ')];
   });
   return card('Languages', note('How many of each language’s essays it recognises, and its strongest clues other than topics.'),
     table('Languages', ['Language', 'Essays', 'Recognised', 'Clues'], rows));
@@ -74,8 +77,8 @@ function buttons(visit, model) {
 
 /** @param {Visit} visit */
 export async function modelView(visit) {
-  /** @type {[Model & {card: Card}, Page<Model>]} */
-  const [model, models] = await Promise.all([get(path`/models/${visit.id}`), get('/models')]);
+  /** @type {[Model & {card: Card}, Page<Model>, Tenant]} */
+  const [model, models, { smallest_cell: fewest }] = await Promise.all([get(path`/models/${visit.id}`), get('/models'), currentTenant()]);
   const about = model.card;
   const { accuracy, interval, essays, confusions } = about.cross_validation;
   return [
@@ -92,7 +95,7 @@ export async function modelView(visit) {
         barChart('Right answers by length', about.by_length.map((cut) => [counted(cut.words, 'word'), cut.accuracy]), percent, 1)))),
     languagesCard(about),
     Object.keys(confusions).length > 0 && card('Which it confuses', note('Rows are the true languages, and columns its answers. The boxed cells are right.'),
-      matrix('Confusions', 'True language', model.languages, (truth, guess) => confusions[truth]?.[guess] ?? 0,
-        (label) => (language(label) === label ? label : `${language(label)} (${label})`))),
+      matrix('Confusions', 'True language', model.languages, (truth, guess) => countIn(confusions, truth, guess),
+        (label) => (language(label) === label ? label : `${language(label)} (${label})`), `Under ${fewest}`)),
   ];
 }

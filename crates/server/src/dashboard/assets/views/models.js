@@ -2,8 +2,9 @@
 /** @import { Visit } from '../lib/navigation.js' */
 /** @import { Model, Page, PromptEntry, Tenant, Training } from '../lib/types.js' */
 /** @import { Values } from '../ui/forms.js' */
+import { allPrompts, classNamed } from '../lib/lists.js';
 import { languageCaution } from '../essay/language.js';
-import { follow, get, getAll, isPending, path, send } from '../lib/api.js';
+import { follow, get, isPending, path, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { capitalised, count, moment, percent, quoted } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
@@ -22,9 +23,15 @@ function rollBack(visit, models) {
   if (!previous) return note('No model was in use before this one, so there is none to roll back to.');
   const name = modelName(previous);
   async function act() {
-    await send('DELETE', '/default-model');
-    toast(`${capitalised(name)} is in use.`);
+    /** @returns {Promise<Model[]>} */
+    const current = async () => (await get('/models')).items;
+    const standing = (/** @type {Model[]} */ all) => all.filter((model) => model.is_default || model.is_previous_default).map((model) => [reference(model), model.is_default]).join();
+    const isStale = standing(await current()) !== standing(models);
+    if (!isStale) await send('DELETE', '/default-model');
+    const inUse = (await current()).find((model) => model.is_default);
     await visit.redraw();
+    if (isStale) throw new Error('Someone changed the model in use while this page was open, so nothing was rolled back.');
+    if (inUse) toast(`${capitalised(modelName(inUse))} is in use.`);
   }
   return actions(actionButton(`Roll back to ${name}`, act, { ask: () => ({ title: 'Roll back?', body: `New essays will use ${name}.`, action: 'Roll back' }) }));
 }
@@ -41,8 +48,11 @@ function trainingRow({ signal, redraw }, job) {
 
 /** @param {Visit} visit @param {PromptEntry[]} prompts */
 function trainingForm(visit, prompts) {
-  const submit = (/** @type {Values} */ { name, prompt, group }) =>
-    send('POST', '/models', { json: { name: name.trim().replace(/\s+/g, '-'), target: { prompt: prompt || null, group: group.trim() || null } } });
+  /** A name becomes that of a file, so it loses its accents and spaces. @param {Values} values */
+  async function submit({ name, prompt, group }) {
+    const plain = name.trim().normalize('NFKD').replace(/\p{M}/gu, '').replace(/[^\p{L}\p{N}_]+/gu, '-');
+    await send('POST', '/models', { json: { name: plain, target: { prompt: prompt || null, group: await classNamed(group) || null } } });
+  }
   return [
     note('It learns from stored essays that declare a first language, and needs at least ten for each language. It is not used until you say so.'),
     form({ action: 'Train', submit, then: visit.redraw, draft: 'training' }, fieldRow(
@@ -56,7 +66,7 @@ function trainingForm(visit, prompts) {
 export async function modelsView(visit) {
   /** @type {[Page<Model>, PromptEntry[], Tenant, Page<Training> | null]} */
   const [{ items: models }, prompts, tenant, trainings] = await Promise.all([
-    get('/models'), getAll('/prompts'), currentTenant({ fresh: true }), can('read') ? get('/trainings') : null,
+    get('/models'), allPrompts(), currentTenant({ fresh: true }), can('read') ? get('/trainings') : null,
   ]);
   const isOn = tenant.settings.native_language;
   const inUse = models.find((model) => model.is_default);

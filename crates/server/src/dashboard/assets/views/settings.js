@@ -1,20 +1,21 @@
 /** @import { Tenant } from '../lib/types.js' */
 /** @import { Values } from '../ui/forms.js' */
-import { get, send } from '../lib/api.js';
+import { get, request, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { points } from '../lib/format.js';
-import { can, currentTenant, raterName, setRaterName } from '../lib/session.js';
+import { can, currentTenant, isPerson, raterName, setRaterName } from '../lib/session.js';
 import { applyTheme, chosenTheme } from '../lib/theme.js';
 import { card, heading, note, paragraph } from '../ui/blocks.js';
 import { actionButton, toast } from '../ui/feedback.js';
-import { checkbox, field, form, input, numberIn, numberInput, select, textArea } from '../ui/forms.js';
+import { checkbox, field, form, input, numberInput, select, shareIn, textArea } from '../ui/forms.js';
+import { actionsCard } from './actions.js';
 
 /** @param {string} text */
 const linesOf = (text) => [...new Set(text.split('\n').map((line) => line.trim()).filter(Boolean))];
 
-/** @param {Partial<Tenant['settings']>} json */
-async function saveSettings(json) {
-  await send('PATCH', '/tenant', { json, repeatable: true });
+/** @param {Partial<Tenant['settings']>} json @param {Record<string, string>} [headers] */
+async function saveSettings(json, headers) {
+  await send('PATCH', '/tenant', { json, headers, repeatable: !headers });
   await currentTenant({ fresh: true });
   toast('The settings are saved.');
 }
@@ -29,7 +30,7 @@ function ownCard() {
   }
   return card('On this computer',
     field('Theme', theme),
-    can('write') && form({ action: 'Save name', submit },
+    can('write') && !isPerson() && form({ action: 'Save name', submit },
       field('Your name', input('rater', { value: raterName(), required: true }), 'The scores that you give are kept under it, apart from those of other raters.')));
 }
 
@@ -41,24 +42,36 @@ function watchCard({ settings }) {
     phrases.value = linesOf([phrases.value, ...starter.phrases].join('\n')).join('\n');
     phrases.dispatchEvent(new Event('input', { bubbles: true }));
   }
-  const submit = (/** @type {Values} */ values) => saveSettings({ watch_phrases: linesOf(values.phrases) });
+  // In the form, so that a draft remembers what it was based on.
+  const base = input('base', { type: 'hidden', value: phrases.value });
+
+  /** @param {Values} values */
+  async function submit(values) {
+    const { text, headers } = await request('GET', '/tenant');
+    const [stored, typed] = [JSON.parse(text).settings.watch_phrases.join('\n'), linesOf(values.phrases)];
+    if (![values.base, typed.join('\n')].includes(stored)) {
+      const theirs = linesOf(stored).filter((line) => !linesOf(values.base).includes(line));
+      [base.value, phrases.value] = [stored, linesOf([...typed, ...theirs].join('\n')).join('\n')];
+      phrases.dispatchEvent(new Event('input', { bubbles: true }));
+      throw new Error('Someone changed the phrases while you were editing. What they added is now in your list: check it, and save again.');
+    }
+    await saveSettings({ watch_phrases: typed }, { 'If-Match': headers.get('ETag') ?? '*' });
+  }
   return card('Watch phrases',
     paragraph('Students sometimes disclose harm in an essay. One that holds a phrase from this list goes to the head of the queue. ',
       h('strong', {}, 'A list will miss cases, and is no substitute for reading.')),
-    form({ action: 'Save phrases', submit, draft: 'watch-phrases', beside: actionButton('Add a starter list', addStarter) },
-      field('Phrases, one on each line', phrases)));
+    form({ action: 'Save phrases', submit, then: () => (base.value = linesOf(phrases.value).join('\n')), draft: 'watch-phrases', marksUnsaved: true, beside: actionButton('Add a starter list', addStarter) },
+      field('Phrases, one on each line', phrases), base));
 }
 
 /** @param {Tenant} tenant */
 function languageCard({ settings }) {
   /** @param {Values} values */
   function submit({ enabled, precision }) {
-    const share = numberIn(precision, 'The share of right answers');
-    if (share != null && (share < 0 || share > 100)) throw new Error('The share of right answers must lie between 0 and 100.');
-    return saveSettings({ native_language: Boolean(enabled), language_precision: share == null ? null : share / 100 });
+    return saveSettings({ native_language: Boolean(enabled), language_precision: shareIn(precision, 'The share of right answers') });
   }
   const precision = settings.language_precision == null ? '' : points(settings.language_precision * 100);
-  return card('First language', form({ action: 'Save language settings', submit },
+  return card('First language', form({ action: 'Save language settings', submit, draft: 'language-settings', marksUnsaved: true },
     checkbox('enabled', 'Estimate each writer’s first language', settings.native_language, 'For research. It never affects a score.'),
     field('Share of answers that must be right (%)', numberInput('precision', precision), 'The higher, the fewer essays get an answer. Leave it blank for each model’s own setting.')));
 }
@@ -68,5 +81,5 @@ export async function settingsView() {
   return h('div', { class: 'narrow stack' },
     heading({ title: 'Settings' }),
     ownCard(),
-    can('admin') ? [watchCard(tenant), languageCard(tenant)] : note('An administrator can also set watch phrases and first-language estimates here.'));
+    can('admin') ? [watchCard(tenant), languageCard(tenant), await actionsCard()] : note('An administrator can also set watch phrases and first-language estimates here.'));
 }

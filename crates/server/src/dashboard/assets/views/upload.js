@@ -2,7 +2,8 @@
 /** @import { Visit } from '../lib/navigation.js' */
 /** @import { Prompt, PromptEntry } from '../lib/types.js' */
 /** @import { FilePreview } from '../upload/preview.js' */
-import { get, getAll, path } from '../lib/api.js';
+import { allPrompts } from '../lib/lists.js';
+import { get, path } from '../lib/api.js';
 import { fill, h } from '../lib/dom.js';
 import { counted, quoted, sum } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
@@ -10,6 +11,7 @@ import { promptName } from '../lib/wording.js';
 import { actions, backLink, disclosure, emptyState, heading, linkButton, note, stack } from '../ui/blocks.js';
 import { actionButton, showFailure } from '../ui/feedback.js';
 import { checkbox, field, fieldRow, input, promptOptions, restore, select, valuesOf } from '../ui/forms.js';
+import { bundled } from '../upload/bundle.js';
 import { filePreview } from '../upload/preview.js';
 
 /** No prompt can have this id. */
@@ -19,10 +21,12 @@ const NAMED_IN_FILE = ' ';
 const settingsCard = (prompts, files) => h('div', { class: 'card' },
   fieldRow(
     field('Prompt', select('prompt', [['', 'Choose a prompt'], ...promptOptions(prompts), [NAMED_IN_FILE, 'Each row names its own']])),
-    field('The file holds', select('update', [['', 'New essays'], ['true', 'Scores or details for essays that are here']]))),
+    field('The file holds', select('update', [['', 'New essays'], ['true', 'Scores or details for essays that are here']])),
+    field('Class', input('group'), 'For essays that name none.')),
   field('Files', files, 'A spreadsheet with one essay in each row, your learning platform’s export, or Word, PDF or text files, singly or in a zip.'),
   disclosure('More options',
     checkbox('repeats', 'Store repeats again', false, 'Otherwise a row with the same student and text as a stored essay is skipped.'),
+    checkbox('overrule', 'Replace scores that people gave', false, 'Otherwise a row that would replace one fails.'),
     fieldRow(
       field('Put before every ID', input('id_prefix', { placeholder: 'Such as 9B-' }), 'Where two classes use the same IDs or file names.'),
       field('Dates such as 03/04', select('dates', [['', 'Ask if unclear'], ['dmy', 'Day first'], ['mdy', 'Month first']])),
@@ -31,7 +35,7 @@ const settingsCard = (prompts, files) => h('div', { class: 'card' },
 /** @param {Visit} visit */
 export async function uploadView(visit) {
   /** @type {PromptEntry[]} */
-  const prompts = await getAll('/prompts');
+  const prompts = await allPrompts();
   const title = heading({ title: 'Upload essays', subtitle: 'You see how the file is read before anything is stored.', back: backLink(href('uploads'), 'Uploads') });
   if (!prompts.length) {
     return [title, emptyState({ title: 'First, a prompt' }, 'Essays are marked against their question and sources.', linkButton(href('new-prompt'), 'Write a prompt', 'primary'))];
@@ -66,9 +70,9 @@ export async function uploadView(visit) {
   /** @param {Event} event */
   async function change({ target }) {
     const turn = ++changes;
-    const { prompt, repeats, ...options } = valuesOf(settings);
+    const { prompt, repeats, overrule, ...options } = valuesOf(settings);
     visit.note({ prompt, repeats, ...options });
-    if (target === files) previews = [...files.files ?? []].map((file) => filePreview(file, drawFinish));
+    if (target === files) previews = (await bundled([...files.files ?? []])).map((file) => filePreview(file, drawFinish));
     fill(cards, prompt && previews.map(({ element }) => element));
     for (const { element } of previews) element.setAttribute('aria-busy', 'true');
     drawFinish();
@@ -76,7 +80,7 @@ export async function uploadView(visit) {
     /** @type {Prompt | null} */
     const chosen = prompt === NAMED_IN_FILE ? null : await get(path`/prompts/${prompt}`);
     const duplicates = options.update ? null : repeats ? 'keep' : 'skip';
-    const next = { options: { ...options, prompt: chosen?.id, duplicates }, traits: chosen?.traits?.map(({ name }) => name) ?? [] };
+    const next = { options: { ...options, prompt: chosen?.id, duplicates, overrule: options.update && overrule ? true : null }, traits: chosen?.traits?.map(({ name }) => name) ?? [] };
     for (const preview of previews) {
       if (turn === changes) await preview.use(next);
     }

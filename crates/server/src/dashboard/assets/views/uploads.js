@@ -1,6 +1,7 @@
 /** @import { Visit } from '../lib/navigation.js' */
 /** @import { Batch, Page, PromptEntry } from '../lib/types.js' */
-import { follow, get, getAll, isPending, path } from '../lib/api.js';
+import { allPrompts } from '../lib/lists.js';
+import { follow, get, isPending, path } from '../lib/api.js';
 import { fill, h } from '../lib/dom.js';
 import { NONE, moment } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
@@ -26,7 +27,7 @@ function liveOutcome({ signal }, batch) {
 export async function uploadsView(visit) {
   const cursor = visit.query.get('cursor');
   /** @type {[Page<Batch>, PromptEntry[]]} */
-  const [page, prompts] = await Promise.all([get('/batches', { cursor, limit: PAGE_SIZE }), getAll('/prompts')]);
+  const [page, prompts] = await Promise.all([get('/batches', { cursor, limit: PAGE_SIZE }), allPrompts()]);
   const names = new Map(prompts.map((prompt) => [prompt.id, promptName(prompt)]));
   const upload = can('write') && linkButton(href('upload'), 'Upload essays', 'primary');
   if (!page.items.length) {
