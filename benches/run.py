@@ -1,4 +1,4 @@
-"""Runs essaylens beside its baselines and prints the ratios. docs/performance.md describes the arguments."""
+"""Runs essaylens beside its baselines and prints the ratios. docs/developing.md describes the arguments."""
 
 import argparse
 import sys
@@ -7,11 +7,14 @@ from pathlib import Path
 
 import commands
 import deep
+import desk
 import overlap
 import serving
 
 PARTS = {
     "throughput": serving.throughput,
+    "previous": serving.beside_previous,
+    "desk": desk.waits,
     "round-trip": serving.round_trip,
     "batch": serving.batch,
     "parsing": commands.parsing,
@@ -33,6 +36,7 @@ def main() -> None:
     parser.add_argument("peers", type=Path, help="the folder with the baselines service.py, measures.py and nli.py")
     parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(PARTS)} (default: all)")
     parser.add_argument("--python", default=sys.executable, help="an interpreter that has the baselines' packages")
+    parser.add_argument("--previous", type=Path, help="the binary of an earlier release")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         options.scratch = Path(scratch)

@@ -87,6 +87,30 @@ def throughput(options: Namespace) -> None:
         in_turns("with a best model too")
 
 
+def beside_previous(options: Namespace) -> None:
+    """Default analyses against an earlier release, each on a database of its own."""
+    if not options.previous:
+        return
+    essays, ports = bodies(options), [free_port(), free_port()]
+    earlier = [options.previous, "serve", "--listen", f"127.0.0.1:{ports[1]}"]
+    with (
+        database() as (url, _),
+        database() as (earlier_url, _),
+        serving(url, ports[0]) as ours,
+        serving(earlier_url, ports[1], earlier) as theirs,
+    ):
+
+        def alone(port: int, other: subprocess.Popen[str]) -> float:
+            with paused(other):
+                return rate(port, essays, 5)
+
+        for port in ports:
+            put_prompts(port, options.data / "essays/persuade/prompts.json")
+        rounds = [(alone(ports[0], theirs), alone(ports[1], ours)) for _ in range(1 + ROUNDS)]
+        now, before = map(max, zip(*rounds, strict=True))
+        show("default analyses, against the earlier release", now, before, "essays/s")
+
+
 def round_trip(options: Namespace) -> None:
     """All essays go in over HTTP, and after a restart read back with the figures that `score` prints."""
     corpus, port = options.data / "essays/persuade", free_port()

@@ -22,6 +22,7 @@ TEXTS = [json.loads(line)["text"] for line in (SAMPLES / "essays.jsonl").read_by
 CLIENTS = 8
 PATIENCE = 180
 # Of each client's essays, one in this many is rated, and one holds the watch phrase and so enters review.
+MEDDLINGS = 5
 EVERY = 5
 WATCH_PHRASE = "purple lighthouse"
 
@@ -100,6 +101,20 @@ class Soak:
                 self.insist(n + 1, "PUT", f"/v1/essays/{name}/ratings/rater-{client}", {"score": score})
                 self.scores[name] = score
 
+    def meddle(self) -> None:
+        """Does, over and over, what must leave every grade alone: a stale upload, a new rule and scale, a rescore."""
+        prompt = {"sources": sample_sources(), "score_min": 0, "score_max": 5}
+        turn = 0
+        while not self.is_over:
+            turn += 1
+            stale = "".join(json.dumps({"id": name, "score": 5}) + "\n" for name in list(self.scores)[-50:])
+            if stale:
+                self.insist(turn, "POST", "/v1/batches?update=true", stale.encode())
+            changes = {"score_max": 5 + turn % 2, "review": {"largest_gap": turn % 3}}
+            self.insist(turn, "PUT", "/v1/prompts/p", prompt | changes)
+            self.insist(turn, "POST", "/v1/prompts/p/rescore")
+            time.sleep(self.seconds / MEDDLINGS)
+
     def interrupt_batch(self, share: float, fault: Callable[[], object]) -> float:
         """The seconds from the fault until the batch is done. Its rows have no ids, so one stored twice would show."""
         self.until(share)
@@ -152,10 +167,15 @@ class Soak:
             "rows lost": len(self.batches) * self.batch_rows - len(set(rows)),
             "rows doubled": len(rows) - len(set(rows)),
             "ratings lost": sum(scores.get(name) != score for name, score in self.scores.items()),
+            "grades changed unasked": sum(score not in (None, self.scores.get(name)) for name, score in scores.items()),
             "ratings doubled": len(ratings) - len(set(ratings)),
             "missed by the feed": len(scores.keys() ^ copy),
             "webhooks missed": receiver.count_missing(events),
         }
+
+
+def sample_sources() -> Any:
+    return json.loads((SAMPLES / "prompt.json").read_bytes())[0]["sources"]
 
 
 def main(seconds: float, rate: float, batch_rows: int) -> None:
@@ -166,15 +186,15 @@ def main(seconds: float, rate: float, batch_rows: int) -> None:
         postgres = stack.enter_context(replicated_database())
         victim = stack.enter_context(serving(postgres.direct_url, soak.ports[0], (), **settings))
         survivor = stack.enter_context(serving(postgres.pooled_url, soak.ports[1], (), **settings))
-        sources = json.loads((SAMPLES / "prompt.json").read_bytes())[0]["sources"]
-        expect(soak.ports[0], "PUT", "/v1/prompts/p", {"sources": sources, "score_min": 0, "score_max": 5})
+        expect(soak.ports[0], "PUT", "/v1/prompts/p", {"sources": sample_sources(), "score_min": 0, "score_max": 5})
         expect(soak.ports[0], "PATCH", "/v1/tenant", {"watch_phrases": [WATCH_PHRASE]})
         expect(soak.ports[0], "POST", "/v1/webhooks", {"url": f"http://{receiver.host}/"})
         soak.started = time.monotonic()
-        threads = stack.enter_context(ThreadPoolExecutor(CLIENTS + 1))
+        threads = stack.enter_context(ThreadPoolExecutor(CLIENTS + 2))
         stack.callback(setattr, soak, "is_over", True)
         clients = [threads.submit(soak.post_essays, n) for n in range(CLIENTS)]
         follower = threads.submit(soak.follow)
+        meddler = threads.submit(soak.meddle)
 
         delays = {"the kill": soak.interrupt_batch(0.2, victim.kill)}
         stack.enter_context(serving(postgres.direct_url, soak.ports[0], (), **settings))
@@ -186,6 +206,7 @@ def main(seconds: float, rate: float, batch_rows: int) -> None:
         for client in clients:
             client.result()
         soak.is_over = True
+        meddler.result()
         faults = soak.count_faults(follower.result(), receiver)
         print(f"acknowledged: {len(soak.essays)} essays, {len(soak.scores)} ratings, {len(delays) * batch_rows} rows")
         print(f"answers by status: {dict(soak.answers)}; webhooks received: {len(receiver.events)}")

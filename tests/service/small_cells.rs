@@ -63,3 +63,18 @@ fn a_card_of_the_first_release_shows_no_words_and_no_small_counts() {
     assert_eq!(cells(&shown), cells(&whole).into_iter().filter(|n| *n >= 5).collect::<Vec<_>>());
     assert_eq!(shown["cross_validation"]["confusions_suppressed"], true);
 }
+
+#[test]
+fn every_field_of_an_aggregate_is_declared() {
+    let database = Database::new();
+    let mut command = database.command();
+    command.env("ESSAYLENS_SERVER__SMALLEST_CELL", "1");
+    let server = Server::start(command);
+    let [owner, counter] = ["admin", "stats"].map(|scope| server.key(&database.key("a", scope)));
+    owner.call("POST", "/v1/samples").is(201);
+    let of_prompt = ["summary", "scorer", "trends"].map(|route| format!("/v1/prompts/{PROMPT}/{route}"));
+    for path in of_prompt.iter().map(String::as_str).chain(["/v1/models/default", "/v1/languages/report"]) {
+        let shown = counter.get(path).is(200).to_string();
+        assert!(!shown.contains("_suppressed"), "{path}: {shown}");
+    }
+}

@@ -54,7 +54,8 @@ fn errors(earlier: &Paper, its_edits: &Edits, now: &Paper) -> Vec<Item> {
             ..item
         })
     });
-    mended.collect()
+    let mut seen = foldhash::HashSet::default();
+    mended.filter(|item| seen.insert(item.id.clone())).collect()
 }
 
 fn whole(paper: &Paper) -> String {

@@ -59,7 +59,7 @@ impl Feedback {
             list.retain(|item| keeps_hidden || !item.hidden);
         }
         self.errors.retain(|group| !group.items.is_empty());
-        self.errors.sort_by_key(|group| std::cmp::Reverse(group.items.len()));
+        self.errors.sort_by_key(|group| std::cmp::Reverse(group.errors()));
         self
     }
 }

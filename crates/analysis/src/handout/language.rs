@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Feedback, Item, Paper, error_id};
+use super::{Feedback, Item, Paper, id_of};
 use crate::errors::{ErrorKind, LanguageError};
 use text::Span;
 
@@ -21,18 +22,37 @@ pub struct ErrorGroup {
     pub(super) items: Vec<Item>,
 }
 
+impl ErrorGroup {
+    pub(super) fn errors(&self) -> usize {
+        self.items.iter().map(|item| 1 + item.again.len()).sum()
+    }
+}
+
+/// A slip of spelling is one item however often it is made. Grammar depends on its sentence.
 pub(super) fn item(paper: &Paper, error: &LanguageError) -> Item {
     let span = Span { start: error.start, end: error.end };
-    let item = Item::new(error_id(error.kind, error.start), &error.why).quoting(paper, span);
+    let id = match error.kind {
+        ErrorKind::Spelling | ErrorKind::Punctuation => id_of("slip", &format!("{} {}", paper.quote(span), error.fix)),
+        _ => format!("grammar-{}", error.start),
+    };
+    let item = Item::new(id, &error.why).quoting(paper, span);
     Item { fix: Some(error.fix.clone()), context: Some(paper.around(span, CONTEXT_TOKENS)), ..item }
 }
 
 pub(super) fn by_kind(paper: &Paper) -> Vec<ErrorGroup> {
-    let mut kinds = BTreeMap::<_, Vec<_>>::new();
-    paper.errors.iter().for_each(|error| kinds.entry(error.kind).or_default().push(item(paper, error)));
-    let mut groups: Vec<_> =
-        kinds.into_iter().map(|(kind, items)| ErrorGroup { kind, title: kind.title(), items }).collect();
-    groups.sort_by_key(|group| Reverse(group.items.len()));
+    let mut kinds = BTreeMap::<_, IndexMap<_, Item>>::new();
+    for error in &paper.errors {
+        let item = item(paper, error);
+        let same = kinds.entry(error.kind).or_default().entry(item.id.clone());
+        same.and_modify(|first| first.again.extend(item.essay)).or_insert(item);
+    }
+    let group = |(kind, items): (ErrorKind, IndexMap<_, _>)| ErrorGroup {
+        kind,
+        title: kind.title(),
+        items: items.into_values().collect(),
+    };
+    let mut groups: Vec<_> = kinds.into_iter().map(group).collect();
+    groups.sort_by_key(|group| Reverse(group.errors()));
     groups
 }
 
@@ -61,7 +81,7 @@ pub fn commonest_errors(class: &[Feedback]) -> Vec<CommonErrors> {
             kind,
             title: kind.title(),
             essays: writers.iter().map(|(id, _)| (*id).to_owned()).collect(),
-            errors: writers.iter().map(|(_, items)| items.len()).sum(),
+            errors: writers.iter().flat_map(|(_, items)| *items).map(|item| 1 + item.again.len()).sum(),
             examples: examples(&writers),
         })
         .collect();
@@ -81,5 +101,9 @@ fn examples(writers: &[(&str, &[Item])]) -> Vec<Item> {
     }
     let mut corrections: Vec<_> = corrections.into_values().collect();
     corrections.sort_by_key(|needed_by| Reverse(needed_by.len()));
-    corrections.iter().take(MOST_EXAMPLES).map(|needed_by| Item { essay: None, ..needed_by[0].1.clone() }).collect()
+    corrections
+        .iter()
+        .take(MOST_EXAMPLES)
+        .map(|needed_by| Item { essay: None, again: Vec::new(), ..needed_by[0].1.clone() })
+        .collect()
 }

@@ -16,7 +16,6 @@ pub use edits::{Edit, Edits};
 pub use language::{CommonErrors, ErrorGroup, commonest_errors};
 pub use paper::Paper;
 
-use crate::errors::ErrorKind;
 use crate::essay::PromptSpec;
 use grade::ShownGrade;
 use learn::Term;
@@ -65,6 +64,9 @@ pub struct Item {
     fix: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     context: Option<[String; 2]>,
+    /// Where the same slip is made again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    again: Vec<Span>,
     /// What the source says.
     #[serde(skip_serializing_if = "Option::is_none")]
     source_quote: Option<String>,
@@ -84,6 +86,7 @@ impl Item {
             quote: None,
             fix: None,
             context: None,
+            again: Vec::new(),
             source_quote: None,
             reworded: false,
             hidden: false,
@@ -98,10 +101,6 @@ impl Item {
 /// Ids are stored with a teacher's changes, and hold none of anyone's words.
 fn id_of(kind: &str, words: &str) -> String {
     format!("{kind}-{:08x}", Term::of(words).0 as u32)
-}
-
-fn error_id(kind: ErrorKind, start: u32) -> String {
-    format!("{}-{start}", serde_json::json!(kind).as_str().unwrap_or_default())
 }
 
 impl Feedback {

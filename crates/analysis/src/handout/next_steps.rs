@@ -94,7 +94,7 @@ fn long_sentence(paper: &Paper) -> Option<Item> {
 /// The commonest kind of error.
 fn habit(paper: &Paper) -> Option<Item> {
     let group =
-        super::language::by_kind(paper).into_iter().next().filter(|group| group.items.len() >= FEWEST_FOR_HABIT)?;
+        super::language::by_kind(paper).into_iter().next().filter(|group| group.errors() >= FEWEST_FOR_HABIT)?;
     let detail = format!(
         "Read your essay through once for one thing alone: {}. Start with the corrections on this page.",
         group.title.to_lowercase()

@@ -1,5 +1,6 @@
 //! What many essays show: summaries, trends and the use of sources.
 
+mod disclosure;
 mod next_level;
 mod routes;
 mod selection;

@@ -1,6 +1,7 @@
 //! First-language models: which there are, training them, and the report for teachers.
 
 mod catalogue;
+mod disclosure;
 mod job;
 mod report;
 mod routes;

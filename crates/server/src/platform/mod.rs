@@ -21,7 +21,7 @@ pub use error::{Error, Result};
 pub use fits::{FITS_AT_ONCE, Fits};
 pub use gently::{LONG_TEXT, gently_if};
 pub use reach::{Reach, Within};
-pub use small_cells::SmallCells;
+pub use small_cells::{Aggregate, Disclosure, Fields, SmallCells};
 pub use tenant::{Scope, Tenant};
 pub use workers::Workers;
 

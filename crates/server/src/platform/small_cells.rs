@@ -1,21 +1,36 @@
-//! The one rule for what a `stats` key may not see: an entry that counts fewer essays or authors than the smallest cell.
+//! What a `stats` key may see: only the fields that an answer's type declares, and in those no entry that counts fewer
+//! essays or authors than the smallest cell. Where something is left out, `NAME_suppressed: true` appears beside it.
 //!
-//! It reads an answer as JSON, so it also covers what a later release stored. The entry is left out of its list or map,
-//! and `NAME_suppressed: true` appears beside that.
+//! The answer is read as JSON, so a field that a later release stored is withheld like any other that is not declared.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::tenant::Scope;
 
-/// The fields in which an entry of any list counts its essays or its authors.
+/// The fields in which an entry of a list counts its essays or its authors.
 const COUNTS: [&str; 2] = ["n", "authors"];
-/// Maps of counts, or of such maps.
-const TALLIES: [&str; 6] =
-    ["languages", "declared_languages", "left_out", "confusions", "predicted_scores", "advisories"];
 
-/// A map of lists of words from essays. Older cards do not count a word's authors, and so show none.
-const WORDS: &str = "top_features";
+/// An answer that a `stats` key may be given.
+pub trait Aggregate: Serialize {
+    const FIELDS: Fields;
+}
+
+/// The names of fields, with spaces between, for each way of showing them.
+pub type Fields = &'static [(Disclosure, &'static str)];
+
+#[derive(Clone, Copy)]
+pub enum Disclosure {
+    /// It tells nothing of a few essays, or its maker has left that out.
+    Whole,
+    /// Lists, at any depth, whose entries count what they rest on.
+    Entries,
+    /// A map of counts, or of such maps.
+    Tally,
+    /// A map of lists of words from essays. Older cards do not count a word's authors, and so show none.
+    Words,
+    Object(Fields),
+}
 
 #[derive(Clone, Copy)]
 pub struct SmallCells {
@@ -29,46 +44,60 @@ impl SmallCells {
     }
 
     /// The answer as this key may see it.
-    pub fn hide(self, answer: &impl Serialize) -> Value {
+    pub fn hide<A: Aggregate>(self, answer: &A) -> Value {
         // By way of text, since `to_value` would widen each `f32` and so change its digits.
         let text = serde_json::to_string(answer).expect("an answer is plain data");
         let mut answer = serde_json::from_str(&text).expect("it was just written");
-        if let Some(smallest) = self.smallest.filter(|smallest| *smallest > 1) {
-            hide_within(&mut answer, smallest);
+        if let Some(smallest) = self.smallest {
+            Disclosure::Object(A::FIELDS).apply(&mut answer, smallest);
         }
         answer
     }
 }
 
-fn hide_within(value: &mut Value, smallest: u64) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| hide_within(item, smallest)),
-        Value::Object(fields) => {
-            let mut suppressed = Vec::new();
-            for (name, field) in fields.iter_mut() {
-                if leave_out_small(name, field, smallest) {
-                    suppressed.push(format!("{name}_suppressed"));
-                }
-                hide_within(field, smallest);
+impl Disclosure {
+    /// Whether any of the value's own entries were left out.
+    fn apply(self, value: &mut Value, smallest: u64) -> bool {
+        let is_small = |count: &Value| count.as_u64().is_some_and(|count| count < smallest);
+        match (self, value) {
+            (Self::Object(declared), Value::Object(fields)) => {
+                let find =
+                    |name: &str| declared.iter().find(|(_, names)| names.split_whitespace().any(|own| own == name));
+                apply_to_fields(fields, |name| find(name).map(|(disclosure, _)| *disclosure), smallest);
+                false
             }
-            fields.extend(suppressed.into_iter().map(|mark| (mark, Value::Bool(true))));
+            (Self::Whole | Self::Object(_), _) => false,
+            _ if smallest <= 1 => false,
+            (Self::Entries, Value::Object(fields)) => {
+                apply_to_fields(fields, |_| Some(Self::Entries), smallest);
+                false
+            }
+            (Self::Entries, list) => {
+                let has_changed = prune(list, &|entry| COUNTS.iter().any(|count| is_small(&entry[count])));
+                for entry in list.as_array_mut().into_iter().flatten() {
+                    self.apply(entry, smallest);
+                }
+                has_changed
+            }
+            // Zeros go too, or they would show where the small counts are.
+            (Self::Tally, map) => prune(map, &is_small),
+            (Self::Words, map) => {
+                prune(map, &|entry| entry.is_object() && (entry["authors"].is_null() || is_small(&entry["authors"])))
+            }
         }
-        _ => {}
     }
 }
 
-/// Whether anything was left out.
-fn leave_out_small(name: &str, field: &mut Value, smallest: u64) -> bool {
-    let is_small = |count: &Value| count.as_u64().is_some_and(|count| count < smallest);
-    match field {
-        Value::Array(_) => prune(field, &|entry| COUNTS.iter().any(|count| is_small(&entry[count]))),
-        // Zeros go too, or they would show where the small counts are.
-        Value::Object(_) if TALLIES.contains(&name) => prune(field, &is_small),
-        Value::Object(_) if name == WORDS => {
-            prune(field, &|entry| entry.is_object() && (entry["authors"].is_null() || is_small(&entry["authors"])))
+fn apply_to_fields(fields: &mut Map<String, Value>, disclosure_of: impl Fn(&str) -> Option<Disclosure>, smallest: u64) {
+    let mut marks = Vec::new();
+    fields.retain(|name, field| {
+        let disclosure = disclosure_of(name);
+        if disclosure.is_none_or(|disclosure| disclosure.apply(field, smallest)) {
+            marks.push((format!("{name}_suppressed"), Value::Bool(true)));
         }
-        _ => false,
-    }
+        disclosure.is_some()
+    });
+    fields.extend(marks);
 }
 
 /// A map's rows are pruned in turn, and one that nothing is left of goes as well: its name would tell.

@@ -1,6 +1,7 @@
 //! A prompt's scorers, from being fitted to being live.
 
 mod catalogue;
+mod disclosure;
 mod fit;
 mod fit_sql;
 mod job;

@@ -12,7 +12,7 @@ import { actions, card, disclosure, note } from '../ui/blocks.js';
 import { actionButton } from '../ui/feedback.js';
 import { field, formDialog, input, textArea } from '../ui/forms.js';
 import { pointing, rows } from './findings.js';
-import { correction } from './items.js';
+import { correction, placesOf } from './items.js';
 
 /** @param {Visit} visit @param {string} id */
 export const feedbackEditor = async (visit, id) => editorOf(await get(path`/essays/${id}/feedback`, { hidden: true }), visit);
@@ -55,7 +55,7 @@ function editorOf(page, visit) {
   /** @param {Reader} reader */
   function feedbackCard(reader) {
     /** @param {Item[]} items */
-    const list = (items) => rows(items.map((item) => [pointing(item.fix == null ? item.detail : correction(item), item.essay ? [item.essay] : [], reader), controls(item)]));
+    const list = (items) => rows(items.map((item) => [pointing(item.fix == null ? item.detail : correction(item), placesOf(item), reader), controls(item)]));
     /** @param {string} title @param {Item[]} items */
     const part = (title, items) => shown(items).length > 0 && [h('h3', {}, title), list(shown(items))];
     const all = [...page.strengths, ...page.next_steps, ...page.mended, ...errors, ...page.marks];
@@ -64,7 +64,7 @@ function editorOf(page, visit) {
       part('Done well', page.strengths),
       part('To do next', page.next_steps),
       part('Mended since the last draft', page.mended),
-      page.errors.map(({ title, items }) => shown(items).length > 0 && disclosure(`${title}: ${shown(items).length}`, list(shown(items)))),
+      page.errors.map(({ title, items }) => shown(items).length > 0 && disclosure(`${title}: ${shown(items).flatMap(placesOf).length}`, list(shown(items)))),
       hidden.length > 0 && disclosure(`Hidden from the student: ${hidden.length}`, list(hidden)),
       !all.length && note('Nothing was found that is sure enough to say.'));
   }

@@ -4,11 +4,14 @@ import { h } from '../lib/dom.js';
 import { quoted, shortened } from '../lib/format.js';
 import { note } from '../ui/blocks.js';
 
-const LONGEST_QUOTE = 240;
+const LONGEST_QUOTE = 480;
 
 /** An error among its neighbours, struck through, with what replaces it. @param {Item} item */
-export const correction = ({ context = [], quote, fix }) =>
-  h('span', { class: 'correction' }, context[0], quote && h('del', {}, quote), quote && fix && ' ', fix && h('ins', {}, fix), context[1]);
+export const correction = ({ context = [], quote, fix, again }) => h('span', { class: 'correction' },
+  context[0], quote && h('del', {}, quote), quote && fix && ' ', fix && h('ins', {}, fix), context[1], again && ` (${1 + again.length} times)`);
+
+/** Every place that it is about. @param {Item} item */
+export const placesOf = ({ essay, again = [] }) => (essay ? [essay, ...again] : []);
 
 /** @param {string} label @param {string | undefined} words */
 const cited = (label, words) => words && note(`${label}: ${quoted(shortened(words.trim(), LONGEST_QUOTE))}`);

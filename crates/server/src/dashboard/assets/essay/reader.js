@@ -6,7 +6,7 @@
 import { h } from '../lib/dom.js';
 import { capitalised, quoted } from '../lib/format.js';
 import { note, stack } from '../ui/blocks.js';
-import { itemInWords } from './items.js';
+import { itemInWords, placesOf } from './items.js';
 import { KINDS, marksOf, passagesOf } from './marks.js';
 import { prose, quotation, scrollPaneTo } from './prose.js';
 import { excerpt, shownText, widened } from './text.js';
@@ -89,10 +89,10 @@ export function reader(essay, sources, styles, editor) {
   }
 
   /** @param {Item} error */
-  const errorOpener = (error) => ({
-    span: widened(shown, error.essay ?? { start: 0, end: 0 }),
+  const errorOpeners = (error) => placesOf(error).map((span) => ({
+    span: widened(shown, span),
     open: (/** @type {HTMLElement} */ element) => toggle(element, h('div', { class: 'mark-note slip', role: 'status' }, itemInWords(error), editor?.controls(error))),
-  });
+  }));
 
   /** Returns where the first of them starts. @param {SourceSpan[]} passages */
   function lightSources(passages) {
@@ -104,7 +104,7 @@ export function reader(essay, sources, styles, editor) {
     openers: marks.map((mark) => ({
       span: withPunctuation(shown, mark.essay), kind: mark.kind, name: KINDS[mark.kind].name, open: (element) => toggleMark(mark, element),
     })),
-    slips: editor?.errors.map(errorOpener),
+    slips: editor?.errors.flatMap(errorOpeners),
     styles: { differs: marks.flatMap(({ differs }) => (differs ? [differs.essay] : [])), ...styles },
   });
   const sourceProse = [...sourceTexts].map(([name, text]) => {

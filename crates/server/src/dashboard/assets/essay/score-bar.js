@@ -73,6 +73,7 @@ function outcome({ score, final_score: final, counts }, name, isBlind) {
  * @param {string} options.name
  * @param {Prompt | null} options.prompt
  * @param {Prediction | null} [options.suggestion] Enter takes it where no score is typed.
+ * @param {false | (() => Promise<void>)} [options.accept] Does so in place of a rating, where nothing at all is typed.
  * @param {Rating[]} options.ratings
  * @param {string} options.action
  * @param {() => unknown} options.then
@@ -80,13 +81,14 @@ function outcome({ score, final_score: final, counts }, name, isBlind) {
  * @param {boolean} [options.takesFocus]
  * @param {Child} [options.beside]
  */
-export function scoreBar({ id, name, prompt, suggestion, ratings, action, then, isBlind = false, takesFocus = false, beside }) {
+export function scoreBar({ id, name, prompt, suggestion, accept, ratings, action, then, isBlind = false, takesFocus = false, beside }) {
   const own = ratings.find(({ rater }) => isOwnName(rater));
   let etag = own?.etag;
 
   /** @param {Values} values */
   async function submit(values) {
     const isBlank = Object.entries(values).every(([key, typed]) => ['comment', 'rater'].includes(key) || !typed.trim());
+    if (suggestion && accept && isBlank && !values.comment.trim()) return accept();
     const json = ratingIn(suggestion && isBlank ? { ...values, ...suggested(suggestion, prompt) } : values, prompt);
     const rater = raterName() ?? values.rater.trim();
     if (!rater) throw new Error('Type your name, so that your score is kept apart from other raters’.');

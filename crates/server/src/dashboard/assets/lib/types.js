@@ -73,7 +73,7 @@
 
 /**
  * @typedef {{id: string, detail: string, essay?: Span, quote?: string, fix?: string, context?: string[], source_quote?: string,
- *   reworded?: boolean, hidden?: boolean}} Item
+ *   again?: Span[], reworded?: boolean, hidden?: boolean}} Item
  */
 /** @typedef {{score: number, out_of: Figure, level: RubricLevel | null, next_level: RubricLevel | null}} Standing */
 /**

@@ -13,6 +13,7 @@ import { count, points } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
 import { can, isOwnName, isRater, raterName } from '../lib/session.js';
 import { essayName } from '../lib/wording.js';
+import { reviewRuleOf } from '../prompt/values.js';
 import { backLink, card, heading, linkButton, note, notice } from '../ui/blocks.js';
 import { actionButton, toast } from '../ui/feedback.js';
 
@@ -46,6 +47,16 @@ export async function deskView(visit) {
     toast(`${name} is off the queue.`);
     await next();
   }
+  /** As an accepted score, since a rating would teach the scorer its own guess and flatter its agreement. */
+  async function accept() {
+    const { accepted } = await send('POST', path`/prompts/${essay.prompt ?? ''}/acceptances`, { json: { ids: [id] }, repeatable: true });
+    if (!accepted) throw new Error('This suggestion cannot be taken. Someone has graded the essay, or its scale has changed.');
+    const reasons = review.reasons.filter((reason) => reason !== 'watch_phrase');
+    if (reasons.length) await send('POST', '/review/dismiss', { json: { id, rater: raterName(), reasons }, repeatable: true });
+    skip(id);
+    toast(`${name} has the suggested score.`);
+  }
+  const mayAccept = isTeacher && !review.ratings.length && reviewRuleOf(rubric).raters === 1;
   const askToDismiss = () => ({ title: `Take ${name} off the queue?`, body: 'You have read it, and it needs no score from you.', action: 'Take it off' });
 
   const others = review.ratings.filter(({ rater }) => !isOwnName(rater));
@@ -66,7 +77,8 @@ export async function deskView(visit) {
         && card('Scores so far', essay.score != null && note(`The final score is ${points(essay.score)}.`), ratingRows(others)),
     }),
     can('write') && scoreBar({
-      id, name, prompt: rubric, suggestion: essay.predicted_score, ratings: review.ratings, isBlind: review.blind, takesFocus: true, action: 'Save and next', then: next,
+      id, name, prompt: rubric, suggestion: essay.score == null ? essay.predicted_score : null, accept: mayAccept && accept,
+      ratings: review.ratings, isBlind: review.blind, takesFocus: true, action: 'Save and next', then: next,
       beside: [actionButton('Skip', skipEssay), h('small', { class: 'key-hint' }, h('kbd', {}, 'Enter'), essay.predicted_score && essay.score == null ? ' takes the suggestion' : ' saves')],
     }),
   ];

@@ -1,7 +1,7 @@
 // The page for a student, alone or with the whole class's. It shows what the service says a student may see, and no more.
 /** @import { Visit } from '../lib/navigation.js' */
 /** @import { Feedback, Item, Standing } from '../lib/types.js' */
-import { itemInWords } from '../essay/items.js';
+import { itemInWords, placesOf } from '../essay/items.js';
 import { prose } from '../essay/prose.js';
 import { shownText, widened } from '../essay/text.js';
 import { get, getAll, path } from '../lib/api.js';
@@ -41,14 +41,14 @@ const gradeCard = ({ grade, comments }) => card('Your grade',
 const languageCard = ({ errors }) => errors.length > 0 && card('Your English',
   note('A program found these. It does not find every error.'),
   h('div', { class: 'error-kinds' }, errors.map(({ title, items }) => h('div', {},
-    h('h3', {}, `${title}: ${items.length}`),
+    h('h3', {}, `${title}: ${items.flatMap(placesOf).length}`),
     list(items.slice(0, MOST_OF_A_KIND)),
     items.length > MOST_OF_A_KIND && note('Also: ', items.slice(MOST_OF_A_KIND).map(({ quote, fix }) => `${quote} → ${fix}`).join(', '))))));
 
 /** @param {Feedback} page */
 function markedEssay({ text, format, marks, errors }) {
   const shown = shownText(text ?? '', format ?? undefined);
-  const spansOf = (/** @type {Item[]} */ items) => items.flatMap(({ essay }) => (essay ? [widened(shown, essay)] : []));
+  const spansOf = (/** @type {Item[]} */ items) => items.flatMap(placesOf).map((span) => widened(shown, span));
   const kinds = Object.entries(MARKS).map(([kind, name]) => ({ kind, name, spans: spansOf(marks.filter(({ id }) => id.startsWith(kind))) })).filter(({ spans }) => spans.length);
   const styles = { ...Object.fromEntries(kinds.map(({ kind, spans }) => [`underlined ${kind}`, spans])), slip: spansOf(errors.flatMap(({ items }) => items)) };
   const reworded = marks.filter((mark) => mark.reworded);
