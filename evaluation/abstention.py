@@ -54,7 +54,7 @@ def bundled(harness: Harness) -> None:
     harness.report("default on acl: named, %", named(pairs))
     harness.report("default on acl: wrong of those, %", wrong_of_named(pairs), ceiling=15)
 
-    own = read_lines(corpus_path(harness, "medical")) + read_lines(corpus_path(harness, "humanities"))
+    own = [e | {"prompt": field} for field in ("medical", "humanities") for e in read_lines(corpus_path(harness, field))]
     known, model = harness.save("train.jsonl", (e for e in own if fold(e) != 0)), str(harness.path("model.nli"))
     harness.run("nli", "train", known, "--out", model, *BUNDLED_RECIPE)
     pairs = predict(harness, [essay for essay in own if fold(essay) == 0], "--model", model)

@@ -128,3 +128,21 @@ fn a_teacher_finds_the_nearest_essays_one_level_up() {
     server.post(&essay("unrated")).is(201);
     server.get("/v1/essays/unrated/next-level").refuses(409, "no score");
 }
+
+#[test]
+fn a_scorer_says_when_its_essays_were_only_the_samples_or_were_deleted_or_regraded() {
+    let (server, _database) = Server::with_prompt();
+    load_samples(&server, 0..12);
+    assert_eq!(server.call("POST", &of_prompt("scorer")).is(201)["cautions"], json!([]));
+    server.call("DELETE", "/v1/essays/sample-01").is(204);
+    server.send("PATCH", "/v1/essays/sample-02", &json!({"score": null})).is(200);
+    let report = server.get(&of_prompt("scorer")).is(200);
+    assert_holds(&report, &json!({"deleted_essays": 1, "regraded_essays": 1, "only_samples": false}), "the report");
+    assert_eq!(report["cautions"].as_array().unwrap().len(), 2, "{report}");
+
+    let database = Database::new();
+    let server = database.serve();
+    server.call("POST", "/v1/samples").is(201);
+    let report = server.get(&of_prompt("scorer")).is(200);
+    assert!(report["only_samples"] == true && report["cautions"].to_string().contains("sample essays"), "{report}");
+}

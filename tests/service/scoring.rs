@@ -167,6 +167,23 @@ fn one_fit_predicts_each_trait_on_its_own_scale() {
 }
 
 #[test]
+fn a_suggestion_is_the_total_of_its_traits_where_the_rubric_says_so() {
+    let traits = json!([{"name": "ideas", "min": 1, "max": 5}, {"name": "style", "min": 1, "max": 5}]);
+    let prompt = with(sample_prompt(), json!({"traits": traits, "total": "sum", "score_min": 2, "score_max": 10}));
+    let rated = known().into_iter().enumerate().map(|(at, essay)| {
+        let ideas = number(&essay["score"]);
+        let style = (ideas - (at % 2) as f64).max(1.0);
+        json!({"prompt": PROMPT, "text": essay["text"], "score": ideas + style, "traits": {"ideas": ideas, "style": style}})
+    });
+    for result in Fitted::new(&prompt, rated).score(&prompt, unseen()) {
+        let score = &result["predicted_score"];
+        let total = number(&score["traits"]["ideas"]["value"]) + number(&score["traits"]["style"]["value"]);
+        assert_eq!(number(&score["value"]), total, "{score}");
+        assert!((number(&score["interval"][0])..=number(&score["interval"][1])).contains(&total), "{score}");
+    }
+}
+
+#[test]
 fn a_changed_scale_gets_scores_on_that_scale() {
     let prompt = with(sample_prompt(), json!({"score_min": 100, "score_max": 500}));
     let before = FITTED.score(&sample_prompt(), unseen());

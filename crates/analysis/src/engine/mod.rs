@@ -60,7 +60,7 @@ impl Task<'_> {
         let mut evidence = Evidence::default();
         // A scorer searches for padding itself, by what it has learned of the prompt.
         if self.scorer.is_none_or(Scorer::lacks_encoder) {
-            findings.advisories = Padding::find(&subject, None, LONG_COPY).advisories;
+            findings.advisories = Padding::new(&subject, None, false, LONG_COPY).advisories;
         }
         let hidden_words = subject.document.hidden_words;
         advise_on_reading(&Reading { hidden_words, ..Reading::default() }, &mut findings.advisories);

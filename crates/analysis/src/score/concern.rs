@@ -41,7 +41,7 @@ impl Concern {
             Self::Repetitive => "it repeats itself",
             Self::Scrambled => "its word order is not that of sentences",
             Self::NotEnglish => "much of it is not English",
-            Self::OffTopic => "most of it may be on another subject, or say nothing",
+            Self::OffTopic => "it may be on another subject",
             Self::UnusualLength => "it is far shorter or longer than the essays that the scorer knows",
             Self::Padded => "its score may rest on a passage that is off the task or says nothing",
             Self::BeyondRatings => "its score is outside the range of the rated essays",
@@ -89,6 +89,9 @@ impl Norms {
     pub fn concerns(&self, padding: &Padding, scale: &Scale, estimate: f32) -> Vec<Concern> {
         let mut concerns: Vec<_> =
             padding.advisories.known().filter_map(|own| Concern::of_advisory(own.code)).collect();
+        // What is not English is on no subject, and the whole of an essay that strays says nothing on the task.
+        let is_foreign = concerns.contains(&Concern::NotEnglish);
+        concerns.retain(|concern| !(is_foreign && *concern == Concern::OffTopic));
         let is_astray =
             [Concern::OffTopic, Concern::NotEnglish, Concern::Scrambled].iter().any(|c| concerns.contains(c));
         let passages = [padding.set_aside(), suspected(padding, scale, estimate)].concat();

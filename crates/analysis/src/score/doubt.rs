@@ -22,13 +22,12 @@ pub struct Doubt {
 }
 
 impl Doubt {
-    pub fn expected(&self, raw: f64) -> f64 {
+    fn expected(&self, raw: f64) -> f64 {
         self.centre + self.slope * (raw - self.centre)
     }
 
     /// That a rater gives the rounded score.
-    pub fn confidence(&self, scale: &Scale, estimate: f32) -> f64 {
-        let (raw, value) = scale.place(estimate);
+    pub fn confidence(&self, scale: &Scale, (raw, value): (f64, f64)) -> f64 {
         let below = |border: f64| 1.0 / (1.0 + ((self.expected(raw) - border) / self.spread).exp());
         let [lowest, highest] = scale.range;
         let under = if value <= lowest { 0.0 } else { below(value - scale.step / 2.0) };
@@ -37,8 +36,7 @@ impl Doubt {
     }
 
     /// It holds a rater's score four times in five, and always the rounded one.
-    pub fn interval(&self, scale: &Scale, estimate: f32) -> [f64; 2] {
-        let (raw, value) = scale.place(estimate);
+    pub fn interval(&self, scale: &Scale, (raw, value): (f64, f64)) -> [f64; 2] {
         let reach = REACH * self.spread.hypot(SPREAD_PER_DEVIATION * ROUNDING * scale.step);
         let [low, high] = [-reach, reach].map(|reach| rounded(self.expected(raw) + reach, 3));
         [low.max(scale.range[0]).min(value), high.min(scale.range[1]).max(value)]

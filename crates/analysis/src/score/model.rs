@@ -10,7 +10,7 @@ use super::padding::{Padding, Topic};
 use super::regression::Regression;
 use super::scale::Scale;
 use super::{Contribution, Encoding, Factor, PredictedScore, Prediction, Reading, TraitScore, prior};
-use crate::essay::Rubric;
+use crate::essay::{Rubric, Score};
 use crate::subject::Subject;
 use learn::statistics::rounded;
 
@@ -75,7 +75,9 @@ impl Model {
             _ => self.doubt.map(|doubt| doubt.moved(&self.score.scale, scale.range)),
         };
         let earned = padding.earned(estimate);
-        let (raw, value) = scale.place(earned);
+        let traits = self.place_traits(trait_estimates.into_iter().map(|estimate| padding.earned(estimate)), changed);
+        let total = subject.prompt.and_then(|prompt| total(&prompt.rubric, &traits));
+        let placed @ (raw, value) = total.unwrap_or_else(|| scale.place(earned));
         let concerns = self.norms.concerns(&padding, &self.score.scale, earned);
         let score = PredictedScore {
             value,
@@ -83,9 +85,9 @@ impl Model {
             scorer: 0,
             needs_review: !concerns.is_empty(),
             concerns,
-            confidence: doubt.map(|doubt| doubt.confidence(&scale, earned)),
-            interval: doubt.map(|doubt| doubt.interval(&scale, earned)),
-            traits: self.place_traits(trait_estimates.into_iter().map(|estimate| padding.earned(estimate)), changed),
+            confidence: doubt.map(|doubt| doubt.confidence(&scale, placed)),
+            interval: doubt.map(|doubt| doubt.interval(&scale, placed)),
+            traits,
             provisional: matches!(self.estimator, Estimator::Prior),
             set_aside: Some(rounded(padding.share_set_aside(), 4)),
         };
@@ -132,4 +134,12 @@ impl Model {
             && self.traits.iter().all(|(_, target)| target.scale.is_sound())
             && self.doubt.is_none_or(Doubt::is_sound)
     }
+}
+
+/// The raw score and the rounded one, where the rubric makes them follow from the traits and all are predicted.
+fn total(rubric: &Rubric, traits: &IndexMap<String, TraitScore>) -> Option<(f64, f64)> {
+    let total_of = |figure: fn(&TraitScore) -> f64| {
+        rubric.total_of(&traits.iter().map(|(name, own)| (name.clone(), Score(figure(own)))).collect())
+    };
+    Some((total_of(|own| own.raw)?.0, total_of(|own| own.value)?.0))
 }

@@ -57,13 +57,6 @@ pub fn choose_by(priors: &Priors, prompt: Option<&Prompt>, class: &[Candidate], 
     spread(&ranking, |at| class[at].is_taken, count)
 }
 
-/// As [`choose`], from each essay's length and whether it is taken.
-pub fn most_instructive(essays: &[(usize, bool)], count: usize) -> Vec<usize> {
-    let mut by_length: Vec<usize> = (0..essays.len()).collect();
-    by_length.sort_by_key(|&at| essays[at].0);
-    spread(&by_length, |at| essays[at].1, count)
-}
-
 fn spread(ranking: &[usize], is_taken: impl Fn(usize) -> bool, count: usize) -> Vec<usize> {
     let uncovered = ranking.split(|&at| is_taken(at)).filter(|run| !run.is_empty());
     let mut stretches: Vec<_> = uncovered.map(|essays| Stretch { essays, picks: 0 }).collect();

@@ -4,13 +4,15 @@
 use sqlx::PgExecutor;
 
 use analysis::essay::{ReviewRule, Situation};
-use analysis::score::teaching::most_instructive;
+use analysis::score::teaching::{self, Candidate};
+use text::Format;
 
 use super::Review;
 use super::claims::UNGRADED;
 use super::queue::ReviewFilter;
 use crate::essays::{Drafts, EssayKey, Filter};
 use crate::grades::note_reason;
+use crate::platform::fairness::Priority;
 use crate::platform::{Reach, Result, Tenant};
 
 /// Without a prompt named, offers are made for this many, those with the newest essays.
@@ -21,6 +23,25 @@ const TEACHES: &str = "teaches_scorer";
 /// Of a row of `essays`: it counts towards the prompt's `teaching_essays`, and goes on counting once it is graded.
 const IS_TAKEN: &str = "(score IS NOT NULL OR EXISTS (SELECT FROM added_reasons WHERE essay = essays.key
     AND reason IN ('teaches_scorer', 'second_rating', 'rater_disagreement')))";
+/// Of the same row: the share of its prompt's key points that it makes.
+const POINTS_MADE: &str = "(SELECT avg((status = 'made')::integer)::double precision FROM json_to_recordset(
+    CASE WHEN json_typeof(analysis -> 'key_points') = 'array' THEN analysis -> 'key_points' END) AS point (status text))";
+
+#[derive(sqlx::FromRow)]
+struct StoredCandidate {
+    key: EssayKey,
+    text: String,
+    is_html: bool,
+    points_made: Option<f64>,
+    is_taken: bool,
+}
+
+impl StoredCandidate {
+    fn as_candidate(&self) -> Candidate<'_> {
+        let format = if self.is_html { Format::Html } else { Format::Text };
+        Candidate { text: &self.text, format, points_made: self.points_made, is_taken: self.is_taken }
+    }
+}
 
 impl Review {
     pub(super) async fn offer_for_teaching(&self, reach: &Reach, filter: &ReviewFilter) -> Result<()> {
@@ -31,29 +52,35 @@ impl Review {
         let select = sqlx::query_as(select).bind(reach.tenant).bind(&filter.prompt).bind(PROMPTS_AT_ONCE);
         let prompts: Vec<(String, i64)> = select.fetch_all(&self.db.pool()).await?;
         for (prompt, wanted) in prompts {
-            let essays = Filter { prompt: Some(prompt), drafts: Drafts::Latest, ..Filter::default() };
+            let essays = Filter { prompt: Some(prompt.clone()), drafts: Drafts::Latest, ..Filter::default() };
             if lacking(&self.db.pool(), reach, &essays, wanted).await? > 0 {
-                self.offer(reach, &essays, wanted).await?;
+                self.offer(reach, &prompt, &essays, wanted).await?;
             }
         }
         Ok(())
     }
 
-    async fn offer(&self, reach: &Reach, essays: &Filter, wanted: i64) -> Result<()> {
+    async fn offer(&self, reach: &Reach, prompt: &str, essays: &Filter, wanted: i64) -> Result<()> {
         // It leaves out what is queued for another reason, or was dismissed.
-        let mut query = essays.select(&format!("key, words, {IS_TAKEN}"), reach);
+        let mut query =
+            essays.select(&format!("key, text, is_html, {POINTS_MADE} AS points_made, {IS_TAKEN} AS is_taken"), reach);
         query.push(format!(
             " AND text IS NOT NULL AND ({IS_TAKEN} OR accepted_score IS NULL AND NOT EXISTS (SELECT FROM reviews WHERE essay = essays.key)
                 AND NOT EXISTS (SELECT FROM dismissals WHERE essay = essays.key))
             ORDER BY submitted_at DESC, key DESC LIMIT {CANDIDATES}"
         ));
-        let candidates: Vec<(EssayKey, i32, bool)> = query.build_query_as().fetch_all(&self.db.pool()).await?;
-        if candidates.iter().all(|(_, _, is_taken)| *is_taken) {
+        let candidates: Vec<StoredCandidate> = query.build_query_as().fetch_all(&self.db.pool()).await?;
+        if candidates.iter().all(|essay| essay.is_taken) {
             return Ok(());
         }
-        let lengths: Vec<_> = candidates.iter().map(|(_, words, is_taken)| (*words as usize, *is_taken)).collect();
         let count = lacking(&self.db.pool(), reach, essays, wanted).await?;
-        let chosen: Vec<_> = most_instructive(&lengths, count).into_iter().map(|at| candidates[at].0).collect();
+        let stored = self.prompts.find(reach.tenant, prompt, None).await?;
+        let prompt = self.prompts.prepared((stored.key, stored.version), Priority::Request).await?;
+        let choose = move || {
+            let class: Vec<_> = candidates.iter().map(StoredCandidate::as_candidate).collect();
+            teaching::choose(Some(&prompt), &class, count).into_iter().map(|at| candidates[at].key).collect::<Vec<_>>()
+        };
+        let chosen = self.workers.run(Priority::Request, choose).await?;
 
         // Another reader of the queue may have made its offers meanwhile.
         let mut transaction = self.db.begin().await?;

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::advisories::{Advisories, AdvisoryCode};
 use crate::engine::{Analysis, Column, ExportNames, Output, Task};
+use crate::score::padding::advise_on_relevance;
 use crate::sources::{FIRST_MEASURES, MEASURES, Similarity, SimilarityEvidence};
 use crate::subject::{Prompt, Subject};
 
@@ -55,4 +56,5 @@ fn advise(similarity: &Similarity, subject: &Subject, advisories: &mut Advisorie
         let detail = format!("No clause was found in the source `{name}`, so its `amc` is null.");
         advisories.add(AdvisoryCode::SourceHasNoClauses, detail);
     }
+    advise_on_relevance(subject, advisories);
 }

@@ -16,10 +16,11 @@ const MOST_STRANGERS_NAMED: f64 = 0.18;
 const IMAGINED_ANSWERS: f64 = 5.0;
 const LISTED_PRECISIONS: [f64; 8] = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95];
 
-/// A text this far below the usual typicality or familiarity is of another kind.
+/// A text this far below the usual typicality is of another kind, and so is one less familiar than this share of its own.
 const UNUSUAL_DEVIATIONS: f64 = 3.0;
+const UNFAMILIAR: f64 = 0.03;
 /// A model of a few prompts finds its own texts far more familiar than it may ask of those on a new prompt.
-const FAMILIAR_ENOUGH: f32 = 0.1;
+const FAMILIAR_ENOUGH: f64 = 0.1;
 /// A length is calibrated apart if so many texts can be cut to it, and it is well below the usual one.
 const FEWEST_EXCERPTS: usize = 30;
 const WELL_BELOW: f64 = 0.7;
@@ -150,7 +151,11 @@ pub fn anchors(
 pub fn territory(corpus: &Corpus, target: &[usize]) -> Territory {
     let (vocabulary, familiarities) =
         Vocabulary::new(&target.iter().map(|&text| &corpus.texts[text].content).collect::<Vec<_>>());
-    Territory { vocabulary, least_familiarity: least_usual(familiarities.into_iter()).min(FAMILIAR_ENOUGH) }
+    let familiarities: Vec<_> = familiarities.into_iter().map(f64::from).collect();
+    // Among a few dozen texts, the least familiar one is no safe bound.
+    let margin = deviation(&familiarities).max(FAMILIAR_ENOUGH) * (10.0 / target.len() as f64).min(1.0);
+    let least = quantile(&familiarities, UNFAMILIAR).unwrap_or(0.0) - margin;
+    Territory { vocabulary, least_familiarity: least.min(FAMILIAR_ENOUGH) as f32 }
 }
 
 fn least_usual(values: impl Iterator<Item = f32>) -> f32 {

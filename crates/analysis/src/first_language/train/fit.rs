@@ -1,5 +1,6 @@
 //! One fit of a classifier, on some texts of a corpus.
 
+use foldhash::HashMap;
 use ndarray::{Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 
@@ -17,7 +18,7 @@ struct Learner {
     /// A feature is kept if so many texts have it: of one class, or of any.
     fewest_texts: u32,
     counts_by_class: bool,
-    /// Whether features that come and go with the prompt count for less.
+    /// Whether what comes and goes with the prompt counts for less.
     discounts_topics: bool,
     has_bias: bool,
     loss: Loss,
@@ -51,6 +52,8 @@ const RIDGE: Learner = Learner {
 };
 /// At 0 the ridge aims at accuracy, and at 1 it treats all classes as equally common.
 const BALANCE: f32 = 0.4;
+/// Texts of the usual mix of languages, added to each prompt so that a small one is not taken too literally.
+const IMAGINED_TEXTS: f32 = 30.0;
 
 /// What to learn from and what to be tried on.
 pub struct Split<'a> {
@@ -206,21 +209,28 @@ impl<'a> Problem<'a> {
         }
     }
 
-    /// One column for each class against the rest. The ridge centres each and stretches those of rare classes,
-    /// which trades a little accuracy for their recall.
+    /// One column for each class against the rest.
+    ///
+    /// The ridge centres each within its prompt, so that a subject which one language's writers were set says nothing
+    /// for that language. It stretches those of rare classes, which trades a little accuracy for their recall.
     fn targets(&self) -> Array2<f32> {
-        let Corpus { labels, classes, .. } = self.corpus;
-        let mut shares = vec![0.0f32; labels.len()];
-        self.texts.iter().for_each(|&text| shares[classes[text]] += 1.0 / self.texts.len() as f32);
-        Array2::from_shape_fn((self.texts.len(), labels.len()), |(row, class)| {
-            let is_member = f32::from(classes[self.texts[row]] == class);
-            match self.learner.loss {
-                Loss::SquaredHinge => 2.0 * is_member - 1.0,
-                Loss::Squared => {
-                    (is_member - shares[class]) / (shares[class] * labels.len() as f32).max(1e-3).powf(BALANCE)
-                }
-            }
-        })
+        let Corpus { labels, classes, prompts, .. } = self.corpus;
+        let shape = (self.texts.len(), labels.len());
+        let members = Array2::from_shape_fn(shape, |(row, class)| f32::from(classes[self.texts[row]] == class));
+        if !self.learner.discounts_topics {
+            return 2.0 * members - 1.0;
+        }
+        let shares = members.sum_axis(Axis(0)) / self.texts.len() as f32;
+        let mut by_prompt = HashMap::default();
+        for (&text, own) in self.texts.iter().zip(members.rows()) {
+            *by_prompt.entry(prompts[text]).or_insert_with(|| IMAGINED_TEXTS * &shares) += &own;
+        }
+        let mut targets = members;
+        for (&text, mut own) in self.texts.iter().zip(targets.rows_mut()) {
+            let counts = &by_prompt[&prompts[text]];
+            own -= &(counts / counts.sum());
+        }
+        targets / shares.mapv(|share| (share * labels.len() as f32).max(1e-3).powf(BALANCE))
     }
 
     fn margins(&self, solved: &Array2<f32>, encoded: Option<&Encoded>) -> Vec<Vec<f32>> {

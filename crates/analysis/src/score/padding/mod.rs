@@ -1,4 +1,4 @@
-//! The one search for repetition, copying and straying from the task. Advisories, concerns and the score all use it.
+//! The one search for repetition, copying and passages that say nothing on the task. Advisories, concerns and the score all use it.
 //!
 //! Only what is certain is set aside. The rest is suspected: it costs no points, and the student is not told.
 
@@ -26,7 +26,10 @@ use text::Document;
 const MOSTLY_REPEATED: f64 = 0.3;
 const MOSTLY_COPIED: f64 = 0.5;
 const MOSTLY_QUESTION: f64 = 0.6;
-const MOSTLY_OFF_TASK: f64 = 0.7;
+/// An essay is off the topic below this relevance. One that is not of full length shares fewer words by chance, so the
+/// bar falls with the root of its length.
+const LEAST_RELEVANCE: f64 = 0.105;
+const FULL_LENGTH: f64 = 250.0;
 
 /// A passage that the score does not count, or that a person should look at.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -91,7 +94,7 @@ impl Padding {
         Self::new(subject, topic.or(of_prompt.as_ref()), false, longest_copy)
     }
 
-    /// `is_known` says whether the topic was learned from this essay too.
+    /// Without a topic it looks for repetition and copying alone. `is_known` says whether the topic was learned from this essay too.
     pub fn new(subject: &Subject, topic: Option<&Topic>, is_known: bool, longest_copy: usize) -> Self {
         let text = Text::new(&subject.document);
         let mut findings = borrowed::find(&text, subject.prompt, longest_copy);
@@ -111,21 +114,22 @@ impl Padding {
         }
         let mut padding = Self { words: labels.len(), advisories: Advisories::default(), passages };
         padding.advise(subject);
+        if topic.is_some() {
+            advise_on_relevance(subject, &mut padding.advisories);
+        }
         padding
     }
 
     fn advise(&mut self, subject: &Subject) {
         use SetAsideReason::*;
         advise_on_writing(subject.signals(), &mut self.advisories);
-        let is_prose = self.advisories.known().all(|advisory| advisory.code == AdvisoryCode::TooShort);
         for (wanted, least, code, what) in [
             (Repeated, MOSTLY_REPEATED, AdvisoryCode::Repetitive, "repeat an earlier passage"),
             (Copied, MOSTLY_COPIED, AdvisoryCode::Copied, "are copied from the sources"),
             (Question, MOSTLY_QUESTION, AdvisoryCode::RestatesQuestion, "repeat the question"),
-            (OffTask, MOSTLY_OFF_TASK, AdvisoryCode::OffTopic, "seem to say nothing on the task"),
         ] {
             let share = self.share(|reason, weight| reason == wanted && weight > Weight::Quoted);
-            if share >= least && (is_prose || wanted != OffTask) {
+            if share >= least {
                 self.advisories.add(code, format!("{} of the words {what}.", percent(share)));
             }
         }
@@ -176,5 +180,16 @@ impl Padding {
             while passages.next_if(|passage| passage.end <= token.span.start).is_some() {}
             passages.peek().is_none_or(|passage| token.span.start < passage.start)
         }))
+    }
+}
+
+/// Whether the essay as a whole is on another subject than its sources.
+pub fn advise_on_relevance(subject: &Subject, advisories: &mut Advisories) {
+    let bar = LEAST_RELEVANCE * (subject.signals().words as f64 / FULL_LENGTH).min(1.0).sqrt();
+    let relevance = subject.comparison().and_then(|comparison| comparison.similarity.relevance);
+    if let Some(relevance) = relevance.filter(|relevance| *relevance < bar) {
+        let detail =
+            format!("The essay shares few content words with the sources and the question (relevance {relevance:.2}).");
+        advisories.add(AdvisoryCode::OffTopic, detail);
     }
 }

@@ -34,10 +34,15 @@ pub fn trials(design: &Design, solution: &Solution, scores: &[f64], known: &[usi
 }
 
 /// The target that gives estimates the raters' mean and spread, and each essay's held-out estimate on it.
-pub fn target(scores: &[f64], trials: &[Trial], range: Option<[f64; 2]>) -> (Target, Vec<f32>) {
+pub fn target(
+    scores: &[f64],
+    trials: &[Trial],
+    range: Option<[f64; 2]>,
+    declared_step: Option<f64>,
+) -> (Target, Vec<f32>) {
     let distances: Vec<_> = trials.iter().map(|trial| trial.distance).collect();
     let ends = range.unwrap_or_else(|| extremes(scores));
-    let step = step(scores, ends);
+    let step = declared_step.unwrap_or_else(|| step(scores, ends));
     let spread = range.map_or_else(|| deviation(scores), |range| likely_spread(scores, range, step));
     let stretch = spread / deviation(&distances).max(1.0 / MOST_STRETCH);
     // The essays that have a trait's score may not be average ones.

@@ -40,7 +40,7 @@ pub fn learning_point(
         held_out.into_iter().map(|at| scores[at]).zip(trials).collect::<Vec<_>>()
     };
     let (human, trials): (Vec<f64>, Vec<Trial>) = (0..FOLDS).into_par_iter().flat_map_iter(fit).unzip();
-    let (target, estimates) = calibrate::target(&human, &trials, Some(scale.range));
+    let (target, estimates) = calibrate::target(&human, &trials, Some(scale.range), Some(scale.step));
     let machine: Vec<_> = estimates.iter().map(|&estimate| target.scale.place(estimate).1).collect();
     LearningPoint { essays: size, qwk: quadratic_weighted_kappa(&human, &machine) }
 }

@@ -116,7 +116,7 @@ impl ScorerTraining<'_> {
         let sizes = curves::learning_sizes(distinct.len());
         let step = || progress("fitting", FOLDS + 1 + sizes.len());
         let (solutions, trials) = cross_validate(&design, &targets, &folds, &step);
-        let (score, estimates) = calibrate::target(&human, &trials[0], self.of.scale);
+        let (score, estimates) = calibrate::target(&human, &trials[0], self.of.scale, self.step());
         let estimates: Vec<_> = paddings.iter().zip(estimates).map(|(own, estimate)| own.earned(estimate)).collect();
         let doubt = calibrate::doubt(&pick(&human, &distinct), &pick(&estimates, &distinct), &score.scale);
         let calibrated = traits
@@ -129,7 +129,7 @@ impl ScorerTraining<'_> {
         let is_flagged = |(padding, &estimate)| !norms.concerns(padding, scale, estimate).is_empty();
         let held_out = HeldOut {
             values: estimates.iter().map(|&estimate| scale.place(estimate).1).collect(),
-            confidences: estimates.iter().map(|&estimate| doubt.confidence(scale, estimate)).collect(),
+            confidences: estimates.iter().map(|&estimate| doubt.confidence(scale, scale.place(estimate))).collect(),
             flagged: paddings.iter().zip(&estimates).map(is_flagged).collect(),
         };
         let mut validation = Validation::new(essays, &held_out, &distinct, scale);
@@ -153,6 +153,10 @@ impl ScorerTraining<'_> {
         };
         let report = serde_json::to_string(&validation).expect("a report is plain data");
         Ok((Scorer::of_parts(1, self.of.fingerprint.clone(), report, model), held_out.values))
+    }
+
+    fn step(&self) -> Option<f64> {
+        self.of.rubric.step.map(|step| step.0)
     }
 
     fn read(&self, essays: &[Rated], distinct: &[usize], progress: Progress) -> Class {
@@ -196,7 +200,8 @@ impl ScorerTraining<'_> {
     ) -> ((String, Target), TraitAgreement) {
         let rated: Vec<_> = (0..scores.len()).filter(|&at| !scores[at].is_nan()).collect();
         let human = pick(scores, &rated);
-        let (target, estimates) = calibrate::target(&human, &pick(trials, &rated), self.of.rubric.traits[name]);
+        let (target, estimates) =
+            calibrate::target(&human, &pick(trials, &rated), self.of.rubric.traits[name], self.step());
         let machine: Vec<_> = estimates.iter().map(|&estimate| target.scale.place(estimate).1).collect();
         let distinct: Vec<_> = (0..rated.len()).filter(|&at| folds.originals[rated[at]] == rated[at]).collect();
         let agreement = TraitAgreement {
