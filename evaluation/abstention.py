@@ -7,7 +7,7 @@ from language import by_paper, corpus, corpus_path, cross_validate
 
 Pairs = list[tuple[Record, Record]]
 SCHOOL = ("asap", "persuade", "asap-open", "ellipse")
-BUNDLED_RECIPE = ("--recipe", "words", "--min-essays", "16", "--max-features", "60000")
+BUNDLED_RECIPE = ("--recipe", "words", "--min-essays", "16", "--max-features", "60000", "--precision", "0.98")
 
 
 def predict(harness: Harness, essays: list[Record], *options: str) -> Pairs:
@@ -54,7 +54,9 @@ def bundled(harness: Harness) -> None:
     harness.report("default on acl: named, %", named(pairs))
     harness.report("default on acl: wrong of those, %", wrong_of_named(pairs), ceiling=15)
 
-    own = [e | {"prompt": field} for field in ("medical", "humanities") for e in read_lines(corpus_path(harness, field))]
+    own = [
+        e | {"prompt": field} for field in ("medical", "humanities") for e in read_lines(corpus_path(harness, field))
+    ]
     known, model = harness.save("train.jsonl", (e for e in own if fold(e) != 0)), str(harness.path("model.nli"))
     harness.run("nli", "train", known, "--out", model, *BUNDLED_RECIPE)
     pairs = predict(harness, [essay for essay in own if fold(essay) == 0], "--model", model)

@@ -9,7 +9,7 @@ journey('a scorer is fitted, compared, put in use and rolled back', {}, async (t
   const offered = (name) => page.getByRole('button', { name }).count();
   await addPrompt('fitted', scored(0, 4));
   await visit('prompts/fitted?tab=scorer');
-  await see('It needs 10 graded essays, and there are 4.');
+  await see('It needs 6 graded essays, and there are 4.');
   assert.equal(await offered(/Fit|Score the essays|Roll back/), 0);
 
   for (const essay of scored(4, 14)) await api('POST', '/essays', essay);

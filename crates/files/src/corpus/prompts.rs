@@ -10,13 +10,16 @@ use super::decode::Text;
 use super::{CorpusError, Fault, values};
 use analysis::essay::{Invalid, Limits, PromptSpec, check_name};
 
-const FIELDS: [&str; 10] = [
+const FIELDS: [&str; 13] = [
     "title",
     "instructions",
     "sources",
     "contrast",
     "score_min",
     "score_max",
+    "score_step",
+    "levels",
+    "total",
     "key_points",
     "traits",
     "provisional_scores",
@@ -53,7 +56,7 @@ fn prompt(mut item: Value, limits: &Limits) -> Result<(String, PromptSpec), Inva
     check_name("id", &id)?;
     keep_known(&mut item, &FIELDS);
     let traits = item.get_mut("traits").and_then(Value::as_array_mut);
-    traits.into_iter().flatten().for_each(|own| keep_known(own, &["name", "min", "max"]));
+    traits.into_iter().flatten().for_each(|own| keep_known(own, &["name", "min", "max", "weight", "levels"]));
     item.get_mut("sources")
         .and_then(Value::as_array_mut)
         .into_iter()

@@ -48,18 +48,21 @@ export function suggestionCard(essay, prompt, reader) {
   const { value, interval, confidence, provisional, traits = {} } = predicted;
   const range = scale(prompt?.score_min, prompt?.score_max);
   const byReason = [...Map.groupBy(setAsideIn(essay), ({ reason }) => reason)];
+  const suspected = [...Map.groupBy(essay.evidence?.predicted_score?.flatMap((part) => part.suspected ?? []) ?? [], ({ reason }) => reason)];
   const outdated = essay.advisories.some(({ code }) => code === 'scorer_outdated');
   return card('Suggested score',
     h('p', { class: 'suggestion' }, h('strong', {}, points(value)), range && h('span', { class: 'note' }, `on a scale of ${range}`),
       provisional && badge('Provisional', 'warning')),
     interval && note(`Four times in five, a rater’s score lies from ${points(Number(interval[0].toFixed(1)))} to ${points(Number(interval[1].toFixed(1)))}.`,
       confidence != null && ` The chance of exactly ${points(value)} is ${percent(confidence)}.`),
-    provisional && note('A rough guess from general qualities of writing, not from your scores.'),
-    outdated && note('The prompt has changed since its scorer was fitted.'),
+    provisional && note(`A rough guess from ${essay.key_points?.length ? 'the key points made' : 'general qualities of writing'}, not from your scores.`),
+    outdated && note('The prompt, or essaylens itself, has changed since its scorer was fitted.'),
     Object.keys(traits).length > 0 && h('dl', { class: 'trait-scores' }, Object.entries(traits).map(([name, trait]) =>
       h('div', { class: 'spread' }, h('dt', {}, words(name)), h('dd', {}, points(trait.value))))),
     byReason.map(([reason, passages]) => pointing(
-      `Not counted, in italics: ${counted(sum(passages.map((passage) => passage.words)), 'word')} ${SET_ASIDE[reason] ?? ''}.`, passages, reader)));
+      `Not counted, in italics: ${counted(sum(passages.map((passage) => passage.words)), 'word')} ${SET_ASIDE[reason] ?? ''}.`, passages, reader)),
+    suspected.map(([reason, passages]) => pointing(
+      `Counted, but worth a look: ${counted(sum(passages.map((passage) => passage.words)), 'word')} ${SET_ASIDE[reason] ?? ''}.`, passages, reader)));
 }
 
 /** @param {Essay} essay */

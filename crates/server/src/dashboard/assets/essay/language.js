@@ -4,22 +4,13 @@ import { language, percent } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
 import { card, facts, link, note, notice } from '../ui/blocks.js';
 
-/** @type {Record<string, string>} */
-const ABSTENTIONS = {
-  too_short: 'the essay is too short',
-  not_english: 'the essay does not read as English',
-  unlike_training_text: 'the essay is unlike those that the model learned from',
-  other_language: 'it seems to be none of the languages that the model knows',
-  unsure: 'no language stands out',
-};
-
 export const languageCaution = () =>
   notice('warning', 'For research only.', 'An estimated first language never affects a score, and must not be used for decisions about a person.');
 
-/** @param {NativeLanguage} prediction */
-function verdict({ language: label, abstained }) {
-  return label ? language(label) : `No answer: ${ABSTENTIONS[abstained ?? ''] ?? ABSTENTIONS.unsure}.`;
-}
+const eitherOf = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
+/** Empty where the model had nothing to say. @param {NativeLanguage} prediction */
+const verdict = ({ language: label, candidates = [] }) => (label ? language(label) : eitherOf.format(candidates.map(language)));
 
 /** @param {NativeLanguage} prediction */
 function likeliest({ probabilities }) {
@@ -29,8 +20,11 @@ function likeliest({ probabilities }) {
 
 /** @param {Essay} essay */
 export function languageCard({ l1, native_language: prediction }) {
-  return (l1 || prediction) && card('First language',
-    facts(['Declared', l1 ? language(l1) : 'Not declared'], ['Estimated', prediction && verdict(prediction)]),
-    prediction?.language && [likeliest(prediction), languageCaution()],
-    prediction && note(link(href('models', `${prediction.model}@${prediction.version}`), 'About the model that was used')));
+  const estimate = prediction && verdict(prediction);
+  return Boolean(l1 || estimate) && card('First language',
+    facts(['Declared', l1 ? language(l1) : null], [prediction?.language ? 'Estimated' : 'Not sure, but probably', estimate || null]),
+    prediction && estimate !== '' && [
+      likeliest(prediction), languageCaution(),
+      note(link(href('models', `${prediction.model}@${prediction.version}`), 'About the model that was used')),
+    ]);
 }

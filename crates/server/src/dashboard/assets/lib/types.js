@@ -38,10 +38,11 @@
 /** @typedef {{marks?: Mark[], clauses: Match[], copied: Match[], missed: SourceSpan[]}} SimilarityEvidence */
 /**
  * @typedef {{similarity?: SimilarityEvidence | null, key_points?: {name: string, essay: Span[]}[] | null,
- *   predicted_score?: {factor: string, points: number, passages?: (Span & {reason: string, words: number})[]}[] | null}} Evidence
+ *   predicted_score?: {factor: string, points: number, passages?: Padding[], suspected?: Padding[]}[] | null}} Evidence
  */
 /** @typedef {Record<string, Figure>} Measures */
-/** @typedef {{model: string, version: string, language: string | null, abstained: string | null, probabilities: Record<string, number>}} NativeLanguage */
+/** @typedef {Span & {reason: string, words: number}} Padding */
+/** @typedef {{model: string, version: string, language: string | null, abstained: string | null, candidates?: string[], probabilities: Record<string, number>}} NativeLanguage */
 /** @typedef {{value: number, confidence?: Figure, interval?: number[] | null, provisional?: boolean, traits?: Record<string, {value: number}>}} Prediction */
 /**
  * @typedef {object} Essay
@@ -157,6 +158,7 @@
  */
 /**
  * @typedef {object} ScorerReport
+ * @property {string[]} [cautions]
  * @property {boolean} outdated
  * @property {number} essays
  * @property {{level: string, summary: string, next: string[]}} [verdict]
@@ -183,9 +185,12 @@
  *   left_out: Record<string, number>, cross_validation: Accuracy, held_out_prompts: Accuracy | null,
  *   by_length: {words: number, accuracy: number}[], top_features: Record<string, {feature: string, looks_like_topic: boolean}[]>,
  *   answers?: {precision: number, answered: number, right: Figure}[],
+ *   candidates?: {hold_the_language: number, mean_number: number} | null,
+ *   comparison?: {model: string, essays: number, accuracy: number, other_accuracy: number} | null,
  *   learned_from?: {essays: number, authors: number, selection: string | null, samples: boolean, trained_at?: string} | null}} Card
  */
-/** @typedef {{name: string, version: string, is_default: boolean, is_previous_default: boolean, created_at: string | null, languages: string[], accuracy: number}} Model */
+/** @typedef {{name: string, version: string, is_default: boolean, is_previous_default: boolean, created_at: string | null, languages: string[], accuracy: number, precision: Figure}} Model */
+/** @typedef {{can_train: boolean, essays: number, languages: string[], too_few: string[]}} LanguageReadiness */
 /** @typedef {{id: string, name: string, status: string, version: string | null, error: string | null, created_at: string}} Training */
 /**
  * @typedef {{description: string, direction: string, rate: number, rate_others: number, effect_size: number,

@@ -15,7 +15,7 @@ export const BUILT_IN_VERDICT = 'It learned from academic papers, and does littl
 /** @param {Model} model */
 export function modelName(model) {
   if (isBuiltIn(model)) return 'the built-in model';
-  return model.created_at ? `${quoted(model.name)} of ${moment(model.created_at)}` : quoted(model.name);
+  return model.created_at ? `${quoted(model.name)} of ${moment(model.created_at)} (${model.version.slice(0, 4)})` : quoted(model.name);
 }
 
 /** @param {'languages' | 'models'} current */

@@ -13,7 +13,7 @@ import { actionButton, showFailure, toast } from '../ui/feedback.js';
 import { essaysIn, noEssays, rescoreButton, scoredIn } from './context.js';
 import { isReady, reportFigures, verdictBadge, verdictInWords } from './report.js';
 
-export const FEWEST_FOR_A_SCORER = 10;
+export const FEWEST_FOR_A_SCORER = 6;
 
 /** @type {Record<string, string>} */
 const STAGES = { reading: 'Reading the essays', fitting: 'Learning from the scores', comparing: 'Comparing with the scorer in use' };
@@ -86,6 +86,7 @@ function progressCard(context, entry) {
 const scorerCard = (role, report, ...rest) => h('section', { class: 'card' },
   h('div', {}, h('div', { class: 'spread' }, h('h2', {}, `${role}: scorer ${report.version}`), verdictBadge(report)),
     note(`Fitted on ${moment(report.created_at)}, from ${counted(report.essays, 'essay')}.`)),
+  report.cautions?.map((caution) => notice('warning', 'Fit a new scorer.', caution)),
   verdictInWords(report),
   report.left_out?.map(({ reason, n }) => note(`Left out: ${count(n)} (${reason}).`)),
   rest);

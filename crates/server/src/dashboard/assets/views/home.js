@@ -10,6 +10,7 @@ import { can, currentTenant, isRater, seesAll } from '../lib/session.js';
 import { plainly, promptName } from '../lib/wording.js';
 import { actions, heading, lead, link, linkButton, note, notice, paragraph, stack } from '../ui/blocks.js';
 import { actionButton, toast } from '../ui/feedback.js';
+import { trainingOffer } from '../models/offer.js';
 import { countsOf, essaysIn } from '../prompt/context.js';
 import { promptCards, promptsWithCounts } from './prompts.js';
 import { queueView } from './queue.js';
@@ -98,6 +99,7 @@ export async function homeView(visit) {
     isFirstVisit ? welcome(visit, hasSamples) : [
       heading({ title: 'Your work' }, can('write') && [linkButton(href('new-prompt'), 'New prompt'), linkButton(href('upload'), 'Upload essays')]),
       can('read') && await waiting(prompts),
+      can('write') && seesAll() && settings.native_language && await trainingOffer(),
       can('admin') && !settings.watch_phrases?.length
         && notice('plain', 'No watch phrases are set.', 'A starter list puts essays that may disclose harm at the head of the queue. ', link(href('settings'), 'Add it in the settings')),
     ],

@@ -10,7 +10,7 @@ import { href } from '../lib/navigation.js';
 import { can, currentTenant } from '../lib/session.js';
 import { plainly } from '../lib/wording.js';
 import { BUILT_IN_VERDICT, isBuiltIn, modelName, reference } from '../models/common.js';
-import { backLink, badge, card, columns, facts, heading, lead, note, stack, table } from '../ui/blocks.js';
+import { backLink, badge, card, columns, facts, heading, lead, note, notice, stack, table } from '../ui/blocks.js';
 import { actionButton, toast } from '../ui/feedback.js';
 
 const FEATURES_SHOWN = 6;
@@ -19,21 +19,20 @@ const FEATURES_SHOWN = 6;
 const countIn = (confusions, truth, guess) => confusions[truth]?.[guess] ?? (can('read') ? 0 : null);
 
 /** @param {Card} about */
-function trainingCard({ data, licence, learned_from: learned, left_out: leftOut, keeps_names: keepsNames }) {
+function trainingCard({ data, licence, learned_from: learned, keeps_names: keepsNames }) {
   return card('What it learned from', facts(
     ['Writing', data ?? (learned?.selection && plainly(learned.selection)) ?? 'Not stated'],
     ['Essays used', learned && `${count(learned.essays)}, by ${counted(learned.authors, 'writer')}`],
     ['Sample essays', learned?.samples && 'Included. A language model wrote them'],
     ['Trained', learned?.trained_at && moment(learned.trained_at)],
     ['Licence', licence],
-    ['Names of languages, countries and cities', keepsNames ? 'Used as clues' : 'Not used as clues'],
-    ['Too few essays for', listed(Object.keys(leftOut).map(language)) || null]));
+    ['Names of languages, countries and cities', keepsNames ? 'Used as clues' : 'Not used as clues']));
 }
 
 /** @param {Card} about */
 const answersCard = ({ answers }) => answers?.length ? card('Surer answers are fewer',
   note('The model can be asked to answer only when it is sure enough.'),
-  table('Answers', ['Asked to be right', 'Answers', 'Is right'], answers.map((row) =>
+  table('Answers', ['Asked to be sure', 'Answers', 'Is right'], answers.map((row) =>
     [row.precision, row.answered, row.right].map(percent)), { stacks: false })) : null;
 
 /** @param {Card} about */
@@ -47,13 +46,14 @@ function languagesCard({ languages, top_features: features, cross_validation: { 
     table('Languages', ['Language', 'Essays', 'Recognised', 'Clues'], rows));
 }
 
-/** @param {Model} model @param {Model | undefined} inUse */
-const comparisonCard = (model, inUse) => inUse && !model.is_default && card('Beside the model in use',
-  note('Each is measured on its own essays, so this is only a rough guide.'),
-  table('Comparison', ['Figure', 'In use', 'This one'], [
-    ['Right answers', percent(inUse.accuracy), percent(model.accuracy)],
-    ['Languages', count(inUse.languages.length), count(model.languages.length)],
-  ], { stacks: false }));
+/** @param {Card} about @param {Model[]} models */
+function comparisonCard({ comparison }, models) {
+  const other = models.find((one) => reference(one) === comparison?.model);
+  return comparison && card('Beside the model that was in use',
+    note(`Both on the same ${counted(comparison.essays, 'essay')}, which neither had learned from.`),
+    table('Comparison', ['Figure', other ? capitalised(modelName(other)) : 'The earlier one', 'This one'],
+      [['Right answers', percent(comparison.other_accuracy), percent(comparison.accuracy)]], { stacks: false }));
+}
 
 /** @param {Visit} visit @param {Model} model */
 function buttons(visit, model) {
@@ -80,6 +80,7 @@ export async function modelView(visit) {
   /** @type {[Model & {card: Card}, Page<Model>, Tenant]} */
   const [model, models, { smallest_cell: fewest }] = await Promise.all([get(path`/models/${visit.id}`), get('/models'), currentTenant()]);
   const about = model.card;
+  const leftOut = Object.keys(about.left_out).map(language);
   const { accuracy, interval, essays, confusions } = about.cross_validation;
   return [
     heading({ title: capitalised(modelName(model)), back: backLink(href('models'), 'Models'), subtitle: model.is_default && badge('In use', 'good') }, buttons(visit, model)),
@@ -88,9 +89,12 @@ export async function modelView(visit) {
       `(likely ${interval.map(percent).join(' to ')}). `,
       about.held_out_prompts && `On topics that it had not seen, it is right for ${percent(about.held_out_prompts.accuracy)}. `,
       'Expect less on writing of another kind.'),
+    model.precision != null && note(`It names a language only when it is ${percent(model.precision)} sure. Otherwise it lists candidates`,
+      about.candidates ? `, which hold the writer’s language ${percent(about.candidates.hold_the_language)} of the time.` : '.'),
+    leftOut.length > 0 && notice('warning', `It does not know ${listed(leftOut)}.`, 'There were too few essays, or too few writers.'),
     languageCaution(),
     columns(
-      stack(comparisonCard(model, models.items.find((one) => one.is_default)), trainingCard(about)),
+      stack(comparisonCard(about, models.items), trainingCard(about)),
       stack(answersCard(about), about.by_length.length > 0 && card('Longer texts are easier', note('The share of right answers, by the words read.'),
         barChart('Right answers by length', about.by_length.map((cut) => [counted(cut.words, 'word'), cut.accuracy]), percent, 1)))),
     languagesCard(about),

@@ -6,7 +6,7 @@ import { allPrompts, classNamed } from '../lib/lists.js';
 import { languageCaution } from '../essay/language.js';
 import { follow, get, isPending, path, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { capitalised, count, moment, percent, quoted } from '../lib/format.js';
+import { capitalised, count, moment, quoted } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
 import { can, currentTenant } from '../lib/session.js';
 import { plainly } from '../lib/wording.js';
@@ -73,7 +73,7 @@ export async function modelsView(visit) {
   const jobs = trainings?.items.filter((job, index) => index < RECENT_TRAININGS || isPending(job)) ?? [];
   const rows = models.map((model) => [
     [link(href('models', reference(model)), capitalised(modelName(model))), ' ', model.is_default && badge('In use', 'good')],
-    count(model.languages.length), percent(model.accuracy),
+    count(model.languages.length),
   ]);
   return [
     languagesHeading('models'),
@@ -81,8 +81,8 @@ export async function modelsView(visit) {
       can('admin') && link(href('settings'), 'Switch them on in the settings')),
     h('section', { class: 'card' },
       isOn && inUse && lead(`New essays are read by ${modelName(inUse)}. `, isBuiltIn(inUse) && BUILT_IN_VERDICT),
-      note('A model’s share of right answers is measured on writing like that which it learned from.'),
-      table('Models', ['Model', 'Languages', 'Right answers'], rows),
+      note('A model’s own page says how often it is right, and compares it with the one before on the same essays.'),
+      table('Models', ['Model', 'Languages'], rows),
       can('admin') && rollBack(visit, models)),
     jobs.length > 0 && card('Recent training', h('ul', { class: 'rows' }, jobs.map((job) => trainingRow(visit, job)))),
     isOn && can('write') && card('Train a model', trainingForm(visit, prompts)),
