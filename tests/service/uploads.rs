@@ -71,9 +71,7 @@ fn an_update_says_what_changed_and_never_drops_a_corrected_text() {
     assert_holds(&report["errors"], &json!([{"row": 3, "id": "2", "column": "Essay"}]), "errors");
     assert_eq!(report["columns"]["ignored"], json!(["Class"]));
     assert_eq!(server.get("/v1/essays/2").is(200)["score"], 9);
-    server
-        .call("DELETE", &format!("/v1/batches/{}?essays=true", report["id"].as_str().unwrap()))
-        .is(200);
+    server.call("DELETE", &format!("/v1/batches/{}?essays=true", report["id"].as_str().unwrap())).is(200);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What a new draft has mended.
 
 use super::next_steps::longest_copied;
-use super::{Edits, Item, Paper, id_of, language};
+use super::{Edits, Item, Paper, language};
 use crate::key_points::PointStatus;
 use text::Span;
 
@@ -26,13 +26,9 @@ fn points(earlier: &Paper, now: &Paper) -> Vec<Item> {
         |name: &str| before.iter().any(|point| point.found.name == name && point.found.status != PointStatus::Made);
     let added =
         now.points().into_iter().filter(|point| point.found.status == PointStatus::Made && lacked(&point.found.name));
-    added
-        .filter_map(|point| {
-            let detail = format!("You now make a key point: “{}”", point.asked.text.trim());
-            let sentence = point.sentence.filter(|sentence| !whole(earlier).contains(&now.quote(*sentence)))?;
-            Some(Item::new(id_of("mended", &point.asked.name), detail).quoting(now, sentence))
-        })
-        .collect()
+    let text = whole(earlier);
+    let rewritten = added.filter(|point| point.sentences.iter().any(|sentence| !text.contains(&now.quote(*sentence))));
+    rewritten.filter_map(|point| point.item(now, "mended", "You now make a key point")).collect()
 }
 
 /// An error counts as mended only where its correction now stands between the same words, not where it was deleted.

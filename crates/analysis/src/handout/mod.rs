@@ -64,7 +64,7 @@ pub struct Item {
     fix: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     context: Option<[String; 2]>,
-    /// Where the same slip is made again.
+    /// Where the same slip or point is made again.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     again: Vec<Span>,
     /// What the source says.

@@ -44,8 +44,7 @@ fn points(paper: &Paper) -> Vec<Item> {
         let text = point.asked.text.trim();
         match point.found.status {
             PointStatus::Contradicted if paper.is_current() => {
-                let detail = format!("This goes against a key point: “{text}”");
-                Some(Item::new(id_of("contradicted", &point.asked.name), detail).quoting(paper, point.sentence?))
+                point.item(paper, "contradicted", "This goes against a key point")
             }
             PointStatus::Missed if point.found.probability <= SURELY_MISSED => Some(Item::new(
                 id_of("missed", &point.asked.name),

@@ -1,6 +1,6 @@
 //! A stored essay, opened for quoting.
 
-use super::Item;
+use super::{Item, id_of};
 use crate::engine::{EssayResult, KeyPointsMade, SourceUse};
 use crate::errors::{self, LanguageError};
 use crate::essay::{KeyPoint, PromptSpec};
@@ -23,7 +23,17 @@ pub struct Paper<'a> {
 pub(super) struct Point<'a> {
     pub asked: &'a KeyPoint,
     pub found: PointResult,
-    pub sentence: Option<Span>,
+    pub sentences: Vec<Span>,
+}
+
+impl Point<'_> {
+    /// With all the sentences that bear on it, since the evidence does not say which is the best.
+    pub fn item(&self, paper: &Paper, kind: &str, saying: &str) -> Option<Item> {
+        let (first, others) = self.sentences.split_first()?;
+        let quotes: Vec<_> = self.sentences.iter().map(|sentence| paper.quote(*sentence)).collect();
+        let item = Item::new(id_of(kind, &self.asked.name), format!("{saying}: “{}”", self.asked.text.trim()));
+        Some(Item { essay: Some(*first), again: others.to_vec(), quote: Some(quotes.join(" … ")), ..item })
+    }
 }
 
 impl<'a> Paper<'a> {
@@ -112,7 +122,7 @@ impl<'a> Paper<'a> {
             let shown = evidence.iter().flatten().find(|shown| shown.name == found.name);
             Some(Point {
                 asked: self.spec.key_points.iter().find(|asked| asked.name == found.name)?,
-                sentence: shown.and_then(|shown| shown.essay.first().copied()),
+                sentences: shown.map(|shown| shown.essay.clone()).unwrap_or_default(),
                 found,
             })
         };

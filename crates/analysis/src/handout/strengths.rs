@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::Item;
 use super::paper::{Paper, overlap};
-use super::{Item, id_of};
 use crate::key_points::PointStatus;
 use crate::sources::{CopyKind, MarkKind};
 use text::Span;
@@ -82,11 +82,7 @@ fn is_own_wording(paper: &Paper, sentence: Span) -> bool {
 fn points(paper: &Paper) -> Vec<Item> {
     let mut made = paper.points();
     made.retain(|point| point.found.status == PointStatus::Made && point.found.probability >= SURELY_MADE);
-    let items = made.iter().filter_map(|point| {
-        let detail = format!("You make a key point: “{}”", point.asked.text.trim());
-        Some(Item::new(id_of("made", &point.asked.name), detail).quoting(paper, point.sentence?))
-    });
-    items.take(MOST_POINTS).collect()
+    made.iter().filter_map(|point| point.item(paper, "made", "You make a key point")).take(MOST_POINTS).collect()
 }
 
 /// The surest of those that are a whole thought, and that reword more than a little.

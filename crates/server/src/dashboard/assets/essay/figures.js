@@ -20,7 +20,7 @@ function measuresCard({ sources, combined }) {
 
 /** @param {Essay} essay */
 function factorsCard({ evidence }) {
-  const factors = evidence?.predicted_score?.filter(({ passages }) => !passages) ?? [];
+  const factors = evidence?.predicted_score?.filter(({ passages, suspected }) => !passages && !suspected) ?? [];
   return factors.length > 0 && card('Why this score is suggested',
     note('The points by which each quality moved the score from that of an average essay.'),
     barChart('Qualities', factors.map(({ factor, points }) => [factorName(factor), points]), signed));

@@ -31,6 +31,9 @@ export const rows = (items) => h('ul', { class: 'rows' }, items.map((item) => h(
 /** @param {Essay} essay */
 export const setAsideIn = ({ evidence }) => evidence?.predicted_score?.flatMap(({ passages }) => passages ?? []) ?? [];
 
+/** Its heading, references and notes. @param {Essay} essay */
+export const framingOf = ({ evidence }) => evidence?.parts?.filter(({ kind }) => kind !== 'block_quotation').map(({ span }) => span) ?? [];
+
 /** @param {Essay} essay @param {Prompt | null} prompt */
 const keyPointsOf = (essay, prompt) => (essay.key_points ?? []).map(({ name, status }) => ({
   text: prompt?.key_points?.find((point) => point.name === name)?.text ?? name,

@@ -9,7 +9,7 @@ import { shortened } from '../lib/format.js';
 import { can, raterName } from '../lib/session.js';
 import { actions, disclosure, notice } from '../ui/blocks.js';
 import { actionButton } from '../ui/feedback.js';
-import { flagsCard, keyPointsCard, missedCard, nextLevelCard, setAsideIn, suggestionCard } from './findings.js';
+import { flagsCard, framingOf, keyPointsCard, missedCard, nextLevelCard, setAsideIn, suggestionCard } from './findings.js';
 import { hasOlderEvidence } from './marks.js';
 import { overlapCard } from './overlap.js';
 import { reader } from './reader.js';
@@ -56,7 +56,7 @@ function question(prompt) {
  * @param {Child} [parts.scores] A card of the scores that people gave.
  */
 export function workspace({ essay, prompt, editor = null, isStored = true, watched = [], isBlind = false, scores }) {
-  const panes = reader(essay, prompt?.sources ?? [], { 'set-aside': setAsideIn(essay), watched }, editor);
+  const panes = reader(essay, prompt?.sources ?? [], { 'set-aside': [...setAsideIn(essay), ...framingOf(essay)], watched }, editor);
   const listedPoints = () => prompt?.key_points?.length ? h('section', { class: 'card' }, h('h2', {}, 'Key points to look for'),
     h('ul', { class: 'rows' }, prompt.key_points.map(({ text }) => h('li', {}, text)))) : null;
   return [

@@ -38,7 +38,8 @@
 /** @typedef {{marks?: Mark[], clauses: Match[], copied: Match[], missed: SourceSpan[]}} SimilarityEvidence */
 /**
  * @typedef {{similarity?: SimilarityEvidence | null, key_points?: {name: string, essay: Span[]}[] | null,
- *   predicted_score?: {factor: string, points: number, passages?: Padding[], suspected?: Padding[]}[] | null}} Evidence
+ *   predicted_score?: {factor: string, points: number, passages?: Padding[], suspected?: Padding[]}[] | null,
+ *   parts?: {kind: string, span: Span}[] | null}} Evidence
  */
 /** @typedef {Record<string, Figure>} Measures */
 /** @typedef {Span & {reason: string, words: number}} Padding */

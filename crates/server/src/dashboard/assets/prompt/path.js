@@ -18,8 +18,9 @@ import { classChoice } from '../ui/forms.js';
 import { acceptStep } from './accept.js';
 import { choices, gradedIn, scoredIn } from './context.js';
 import { handBackStep } from './hand-back.js';
-import { FEWEST_FOR_A_SCORER } from './scorer.js';
 import { suggestionsStep } from './suggestions.js';
+
+const USUAL_FIRST_GRADES = 10;
 
 /** @param {Prompt} prompt @returns {Step} */
 function taskStep({ id, sources, key_points: points = [], traits = [], levels = [], score_min: lowest, score_max: highest }) {
@@ -51,14 +52,14 @@ const essaysStep = ({ essays, filter }) => ({
 /** @param {Progress} progress @returns {Step} */
 function firstGradesStep({ counts, prompt, filter, essays, open }) {
   const scored = scoredIn(counts);
-  const isDone = essays > 0 && (open === 0 || prompt.scorer != null || scored >= FEWEST_FOR_A_SCORER);
+  const isDone = essays > 0 && (open === 0 || prompt.scorer != null || scored >= USUAL_FIRST_GRADES);
   return {
     title: 'Grade a few yourself',
     isDone,
     body: [
       paragraph(isDone
         ? `People have graded ${counted(scored, 'essay')} of this task.`
-        : `A scorer learns from your grades. It needs ${FEWEST_FOR_A_SCORER}, and has ${count(scored)}. The queue offers those that teach it most.`),
+        : `A scorer learns from your grades. Start with ${USUAL_FIRST_GRADES}; it has ${count(scored)}. The queue offers essays that span the class.`),
       open > 0 && prompt.scorer == null && can('write')
         && actions(linkButton(href('grade', null, filter), isDone ? 'Grade more' : 'Grade the first essays', isDone ? '' : 'primary')),
     ],
