@@ -1,8 +1,8 @@
 // The journeys share one service. The first visit needs it empty, and signing in closes it, so those come first and last.
 import './journeys/first-visit.js';
+import './journeys/path.js';
 import './journeys/marks.js';
 import './journeys/grading.js';
-import './journeys/path.js';
 import './journeys/prompts.js';
 import './journeys/uploads.js';
 import './journeys/lists.js';

@@ -161,3 +161,17 @@ fn grades_go_back_with_the_deciding_raters_comments() {
     let expected = json!([{"id": "posted", "score_from": "set"}, {"id": "e", "score": null}, {"id": "e", "score": 3, "score_from": "ratings"}]);
     assert_holds(&each(&log["items"], "data"), &expected, "events");
 }
+
+#[test]
+fn an_exported_suggestion_never_comes_back_as_a_persons_score_and_her_own_mark_does() {
+    let (server, _database) = without_overlap();
+    fit_on(&server, &class(22), 20);
+    let acceptance = accept(&server, json!({"ids": ["e20", "e21"]})).is(201);
+    let export = server.get("/v1/essays?score_from=accepted&format=csv").bytes;
+    let suggested = server.get("/v1/essays/e21").is(200)["score"].take();
+    server.load("?update=true", to_lines([json!({"id": "e21", "score": suggested})]));
+    server.call("DELETE", &format!("/v1/prompts/{PROMPT}/acceptances/{}", acceptance["id"].as_str().unwrap()));
+    assert_eq!(server.load("?update=true", export)["failed"], 0);
+    let origins = ["e20", "e21"].map(|id| server.get(&format!("/v1/essays/{id}")).is(200)["score_from"].take());
+    assert_eq!(json!(origins), json!([null, "set"]));
+}

@@ -140,7 +140,8 @@ journey('typing leaves a long essay where it is, and replaces a score that is th
   await api('PUT', '/essays/long-1/ratings/rater-a', { score: 2 });
   await visit('grade/long-1');
   await page.evaluate(() => window.scrollTo(0, 400));
-  await page.keyboard.type('3\tA comment of some length');
+  for (const key of ['3', 'Tab']) await page.keyboard.press(key);
+  await page.keyboard.type('A comment of some length');
   assert.deepEqual([await field('Score').inputValue(), await page.evaluate(() => window.scrollY)], ['3', 400]);
   assert.ok(await page.getByText('Comment for the student').evaluate((label) => label.scrollWidth <= label.clientWidth));
 });

@@ -9,6 +9,8 @@ journey('a class goes from its first grades through suggestions to a filled grad
   const { page, visit, field, press, follow, confirm, see, seeHeading, textOf, dialog, saved } = teacher;
   const step = (title) => page.locator('main:not([aria-busy]) .path [aria-current]').getByRole('heading', { name: title }).waitFor();
   const pupils = sampleEssays.map(({ text, score }, index) => ({ id: `path-${index}-essay`, author: String(100 + index), text, score }));
+  // Its essays would be copies of these.
+  await api('DELETE', '/samples');
   await addPrompt('path', pupils.map((essay, index) => ({ ...essay, score: index % 3 ? essay.score : null })), { review: { audit_share: 0.3 } });
   await visit('prompts/path');
   await step('Get suggestions for the rest');
@@ -21,7 +23,8 @@ journey('a class goes from its first grades through suggestions to a filled grad
   for (let left = (await api('GET', '/review?prompt=path')).total; left > 0; left--) {
     name = await nextOnDesk(teacher, name);
     assert.equal(await textOf('.back'), `${left} in the queue`);
-    await page.keyboard.press('Enter');
+    if ((await textOf('.key-hint')).includes('takes the suggestion')) await page.keyboard.press('Enter');
+    else await press('Take off the queue').then(() => confirm('Take it off'));
   }
   await follow('Go on to the next step');
   await step('Accept the rest');
@@ -40,6 +43,8 @@ journey('a class goes from its first grades through suggestions to a filled grad
   await follow('Print the class’s feedback');
   await seeHeading(`Feedback for ${pupils.length} students`);
   assert.equal(await page.locator('.sheet').count(), pupils.length);
+  await api('DELETE', '/prompts/path?cascade=true');
+  await api('POST', '/samples');
 });
 
 journey('a pasted rubric is clicked at the desk, and the teacher has the last word on feedback', { name: 'rater-a' }, async (teacher) => {

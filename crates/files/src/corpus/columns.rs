@@ -6,7 +6,7 @@ use super::DateOrder;
 use super::platforms::canvas;
 
 /// Each field, with the other names that it usually goes by.
-const FIELDS: [(&str, &[&str]); 17] = [
+const FIELDS: [(&str, &[&str]); 18] = [
     ("text", &["essay", "fulltext", "essaytext", "response", "responsetext", "answer", "content", "body"]),
     ("id", &["essayid", "essayidcomp", "responseid", "submissionid", "textid", "attemptid"]),
     ("prompt", &["promptid", "promptname", "essayset"]),
@@ -15,6 +15,7 @@ const FIELDS: [(&str, &[&str]); 17] = [
     ("group", &[]),
     ("l1", &["firstlanguage", "nativelanguage", "mothertongue", "language"]),
     ("score", &["holisticessayscore", "holisticscore", "domain1score", "humanscore", "finalscore"]),
+    ("score_from", &[]),
     ("score1", &["rater1", "rater1score", "rater1domain1"]),
     ("score2", &["rater2", "rater2score", "rater2domain1"]),
     ("traits", &[]),

@@ -119,6 +119,10 @@ impl Row {
         if let Some(prompt) = prompt {
             fields.entry("prompt").or_insert(prompt.into());
         }
+        // In an export of ours, that is no person's score.
+        if fields.shift_remove("score_from").is_some_and(|origin| origin == "accepted") {
+            fields.retain(|field, _| field != "score" && field != "traits");
+        }
         if !fields.contains_key("text") {
             let hint = "is missing; if it has another name, give the column mapping text=COLUMN";
             let cause = if self.column_of("text").is_some() { "is empty" } else { hint };

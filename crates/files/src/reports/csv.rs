@@ -13,7 +13,7 @@ const LEADING: &str = "id prompt prompt_version engine words author group l1 sco
 type ReadCell = fn(&EssayResult) -> Value;
 
 /// The columns that no analysis owns.
-const OWN: [(&str, ReadCell); 16] = [
+const OWN: [(&str, ReadCell); 17] = [
     ("id", |result| json!(result.id)),
     ("prompt", |result| json!(result.prompt)),
     ("prompt_version", |result| json!(result.prompt_version)),
@@ -30,6 +30,7 @@ const OWN: [(&str, ReadCell); 16] = [
     ("row", |result| json!(result.row)),
     ("advisories", |result| json!(result.findings.advisories.codes().join(" "))),
     ("metadata", |result| json!(Some(&result.details.metadata).filter(|metadata| !metadata.is_empty()))),
+    ("score_from", |result| json!(result.details.score_from)),
 ];
 
 /// The columns of an export: the essay's own, and those of each analysis.

@@ -44,9 +44,7 @@ impl Batches {
         // Cancelling waits for the rows that are being stored, whose essays the undoing then sees.
         self.drop_waiting_rows(&batch).await?;
         let undone = match kind {
-            BatchKind::Update => {
-                Undone { restored: self.undo_update(&batch, &identity.actor()).await?, ..Undone::default() }
-            }
+            BatchKind::Update => Undone { restored: self.undo_update(&batch, identity).await?, ..Undone::default() },
             _ => Undone { deleted: self.delete_essays_of(&batch).await?, ..Undone::default() },
         };
         self.mark_undone(&batch).await.map(|()| undone)

@@ -286,7 +286,7 @@ impl Intake<'_> {
 
 /// The first four only say which essay is meant.
 fn matters_to_update(field: &str) -> bool {
-    matches!(field, "id" | "author" | "prompt" | "text") || Patch::FIELDS.contains(&field)
+    matches!(field, "id" | "author" | "prompt" | "text" | "score_from") || Patch::FIELDS.contains(&field)
 }
 
 fn no_such_prompt(name: &str) -> Invalid {

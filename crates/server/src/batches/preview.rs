@@ -68,7 +68,7 @@ struct Trial<'a> {
 impl Trial<'_> {
     async fn add(&mut self, chunk: Chunk) -> Result<()> {
         let essays: Vec<_> = chunk.iter().filter_map(|read| read.work.as_ref().ok()?.essay()).collect();
-        let mut standings = self.batches.standings(self.tenant, &essays).await?.into_iter();
+        let mut standings = self.batches.standings(&self.reach, &essays).await?.into_iter();
         let ids: Vec<_> = essays.iter().filter_map(|essay| essay.id.as_deref()).collect();
         let stored = self.batches.essays.with_ids(&self.reach, &ids).await?;
         let stored: HashMap<_, _> = stored.iter().map(|essay| (essay.id.as_str(), essay)).collect();

@@ -14,7 +14,7 @@ use super::updates::Update;
 use crate::essays::{StoredEssay, lock_all, read_by_id};
 use crate::grades::{refresh_drafts, refresh_queue};
 use crate::platform::jobs::Job;
-use crate::platform::{Error, Result, Tenant};
+use crate::platform::{Error, Reach, Result};
 use crate::submissions::{Record, among, erased_row, insert};
 
 #[derive(sqlx::FromRow)]
@@ -185,7 +185,7 @@ async fn insert_new(
             fates.insert(row.number, Fate::Invalid(erased_row()));
         }
     }
-    let repeated = find_repeats(connection, batch.tenant, &rows).await?;
+    let repeated = find_repeats(connection, &batch.reach(), &rows).await?;
     if batch.skips_repeats {
         rows.retain(|row| !repeated.contains_key(&row.number));
         fates.extend(repeated.iter().map(|(row, has_other_marks)| {
@@ -204,20 +204,16 @@ async fn insert_new(
 }
 
 /// With whether each brings marks that its twin lacks. A row whose id is taken is no repeat: it is that essay again, or it fails.
-async fn find_repeats(
-    connection: &mut PgConnection,
-    tenant: Tenant,
-    rows: &[NewRow<'_>],
-) -> Result<HashMap<i32, bool>> {
+async fn find_repeats(connection: &mut PgConnection, reach: &Reach, rows: &[NewRow<'_>]) -> Result<HashMap<i32, bool>> {
     let comparable = rows.iter().filter_map(|row| Some((row, likeness(&row.record.essay, row.has_own_id)?)));
     let (rows, likenesses): (Vec<_>, Vec<_>) = comparable.unzip();
     let mut repeated = HashMap::default();
     if rows.is_empty() {
         return Ok(repeated);
     }
-    lock_likenesses(connection, tenant, &likenesses).await?;
+    lock_likenesses(connection, reach.tenant, &likenesses).await?;
     let essays: Vec<_> = rows.iter().map(|row| &row.record.essay).collect();
-    let found = standings(connection, tenant, &essays).await?;
+    let found = standings(connection, reach, &essays).await?;
     let mut earlier_ids = HashSet::default();
     let mut earlier_rows = HashMap::default();
     for ((row, likeness), standing) in rows.into_iter().zip(likenesses).zip(found) {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 use sqlx::PgConnection;
 
-use analysis::essay::{Act, Details, Essay, Invalid, Limits, Rubric, Score};
+use analysis::essay::{Act, Details, Essay, Invalid, Limits, Score, TraitScores};
 use files::corpus::visible_text;
 
 use super::Batches;
@@ -13,6 +13,7 @@ use super::sql::Batch;
 use crate::essays::{Drafts, EssayKey, Filter, Parts, StoredEssay, lock_all, read_by_key, set_details};
 use crate::grades::{Ledger, NewEntry, Patch, enter, essays_entered_by};
 use crate::platform::database::from_json;
+use crate::platform::http::Identity;
 use crate::platform::{Error, Reach, Result};
 use crate::prompts::terms_of;
 
@@ -23,6 +24,8 @@ const ESSAYS_AT_ONCE: usize = 200;
 pub struct Update {
     pub essay: EssayKey,
     fields: Map<String, Value>,
+    /// The row is from an export of ours, in which the score was an accepted suggestion.
+    was_accepted: bool,
 }
 
 /// What a row would do to its essay as that is now.
@@ -39,7 +42,7 @@ impl Batches {
     /// The row's `id`, `author`, `prompt` and `text` only say which essay is meant, and must all agree with it.
     pub(super) async fn find_update(&self, reach: &Reach, mut fields: Map<String, Value>) -> Result<Update> {
         let mut take = |field| fields.remove(field).as_ref().and_then(Value::as_str).map(str::to_owned);
-        let [id, author, prompt, text] = ["id", "author", "prompt", "text"].map(&mut take);
+        let [id, author, prompt, text, origin] = ["id", "author", "prompt", "text", "score_from"].map(&mut take);
         if !fields.keys().all(|field| Patch::FIELDS.contains(&field.as_str())) {
             return Err(Error::NeedsLaterRelease("a queued row"));
         }
@@ -58,7 +61,7 @@ impl Batches {
         }
         let essay = stored.key;
         text.map_or(Ok(()), |text| check_same_text(stored, text))?;
-        Ok(Update { essay, fields })
+        Ok(Update { essay, fields, was_accepted: origin.as_deref() == Some("accepted") })
     }
 
     async fn only_essay_by(
@@ -84,12 +87,13 @@ impl Batches {
     }
 
     /// Returns the number of essays that it restored. What was changed again since stays, and it can be repeated.
-    pub(super) async fn undo_update(&self, batch: &Batch, made_by: &str) -> Result<u64> {
+    pub(super) async fn undo_update(&self, batch: &Batch, identity: &Identity) -> Result<u64> {
         let select = sqlx::query_scalar("SELECT essay FROM batch_changes WHERE batch = $1").bind(batch.key);
         let graded: BTreeSet<EssayKey> = essays_entered_by(&self.db.pool(), &batch.id).await?.into_iter().collect();
         let mut all = graded.clone();
         all.extend::<Vec<EssayKey>>(select.fetch_all(&self.db.pool()).await?);
         let all: Vec<_> = all.into_iter().collect();
+        self.essays.check_reaches(&identity.reach, &all).await?;
         for essays in all.chunks(ESSAYS_AT_ONCE) {
             let mut transaction = self.db.begin().await?;
             let mut entries = Vec::new();
@@ -104,7 +108,7 @@ impl Batches {
                     entries.extend(restored.holds_on(&rubric.scales()).then_some(undoing));
                 }
             }
-            enter(&mut transaction, &entries, Some(made_by)).await?;
+            enter(&mut transaction, &entries, Some(&identity.actor())).await?;
             transaction.commit().await?;
         }
         Ok(all.len() as u64)
@@ -140,10 +144,15 @@ impl Update {
         let Some(stored) = read_by_key(connection, self.essay).await? else { return Ok(None) };
         let rubric = terms_of(&mut *connection, reach.tenant, stored.prompt_and_version()).await?.rubric;
         let before = stored.details()?;
-        let fields = self.changed_fields(&before, &rubric);
-        let after = Patch::details(&fields, &before, &rubric, reach, limits)?;
         let ledger = Ledger::of(&mut *connection, self.essay).await?;
         let grade = ledger.grade()?;
+        let mut fields = self.fields.clone();
+        Patch::keep_own_traits(&mut fields, &rubric);
+        drop_repeats(&mut fields, grade.human_score(), &grade.human_traits());
+        for marks in ledger.ever_accepted()?.iter().filter(|_| self.was_accepted) {
+            drop_repeats(&mut fields, Some(marks.score), &marks.traits);
+        }
+        let after = Patch::details(&fields, &before, &rubric, reach, limits)?;
         let entry =
             Patch::setting(&fields, &grade, &rubric)?.map(|act| NewEntry::new(self.essay, act, &rubric, source));
         let next = ledger.grade_after(entry.as_ref().map(|new| &new.entry))?;
@@ -152,19 +161,16 @@ impl Update {
             || grade.human_traits().iter().any(|(name, score)| next_traits.get(name) != Some(score));
         Ok(Some(Plan { essay: self.essay, before, after, entry: entry.filter(|_| next != grade), replaces }))
     }
+}
 
-    /// A score that only repeats what is shown, as an export's does, must not come to overrule the ratings or pass for a person's.
-    fn changed_fields(&self, before: &Details, rubric: &Rubric) -> Map<String, Value> {
-        let is_shown = |given: &Value, shown: Option<&Score>| {
-            shown.is_some_and(|shown| given.as_f64().is_some_and(|given| (given - shown.0).abs() < 1e-6))
-        };
-        let mut fields = self.fields.clone();
-        Patch::keep_own_traits(&mut fields, rubric);
-        fields.retain(|field, given| field != "score" || !is_shown(given, before.score.as_ref()));
-        if let Some(Value::Object(traits)) = fields.get_mut("traits") {
-            traits.retain(|name, given| !is_shown(given, before.traits.get(name)));
-        }
-        fields
+/// A score that only repeats ours, as an export's does, must not come to overrule the ratings or pass for a person's.
+fn drop_repeats(fields: &mut Map<String, Value>, score: Option<Score>, traits: &TraitScores) {
+    let is_same = |given: &Value, ours: Option<&Score>| {
+        given.as_f64().zip(ours).is_some_and(|(given, ours)| (given - ours.0).abs() < 1e-6)
+    };
+    fields.retain(|field, given| field != "score" || !is_same(given, score.as_ref()));
+    if let Some(Value::Object(given_traits)) = fields.get_mut("traits") {
+        given_traits.retain(|name, given| !is_same(given, traits.get(name)));
     }
 }
 

@@ -61,8 +61,12 @@ pub const HAS_LATER_DRAFT: &str = "EXISTS (SELECT FROM essays AS later
     WHERE later.first_draft = coalesce(essays.first_draft, essays.key) AND later.key > essays.key)";
 
 impl Drafts {
-    fn condition(self) -> String {
-        let rank = |table: &str| format!("(coalesce({table}.score, {table}.accepted_score) IS NOT NULL, {table}.key)");
+    fn condition(self, counts_accepted: bool) -> String {
+        let rank = |table: &str| {
+            format!(
+                "({table}.score IS NOT NULL OR {counts_accepted} AND {table}.accepted_score IS NOT NULL, {table}.key)"
+            )
+        };
         let none_better = |draft: &str| {
             format!(
                 " AND NOT EXISTS (SELECT FROM essays AS other WHERE {draft} AND {} > {})",
@@ -158,7 +162,7 @@ impl Filter {
             Some(ScoreFrom::Accepted) => " AND accepted_score IS NOT NULL",
         });
         // Two drafts of one essay would let a model be validated on what it has learned.
-        query.push(if self.rated { Drafts::LatestGraded } else { self.drafts }.condition());
+        query.push(if self.rated { Drafts::LatestGraded } else { self.drafts }.condition(!self.rated));
         query.push(if self.with_any_advisory { " AND advisories <> '{}'" } else { "" });
         query.push(if self.rated { " AND score IS NOT NULL AND text IS NOT NULL" } else { "" });
         query.push(if self.with_l1 { " AND l1 IS NOT NULL AND text IS NOT NULL" } else { "" });

@@ -13,7 +13,7 @@ use super::filter::Filter;
 use super::stored::{EssayKey, Parts, StoredEssay, read_findings};
 use crate::platform::database::to_json;
 use crate::platform::postgres::Transaction;
-use crate::platform::{Error, Result, Within};
+use crate::platform::{Error, Reach, Result, Within};
 
 async fn fetch(
     executor: impl PgExecutor<'_>,
@@ -175,6 +175,18 @@ impl Essays {
 
     pub async fn lock(&self, within: impl Within, id: &str) -> Result<(StoredEssay, Transaction)> {
         self.lock_essay(within, id, Parts::default()).await?.ok_or_else(|| Error::missing("id", "essay", id))
+    }
+
+    /// For an undo, whose essays may have moved since.
+    pub async fn check_reaches(&self, reach: &Reach, essays: &[EssayKey]) -> Result<()> {
+        let mut query = Filter::default().select("count(*)", reach);
+        query.push(" AND key = ANY (").push_bind(essays).push(")");
+        if reach.is_whole()
+            || query.build_query_scalar::<i64>().fetch_one(&self.db.pool()).await? == essays.len() as i64
+        {
+            return Ok(());
+        }
+        Err(Error::Forbidden("some of its essays have moved to other classes than yours".to_owned()))
     }
 
     /// Those of these essays that are stored, without their texts.

@@ -159,6 +159,15 @@ impl Ledger {
         Ok(Grade::of(entries.iter().chain(next)))
     }
 
+    /// Also those that were taken back or replaced.
+    pub fn ever_accepted(&self) -> Result<Vec<Marks>> {
+        let entries: Vec<_> = self.0.iter().map(StoredEntry::read).collect::<Result<_>>()?;
+        Ok(entries
+            .into_iter()
+            .filter_map(|entry| if let Act::Acceptance(marks) = entry.act { Some(marks) } else { None })
+            .collect())
+    }
+
     /// With their history, in the order in which the raters came.
     pub fn ratings(&self) -> Result<Vec<StoredRating>> {
         let mut ratings: Vec<_> =

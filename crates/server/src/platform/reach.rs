@@ -81,6 +81,14 @@ impl Reach {
 }
 
 impl Database {
+    /// Stored, or waiting in an upload.
+    pub async fn has_other_classes(&self, reach: &Reach, prompt: &str) -> Result<bool> {
+        let select = "SELECT EXISTS (SELECT FROM batches JOIN batch_rows ON batch = key
+            WHERE tenant = $1 AND succeeded + failed < total AND batch_rows.prompt = $2 AND (classes <@ $3) IS NOT TRUE)";
+        let is_waiting = sqlx::query_scalar(select).bind(reach.tenant).bind(prompt).bind(reach.classes.as_deref());
+        Ok(is_waiting.fetch_one(&self.pool()).await? || self.has_essays_beyond(reach, "prompt", prompt).await?)
+    }
+
     /// Among those whose `column` has this value.
     pub async fn has_essays_beyond(&self, reach: &Reach, column: &'static str, value: &str) -> Result<bool> {
         let mut query = QueryBuilder::new("SELECT EXISTS (SELECT FROM essays WHERE NOT is_sample AND tenant = ");

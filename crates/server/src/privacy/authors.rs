@@ -9,6 +9,7 @@ use analysis::handout::Edits;
 use text::Span;
 
 use super::Privacy;
+use super::erasure::IS_HER_ROW;
 use crate::essays::{EarlierResult, Filter, Parts};
 use crate::feedback::edits_of;
 use crate::grades::{GradeEntry, StoredRating};
@@ -80,9 +81,15 @@ impl Privacy {
 
     /// An author's rows that are still waiting in batches, as they were read.
     async fn queued_by(&self, tenant: Tenant, author: &str, limit: usize) -> Result<Vec<serde_json::Value>> {
-        let select = "SELECT payload FROM batch_rows JOIN batches ON key = batch WHERE tenant = $1 AND name_key(author) = name_key($2) LIMIT $3";
-        let payloads: Vec<String> =
-            sqlx::query_scalar(select).bind(tenant).bind(author).bind(limit as i64).fetch_all(&self.db.pool()).await?;
+        let select = format!(
+            "SELECT payload FROM batch_rows JOIN batches ON key = batch WHERE tenant = $1 AND {IS_HER_ROW} LIMIT $3"
+        );
+        let payloads: Vec<String> = sqlx::query_scalar(sqlx::AssertSqlSafe(select))
+            .bind(tenant)
+            .bind(author)
+            .bind(limit as i64)
+            .fetch_all(&self.db.pool())
+            .await?;
         payloads.iter().map(|payload| from_json(payload)).collect()
     }
 }

@@ -10,17 +10,20 @@ use crate::platform::{Error, Result, Tenant};
 /// Of a row of `essays`, with the name as `$2`.
 const IS_HERS: &str = "(name_key(author) = name_key($2) OR name_key(metadata ->> 'author_name') = name_key($2))";
 
+/// The same of a row that waits in a batch.
+pub const IS_HER_ROW: &str = "(name_key(author) = name_key($2)
+    OR CASE WHEN payload LIKE '%author_name%' THEN name_key(payload::json #>> '{metadata,author_name}') = name_key($2) END)";
+
 impl Privacy {
-    /// Returns how many essays, waiting rows and mentions there were. The essays' ids are refused for a time.
-    pub(super) async fn erase_author(&self, tenant: Tenant, author: &str) -> Result<usize> {
+    /// Returns how many essays and waiting rows there were, and how many mentions. The essays' ids are refused for a time.
+    pub(super) async fn erase_author(&self, tenant: Tenant, author: &str) -> Result<(usize, usize)> {
         self.check_is_one_writer(tenant, author).await?;
         let firsts = format!("ARRAY(SELECT coalesce(first_draft, key) FROM essays WHERE tenant = $1 AND {IS_HERS})");
         let with_drafts = format!("tenant = $1 AND (key = ANY ({firsts}) OR first_draft = ANY ({firsts}))");
         let mut transaction = self.db.begin().await?;
         // The queue goes first: deleting a row waits for a worker that is storing it, whose essay is then seen.
-        let queued = delete_queued(&format!(
-            "name_key(author) = name_key($2) OR essay = ANY (ARRAY(SELECT id FROM essays WHERE {with_drafts}))"
-        ));
+        let queued =
+            delete_queued(&format!("{IS_HER_ROW} OR essay = ANY (ARRAY(SELECT id FROM essays WHERE {with_drafts}))"));
         let queued = sqlx::query_scalar(AssertSqlSafe(queued)).bind(tenant).bind(author);
         let queued: Vec<Option<String>> = queued.fetch_all(&mut *transaction).await?;
         let stored =
@@ -37,7 +40,7 @@ impl Privacy {
         let known_as = stored.iter().flat_map(|(_, names)| names).flatten().map(String::as_str);
         let mentions = remove_mentions(&mut transaction, tenant, &Names::new(known_as.chain([author])), &ids).await?;
         transaction.commit().await?;
-        Ok(queued.len() + stored.len() + mentions)
+        Ok((queued.len() + stored.len(), mentions))
     }
 
     /// A platform may give one student another id in each assignment, but not two in one.

@@ -76,6 +76,8 @@ async fn export_author(
 #[derive(Serialize, ToSchema)]
 struct NothingErased {
     erased: usize,
+    /// File names and messages that held the name, and no longer do.
+    mentions: usize,
     detail: &'static str,
 }
 
@@ -89,8 +91,10 @@ async fn erase_author(
     _: Query<Nothing>,
 ) -> Result<Response> {
     Ok(match privacy.erase_author(caller.0, &id).await? {
-        0 => Json(NothingErased { erased: 0, detail: "nothing is held of an author with this id or name" })
-            .into_response(),
-        erased => (StatusCode::NO_CONTENT, Extension(Noted::Detail(json!({"erased": erased})))).into_response(),
+        (0, mentions) => {
+            Json(NothingErased { erased: 0, mentions, detail: "no essay has an author with this id or name" })
+                .into_response()
+        }
+        (erased, _) => (StatusCode::NO_CONTENT, Extension(Noted::Detail(json!({"erased": erased})))).into_response(),
     })
 }

@@ -28,6 +28,11 @@ pub async fn terms_of(executor: impl PgExecutor<'_>, tenant: Tenant, prompt: Opt
     let (own, latest): (PromptSpec, PromptSpec) = (known_part(&own)?, known_part(&latest)?);
     let (own_rubric, latest_rubric) = (own.rubric(), latest.rubric());
     let is_kept = |(name, scale)| latest_rubric.traits.get(name).is_none_or(|latest| latest == scale);
+    let mut rule: ReviewRule = known_part(&rule)?;
+    if own.scale() != latest.scale() {
+        // A gap is in points of a scale.
+        rule.largest_gap = own.review.clone().unwrap_or_default().largest_gap;
+    }
     let (spec, mut rubric, other) = if own.scale() == latest.scale() && own_rubric.traits.iter().all(is_kept) {
         (latest, latest_rubric, own_rubric)
     } else {
@@ -36,5 +41,5 @@ pub async fn terms_of(executor: impl PgExecutor<'_>, tenant: Tenant, prompt: Opt
     for (name, scale) in other.traits {
         rubric.traits.entry(name).or_insert(scale);
     }
-    Ok(Terms { spec, rubric, rule: known_part(&rule)? })
+    Ok(Terms { spec, rubric, rule })
 }

@@ -213,16 +213,19 @@ impl Review {
             .pop()
             .ok_or_else(|| Error::missing("acceptance", "acceptance", id))?;
         let mut taken_back = 0;
-        for essays in essays_entered_by(&self.db.pool(), id).await?.chunks(ESSAYS_AT_ONCE) {
+        let entered = essays_entered_by(&self.db.pool(), id).await?;
+        self.essays.check_reaches(&identity.reach, &entered).await?;
+        for essays in entered.chunks(ESSAYS_AT_ONCE) {
             let mut transaction = self.db.begin().await?;
             let locked = lock_all(&mut transaction, essays).await?;
             let mut entries = Vec::new();
             for (essay, ledger) in Ledger::of_each(&mut *transaction, &locked).await? {
-                if ledger.grade()?.accepted().is_some_and(|(_, source)| source.as_deref() == Some(id)) {
-                    entries.push(NewEntry::new(essay, Act::Undoing, &Rubric::default(), Some(id)));
-                }
+                let is_in_force = ledger.grade()?.accepted().is_some_and(|(_, source)| source.as_deref() == Some(id));
+                taken_back += usize::from(is_in_force);
+                // One that is covered would otherwise come back when what covers it is undone.
+                entries.push(NewEntry::new(essay, Act::Undoing, &Rubric::default(), Some(id)));
             }
-            taken_back += enter(&mut transaction, &entries, Some(&identity.actor())).await?.len();
+            enter(&mut transaction, &entries, Some(&identity.actor())).await?;
             transaction.commit().await?;
         }
         sqlx::query("UPDATE acceptances SET undone = true WHERE id = $1").bind(id).execute(&self.db.pool()).await?;

@@ -19,14 +19,25 @@ impl Samples {
     }
 }
 
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct Wanted {
+    /// In their place, one essay on a prompt with key points, which need the encoder.
+    key_points: Option<bool>,
+}
+
 /// Add the sample prompt with its model-written essays and a scorer, unless they are there
-#[utoipa::path(post, path = "/v1/samples", tag = "tenant", responses((status = 201, description = "The sample prompt", body = StoredPrompt)))]
+#[utoipa::path(post, path = "/v1/samples", tag = "tenant", params(Wanted), responses((status = 201, description = "The sample prompt", body = StoredPrompt)))]
 async fn add_samples(
     State(samples): State<Arc<Samples>>,
     caller: Caller<WRITE>,
-    _: Query<Nothing>,
+    Query(wanted): Query<Wanted>,
 ) -> Result<(StatusCode, Json<StoredPrompt>)> {
-    let prompt = samples.add_samples(caller.0).await?;
+    let prompt = match wanted.key_points {
+        Some(true) => samples.add_sample_with_points(caller.0).await?,
+        _ => samples.add_samples(caller.0).await?,
+    };
     Ok((StatusCode::CREATED, Json(samples.prompts.find(caller.0, prompt, None).await?)))
 }
 

@@ -4,7 +4,7 @@ use chrono::{Duration, SubsecRound, Utc};
 use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 
-use analysis::essay::{Essay, PromptSpec};
+use analysis::essay::{Essay, KeyPoint, PromptSpec};
 
 use super::Samples;
 use crate::essays::{Filter, Parts};
@@ -12,6 +12,15 @@ use crate::platform::database::to_json;
 use crate::platform::{Result, Tenant};
 
 pub const PROMPT: &str = "sample-group-work";
+/// Apart from the other, since key points need the encoder and a first start must not.
+const PROMPT_WITH_POINTS: &str = "sample-key-points";
+const POINTS: [(&str, &str); 3] = [
+    ("slower", "The teams were slower than one person, because they lost time in meetings."),
+    ("silenced", "People kept quiet about a bad idea, because confident members took over."),
+    ("unrewarded", "Managers could not see who had worked hard, so good workers left."),
+];
+/// A learner's, with errors to correct.
+const ESSAY_FOR_POINTS: &str = "sample-11";
 /// Spreads the essays over a week, so that the plots by day have something to show.
 const HOURS_APART: i64 = 3;
 
@@ -27,6 +36,11 @@ fn sample_prompt() -> PromptSpec {
         serde_json::from_str(include_str!("../../samples/prompt.json")).expect("the sample prompt is JSON");
     prompt.remove("id");
     serde_json::from_value(prompt.into()).expect("the sample prompt is valid")
+}
+
+fn prompt_with_points() -> PromptSpec {
+    let key_points = POINTS.map(|(name, text)| KeyPoint::new(name, text)).into();
+    PromptSpec { title: Some("Sample: key points".to_owned()), key_points, ..sample_prompt() }
 }
 
 fn sample_essays() -> Vec<Essay> {
@@ -59,13 +73,37 @@ impl Samples {
         Ok(PROMPT)
     }
 
-    /// The prompt and its scorer stay if a user has edited it, or while other essays, stored or queued, use them.
+    /// One essay, `sample-key-points`, on a prompt of that id. Returns the id.
+    pub async fn add_sample_with_points(&self, tenant: Tenant) -> Result<&'static str> {
+        let id = PROMPT_WITH_POINTS;
+        if self.essays.stored(tenant, id, Parts::default()).await?.is_some()
+            || self.prompts.latest(tenant, id).await?.is_some()
+        {
+            return Ok(id);
+        }
+        self.prompts.write(tenant, id, &prompt_with_points(), |_| Result::<()>::Ok(())).await??;
+        let essay = sample_essays().into_iter().find(|essay| essay.id.as_deref() == Some(ESSAY_FOR_POINTS));
+        let essay = Essay { id: Some(id.to_owned()), prompt: Some(id.to_owned()), ..essay.expect("it is a sample") };
+        if let Err(error) = self.submissions.store_sample(tenant, essay).await {
+            self.privacy.delete_unless_used(tenant, id, false).await?;
+            return Err(error);
+        }
+        Ok(id)
+    }
+
+    /// A prompt and its scorer stay if a user has edited it, or while other essays, stored or queued, use them.
     pub async fn remove_samples(&self, tenant: Tenant) -> Result<()> {
-        self.privacy.delete_samples(tenant, PROMPT).await?;
         let as_made = |spec: &PromptSpec| to_json(&PromptSpec { review: None, ..spec.clone() });
-        let stored = self.prompts.stored(tenant, PROMPT, None).await?;
-        if stored.is_some_and(|prompt| as_made(&prompt.spec) == as_made(&sample_prompt())) {
-            self.privacy.delete_unless_used(tenant, PROMPT, false).await?;
+        for (id, spec) in [(PROMPT, sample_prompt()), (PROMPT_WITH_POINTS, prompt_with_points())] {
+            self.privacy.delete_samples(tenant, id).await?;
+            if self
+                .prompts
+                .stored(tenant, id, None)
+                .await?
+                .is_some_and(|prompt| as_made(&prompt.spec) == as_made(&spec))
+            {
+                self.privacy.delete_unless_used(tenant, id, false).await?;
+            }
         }
         Ok(())
     }

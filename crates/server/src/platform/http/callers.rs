@@ -107,7 +107,7 @@ impl<const NEEDS: u8, S: Send + Sync> FromRequestParts<S> for Steward<NEEDS> {
             let path = axum::extract::Path::<HashMap<String, String>>::from_request_parts(parts, state).await;
             let prompt = path.ok().and_then(|mut path| path.0.remove("id")).unwrap_or_default();
             check_name("id", &prompt)?;
-            if Door::of(&parts.extensions).db.has_essays_beyond(&reach, "prompt", &prompt).await? {
+            if Door::of(&parts.extensions).db.has_other_classes(&reach, &prompt).await? {
                 return Err(Error::Forbidden(
                     "the prompt has essays of other classes than yours, so this is for an admin".to_owned(),
                 ));

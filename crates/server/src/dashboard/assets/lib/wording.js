@@ -86,8 +86,6 @@ const FACTORS = { language_model: 'Overall style', score: 'Suggested score', wor
 /** @param {string} code */
 export const factorName = (code) => FACTORS[code] ?? words(code);
 
-export const SAMPLE_PROMPT = 'sample-group-work';
-
 /** @param {{id: string, title?: string | null}} prompt */
 export const promptName = (prompt) => prompt.title || prompt.id;
 

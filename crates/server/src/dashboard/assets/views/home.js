@@ -15,7 +15,7 @@ import { countsOf, essaysIn } from '../prompt/context.js';
 import { promptCards, promptsWithCounts } from './prompts.js';
 import { queueView } from './queue.js';
 
-const SAMPLE_ESSAY = 'sample-01';
+const [SAMPLE_ESSAY, SAMPLE_WITH_POINTS] = ['sample-11', 'sample-key-points'];
 const STEPS = [
   ['Set the task', 'Give the question, the sources and your rubric.', 'new-prompt', 'Write a prompt'],
   ['Bring the essays', 'From a spreadsheet, Word files, or your learning platform’s export.', 'upload', 'Upload essays'],
@@ -28,7 +28,12 @@ async function showSample(visit) {
     toast('Adding the sample essays…');
     await send('POST', '/samples', { repeatable: true });
   }
-  visit.go(href('essays', SAMPLE_ESSAY));
+  if (can('write')) {
+    toast('Checking the key points. The first time, their model is downloaded.');
+    // Without a network the sample is shown without them.
+    await send('POST', '/samples', { query: { key_points: true }, repeatable: true }).catch(() => null);
+  }
+  visit.go(href('essays', await find(path`/essays/${SAMPLE_WITH_POINTS}`) ? SAMPLE_WITH_POINTS : SAMPLE_ESSAY));
 }
 
 /** Written for this page, to show what the three marks look like. */
