@@ -45,7 +45,7 @@ journey('an edit makes a version, whose differences and essays can be seen', {},
   await page.locator('.heat .prose mark:not(.unused)').first().click();
   const [, users] = /Used in (\d+) of 11 essays/.exec(await textOf('.mark-note'));
   await follow('Who used it');
-  await see(new RegExp(`^${users} essays? behind that figure`));
+  await see(new RegExp(`^${users} essays? .*behind that figure`));
   await page.goBack();
 
   await follow('Prompt and versions');

@@ -33,7 +33,7 @@ journey('a sheet is previewed, mapped, put right, uploaded once and undone', {},
   assert.deepEqual((await essaysOf('sheets')).map(({ author, group, score }) => [author, group, score]).sort(), [['student-1', '9B', 3], ['student-3', '9C', 4]]);
 
   await visit('upload?prompt=sheets');
-  await field('Files').setInputFiles(csv('9B again.csv', [HEADINGS, ...ROWS.map((row) => row.with(2, '2'))]));
+  await field('Files').setInputFiles(csv('9B again.csv', [HEADINGS, ...ROWS.with(1, ROWS[1].with(2, '2'))]));
   await field('Essay text').selectOption('What I think, and why');
   await see('2 rows repeat an essay that is here already, and will be skipped.');
   await press('Upload 1 essay');

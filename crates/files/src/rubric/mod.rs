@@ -89,26 +89,26 @@ fn own_points(cell: &str) -> Option<(f64, &str)> {
 fn criteria(table: &[Vec<String>]) -> Vec<Criterion> {
     let heads_levels = |row: &Vec<String>| {
         row.iter()
-            .skip(1)
             .filter(|cell| band(cell).is_some() && own_points(cell).is_none_or(|(_, text)| text.split(' ').count() < 3))
             .count()
             >= 2
     };
     let header_at = table.iter().position(heads_levels);
     let header = header_at.map_or(&[][..], |at| &table[at]);
-    // Markdown begins each row with an empty cell.
-    let first = (0..header.len().max(2))
-        .find(|at| table.iter().any(|row| row.get(*at).is_some_and(|cell| !cell.is_empty())))
-        .unwrap_or(0);
     let weights = header.iter().position(|heading| heading.to_lowercase().starts_with("weight"));
-    let rows = table[header_at.map_or(0, |at| at + 1)..].iter().filter(|row| row.len() > first);
+    // Markdown begins each row with an empty cell.
+    let is_filled = |at: &usize| table.iter().any(|row| row.get(*at).is_some_and(|cell| !cell.is_empty()));
+    let holds_names =
+        |at: &usize| Some(*at) != weights && header.get(*at).is_none_or(|heading| band(heading).is_none());
+    let mut columns = (0..header.len().max(2)).filter(is_filled);
+    let names = columns.clone().find(holds_names).or(columns.next()).unwrap_or(0);
+    let rows = table[header_at.map_or(0, |at| at + 1)..].iter().filter(|row| row.len() > names);
     let criterion = |row: &Vec<String>| {
         let mut levels = Vec::new();
         for (at, cell) in row
             .iter()
             .enumerate()
-            .skip(first + 1)
-            .filter(|(at, cell)| Some(*at) != weights && cell.contains(char::is_alphabetic))
+            .filter(|(at, cell)| *at != names && Some(*at) != weights && cell.contains(char::is_alphabetic))
         {
             let ([lowest, highest], text) = match (own_points(cell), header.get(at).and_then(|heading| band(heading))) {
                 (Some((points, text)), _) => ([points; 2], text),
@@ -119,7 +119,7 @@ fn criteria(table: &[Vec<String>]) -> Vec<Criterion> {
         }
         levels.sort_by(|a, b| a.score.0.total_cmp(&b.score.0));
         levels.dedup_by_key(|level| level.score);
-        let (name, in_name) = weighted_name(&row[first]);
+        let (name, in_name) = weighted_name(&row[names]);
         let weight = weights.and_then(|at| row.get(at)).map(String::as_str).or(in_name);
         let is_percentage = weight.is_some_and(|weight| weight.contains('%'));
         (levels.len() >= 2).then(|| Criterion {

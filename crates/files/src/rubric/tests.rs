@@ -34,6 +34,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         format!("\u{feff}Unit 4 rubric,,,\r\n{}", joined(&rows, "\",\"", ["\"", "\"\r\n"])).into_bytes(),
         joined(&rows, ";", ["", "\r\n"]).into_bytes(),
         joined(&rows, " | ", ["| ", " |\n"]).replacen('\n', "\n|---|---|---|---|\n", 1).into_bytes(),
+        joined(&rows.clone().map(|row| [&row[1..], &row[..1]].concat()), "\t", ["", "\n"]).into_bytes(),
         joined(&transposed(&rows), "\t", ["", "\n"]).into_bytes(),
         word.finish().unwrap().into_inner(),
     ] {
