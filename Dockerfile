@@ -7,12 +7,15 @@ COPY crates crates
 COPY samples samples
 COPY src src
 RUN cargo build --release --locked
+RUN ESSAYLENS_ENCODER_DIR=/encoder target/release/essaylens encoder install
 
 FROM debian:bookworm-slim
 RUN useradd --uid 10001 --create-home essaylens && install --directory --owner 10001 /var/lib/essaylens
 COPY --from=build /source/target/release/essaylens /usr/local/bin/essaylens
 # For sslrootcert=system, and for webhooks.
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /encoder /usr/share/essaylens/encoder
+ENV ESSAYLENS_ENCODER_DIR=/usr/share/essaylens/encoder
 COPY LICENSE NOTICE.md /usr/share/doc/essaylens/
 USER 10001
 WORKDIR /home/essaylens

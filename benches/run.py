@@ -8,6 +8,7 @@ from pathlib import Path
 import commands
 import deep
 import desk
+import entailment
 import overlap
 import serving
 
@@ -21,6 +22,8 @@ PARTS = {
     "cores": commands.cores,
     "training": commands.training,
     "deep": deep.scoring,
+    "entailment": entailment.model,
+    "key-points": entailment.service,
     "msda-memory": commands.msda_memory,
     "stored-essays": serving.stored_essays,
     "overlap": overlap.command,

@@ -23,6 +23,8 @@ QUICK = {
     "reuse": sources.reuse,
     "advisories": sources.advisories,
     "marks": marks.bundled,
+    "lectures": marks.lectures,
+    "contradictions": marks.contradictions,
 }
 SLOW = {
     "marks-held-out": marks.held_out,

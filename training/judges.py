@@ -16,7 +16,6 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 import labelled
-import misreports
 import rewordings
 from labelled import Answer, Record
 
@@ -41,20 +40,6 @@ def draws_on(answer: Answer, question: Record, prompt: Record) -> Truth:
     return is_cited(answer, answer.sentence_at(question["essay"]), question, prompt), weight
 
 
-def contradicts(answer: Answer, question: Record, prompt: Record) -> Truth:
-    at = answer.sentence_at(question["essay"])
-    sentence = answer.sentences[at]
-    follows_one_against_another = len({name for name, _, _ in sentence.sources}) > 1
-    if answer.kind == "excerpt" or sentence.label == "unsure" or follows_one_against_another:
-        return None
-    is_misreport = sentence.label == "contradiction"
-    weights = {"essay": 1.0, "written": 4.0, "altered": 0.5, "screened": 0.1}
-    if is_misreport:
-        weights |= {"altered": 0.1, "screened": 1.0}
-    weight = weights[answer.kind]
-    return is_misreport and is_cited(answer, at, question, prompt), weight
-
-
 def mark_is_right(answer: Answer, question: Record, prompt: Record) -> Truth:
     at = answer.sentence_at(question["essay"])
     is_misreport = answer.sentences[at].label == "contradiction"
@@ -76,7 +61,7 @@ def makes_point(answer: Answer, question: Record, prompt: Record) -> Truth:
     is_made = name in answer.made
     if question["judge"] == "support":
         is_made = answer.sentence_at(question["essay"]) in answer.made.get(name, [])
-    return is_made, 1.0 if answer.kind == "essay" else 0.5
+    return is_made, {"essay": 1.0, "lecture": 2.0}.get(answer.kind, 0.5)
 
 
 @dataclass
@@ -89,11 +74,11 @@ class Judge:
 
 JUDGES = {
     "importance": Judge(is_drawn_on, 3.0, 6),
-    "pair": Judge(draws_on, 0.05, 25),
-    "conflict": Judge(contradicts, 0.8, 30),
-    "mark": Judge(mark_is_right, 0.3, 30),
-    "support": Judge(makes_point, 0.1, 15),
-    "point": Judge(makes_point, 0.1, 25),
+    "pair": Judge(draws_on, 1.0, 25),
+    "mark": Judge(mark_is_right, 1.0, 30),
+    "support": Judge(makes_point, 0.3, 15),
+    "point": Judge(makes_point, 0.5, 25),
+    "confirmation": Judge(makes_point, 0.3, 60),
 }
 
 
@@ -106,9 +91,10 @@ class Examples:
 
 
 def answers_for(judge: str, answers: list[Answer]) -> list[Answer]:
-    if judge == "conflict":
-        return answers
-    answers = [answer for answer in answers if answer.kind != "screened"]
+    if judge == "confirmation":
+        return [answer for answer in answers if answer.made is not None and answer.kind != "excerpt"]
+    # The others never see the lectures, so that the last learns how far to trust them on a new task.
+    answers = [answer for answer in answers if answer.kind != "lecture"]
     if judge == "importance":
         return [answer for answer in answers if answer.kind == "essay"]
     if judge in ("support", "point"):
@@ -170,16 +156,16 @@ def fit(judge: Judge, examples: Examples) -> Record:
 def training_data(data: Path, left_out: list[str]) -> tuple[list[Answer], dict[str, Record]]:
     chance = random.Random(0)
     prompts = labelled.read_prompts(data, "persuade") | labelled.written_prompts()
-    essays = labelled.read_essays(data, "persuade") + labelled.read_written("answers", "essay")
+    essays = labelled.read_essays(data, "persuade") + labelled.read_written("written-answers", "essay")
     answers = essays + [part for essay in essays for part in labelled.excerpts(essay, chance)]
-    written = labelled.read_written("sentences", "written")
-    answers += written
-    for prompt in prompts.values():
-        answers += [*misreports.from_sources(prompt, chance), *rewordings.from_sources(prompt, chance)]
-    for answer in essays + written:
-        answers += misreports.from_paraphrases(answer, prompts[answer.prompt], chance)
-    # Few real sentences misreport, so any essay shows the differences that mean nothing.
-    answers += labelled.read_screened(data, "persuade")
+    answers += labelled.read_written("written-sentences", "written")
+    lectures = labelled.read_written("lecture-answers", "lecture")
+    answers += lectures + [variant for answer in lectures for variant in labelled.lecture_variants(answer)]
+    for name, prompt in prompts.items():
+        if any(answer.prompt == name for answer in lectures):
+            answers.append(labelled.copied_source(prompt, prompt["sources"][0], "lecture"))
+        else:
+            answers += rewordings.from_sources(prompt, chance)
     for name, prompt in list(prompts.items()):
         bare = name + labelled.WITHOUT_SOURCES
         prompts[bare] = prompt | {"id": bare, "sources": [], "contrast": None}

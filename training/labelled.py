@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +10,9 @@ from typing import Any, NamedTuple
 Record = dict[str, Any]
 LABELS = Path(__file__).parent / "labels"
 WITHOUT_SOURCES = "/without-sources"
+CREDIT = re.compile(
+    r"\b(?:(?:the )?(?:lecturer?|professor|speaker)|s?he) (?:also )?(?:\w+s(?: out)? that|says?)\b", re.I
+)
 
 
 class Sentence(NamedTuple):
@@ -24,7 +28,7 @@ class Answer:
     prompt: str
     text: str
     sentences: list[Sentence]
-    # Where it comes from: "essay", "excerpt", "written", "altered" or "screened".
+    # Where it comes from: "essay", "excerpt", "written", "altered", or "lecture", of which only the points are labelled.
     kind: str
     # Each key point that it makes, with the places of the sentences; None if its points are not labelled.
     made: dict[str, list[int]] | None = None
@@ -51,7 +55,8 @@ def read_prompts(data: Path, corpus: str) -> dict[str, Record]:
 
 
 def written_prompts() -> dict[str, Record]:
-    return {prompt["id"]: prompt for prompt in json.loads((LABELS / "written-prompts.json").read_bytes())}
+    files = [LABELS / "written-prompts.json", LABELS / "lecture-prompts.json"]
+    return {prompt["id"]: prompt for file in files for prompt in json.loads(file.read_bytes())}
 
 
 def to_answer(record: Record, kind: str) -> Answer:
@@ -65,22 +70,8 @@ def read_essays(data: Path, corpus: str) -> list[Answer]:
     return [to_answer(record | {"text": texts[record["id"]]}, "essay") for record in labels]
 
 
-def read_screened(data: Path, corpus: str) -> list[Answer]:
-    """The essays that are neither labelled in full nor measured on. Only their likeliest misreports were labelled,
-    so the rest of each is taken as one faithful stretch."""
-    known = {
-        record["id"] for record in read_lines(LABELS / f"{corpus}.jsonl") + read_lines(data / "marks/essays.jsonl")
-    }
-    found = {record["id"]: record["sentences"] for record in read_lines(LABELS / f"{corpus}-misreports.jsonl")}
-    return [
-        to_answer(essay | {"sentences": [*found.get(essay["id"], []), (0, len(essay["text"]), "own", [])]}, "screened")
-        for essay in read_lines(data / "essays" / corpus / "essays.jsonl")
-        if essay["id"] not in known
-    ]
-
-
 def read_written(name: str, kind: str) -> list[Answer]:
-    return [to_answer(record, kind) for record in read_lines(LABELS / f"written-{name}.jsonl")]
+    return [to_answer(record, kind) for record in read_lines(LABELS / f"{name}.jsonl")]
 
 
 def excerpt(answer: Answer, places: list[int]) -> Answer:
@@ -105,6 +96,23 @@ def excerpts(answer: Answer, chance: random.Random) -> list[Answer]:
     start = chance.randint(0, count - length)
     lone = [[at] for at in chance.sample(range(count), min(count, 2))]
     return [excerpt(answer, places) for places in [*lone, list(range(start, start + length))]]
+
+
+def lecture_variants(answer: Answer) -> list[Answer]:
+    """The answer with no source named, and without each point that it makes, which leaves the reading's side of it."""
+    places = range(len(answer.sentences))
+    made = answer.made or {}
+    variants = [excerpt(answer, [at for at in places if at not in own]) for own in made.values()]
+    # Spaces keep the offsets.
+    uncredited = CREDIT.sub(lambda found: " " * len(found[0]), answer.text)
+    if made and uncredited != answer.text:
+        variants.append(replace(answer, text=uncredited))
+    return [replace(variant, kind=answer.kind) for variant in variants]
+
+
+def copied_source(prompt: Record, source: Record, kind: str) -> Answer:
+    """Making no point, as the reading of a reading-and-lecture task does."""
+    return Answer(prompt["id"], source["text"], [Sentence(0, len(source["text"]), "copied", [])], kind, {})
 
 
 def without_sources(answer: Answer) -> Answer:

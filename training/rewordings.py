@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from labelled import Answer, Record, Sentence
-from misreports import SOURCE_SENTENCE
 
+SOURCE_SENTENCE = r"(?<=[.!?]\s)[A-Z][^.!?\n]{30,220}\.(?=\s)"
 SYNONYMS = Path(__file__).parent.parent / "crates/analysis/src/sources/sentences/synonyms.txt"
 LINES = [line.split() for line in SYNONYMS.read_text().splitlines()]
 # The first words of a line are the plainest, and the likeliest to fit any context.

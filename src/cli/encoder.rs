@@ -1,72 +1,109 @@
-//! `encoder install`.
+//! `encoder install`, and the encoder for the commands that turn out to need it.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
+use anyhow::{Context, anyhow, ensure};
 
-use super::output::write_all;
-use server::choose_tls_provider;
-use text::encoder::{EncoderError, PinnedFile, REPOSITORY, REVISION};
-
-const HUB: &str = "https://huggingface.co";
-const PATIENCE: Duration = Duration::from_secs(300);
+use super::output::{Output, json_line};
+use analysis::subject::Prompt;
+use text::encoder::{PinnedFile, REPOSITORY, REVISION};
+use text::{Encoder, EncoderError};
 
 #[derive(clap::Subcommand)]
 pub enum EncoderCommand {
-    /// Put the encoder in the data folder (292 MB), unless it is there
+    /// Fetch the encoder now (292 MB), unless it is there
     Install {
         /// Copy its files from this folder, and download nothing
         #[arg(long, value_name = "DIR")]
         from: Option<PathBuf>,
-        /// A mirror of the model hub
-        #[arg(long, env = "HF_ENDPOINT", value_name = "URL")]
+        /// A mirror of the model hub [default: HF_ENDPOINT, or the hub]
+        #[arg(long, value_name = "URL")]
         hub: Option<String>,
     },
+    /// What the model infers for each `[premise, hypothesis]` on standard input, for training and timing
+    #[command(hide = true)]
+    Infer,
 }
 
 impl EncoderCommand {
-    pub async fn run(self, folder: &Path) -> anyhow::Result<()> {
-        let Self::Install { from, hub } = self;
-        ensure!(cfg!(feature = "deep"), EncoderError::NotBuilt);
-        let hub = hub.as_deref().filter(|hub| !hub.is_empty()).unwrap_or(HUB).trim_end_matches('/');
-        std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
-        for file in PinnedFile::ALL.iter().filter(|file| file.read(folder).is_err()) {
-            let content = match &from {
-                Some(source) => copy(file, source)?,
-                None => download(file, hub).await.with_context(|| {
-                    format!("cannot download {} of {REPOSITORY}; see --hub and --from for other ways", file.name)
-                })?,
-            };
-            write_all(Some(&folder.join(file.name)), &content)?;
+    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
+        match self {
+            Self::Install { from: Some(source), .. } => copy(&source, folder)?,
+            Self::Install { hub, .. } if Encoder::open(folder).is_err() => download(folder, hub.as_deref())?,
+            Self::Install { .. } => {}
+            Self::Infer => return infer(&*EncoderOnDemand::new(folder).get()?),
         }
         eprintln!("The encoder is in {}", folder.display());
         Ok(())
     }
 }
 
-fn copy(file: &PinnedFile, source: &Path) -> anyhow::Result<Vec<u8>> {
-    let path = source.join(file.name);
-    let content = super::input::read_file(&path)?;
-    ensure!(file.matches(&content), "{} is not that of {REPOSITORY} at revision {REVISION}", path.display());
-    Ok(content)
+/// It is opened, and downloaded if need be, by the first thread that asks.
+pub struct EncoderOnDemand<'a> {
+    folder: &'a Path,
+    opened: OnceLock<Result<Arc<Encoder>, String>>,
 }
 
-async fn download(file: &PinnedFile, hub: &str) -> anyhow::Result<Vec<u8>> {
-    choose_tls_provider();
-    let client = reqwest::Client::builder().connect_timeout(PATIENCE).read_timeout(PATIENCE).build()?;
-    let url = format!("{hub}/{REPOSITORY}/resolve/{REVISION}/{}", file.name);
-    let mut response = client.get(url).send().await?.error_for_status()?;
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}")?;
-    let bar = ProgressBar::new(file.bytes).with_style(style).with_message(file.name);
-    let mut content = Vec::with_capacity(file.bytes as usize);
-    while let Some(chunk) = response.chunk().await? {
-        ensure!((content.len() + chunk.len()) as u64 <= file.bytes, "what came is larger than the pinned file");
-        content.extend_from_slice(&chunk);
-        bar.set_position(content.len() as u64);
+impl<'a> EncoderOnDemand<'a> {
+    pub fn new(folder: &'a Path) -> Self {
+        Self { folder, opened: OnceLock::new() }
     }
+
+    pub fn get(&self) -> anyhow::Result<Arc<Encoder>> {
+        let open = || match Encoder::open(self.folder) {
+            Err(EncoderError::Missing(_) | EncoderError::Differs(_)) => {
+                download(self.folder, None).and_then(|()| Ok(Encoder::open(self.folder)?))
+            }
+            opened => Ok(opened?),
+        };
+        let opened = self.opened.get_or_init(|| open().map(Arc::new).map_err(|error| format!("{error:#}")));
+        opened.clone().map_err(|cause| anyhow!(cause))
+    }
+
+    /// Gives it to a prompt that has key points.
+    pub fn equip(&self, prompt: &Prompt) -> anyhow::Result<()> {
+        if prompt.lacks_encoder() {
+            prompt.use_encoder(self.get()?);
+        }
+        Ok(())
+    }
+}
+
+fn copy(source: &Path, folder: &Path) -> anyhow::Result<()> {
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    for file in PinnedFile::ALL.iter().filter(|file| file.open(folder).is_err()) {
+        let path = source.join(file.name);
+        let content = super::input::read_file(&path)?;
+        ensure!(file.has_hash(&content[..])?, "{} is not that of {REPOSITORY} at revision {REVISION}", path.display());
+        super::output::write_all(Some(&folder.join(file.name)), &content)?;
+    }
+    Ok(())
+}
+
+#[cfg(feature = "server")]
+fn download(folder: &Path, hub: Option<&str>) -> anyhow::Result<()> {
+    use indicatif::{ProgressBar, ProgressStyle};
+    use server::Download;
+
+    eprintln!("Downloading the encoder ({} MB, once) to {}", Download::BYTES.div_ceil(1_000_000), folder.display());
+    let bar =
+        ProgressBar::new(Download::BYTES).with_style(ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}")?);
+    let outcome = super::block_on(1, Download { folder, hub, progress: &|bytes| bar.set_position(bytes) }.run());
     bar.finish_and_clear();
-    ensure!(file.matches(&content), "what came does not have the pinned hash");
-    Ok(content)
+    outcome
+}
+
+#[cfg(not(feature = "server"))]
+fn download(_: &Path, _: Option<&str>) -> anyhow::Result<()> {
+    anyhow::bail!("this build cannot download the encoder; run `essaylens encoder install --from DIR`")
+}
+
+fn infer(encoder: &Encoder) -> anyhow::Result<()> {
+    let mut output = Output::new(None)?;
+    for line in std::io::stdin().lines() {
+        let [premise, hypothesis]: [String; 2] = serde_json::from_str(&line?)?;
+        output.write(&json_line(&encoder.infer(&premise, &hypothesis)))?;
+    }
+    output.finish()
 }

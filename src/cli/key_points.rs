@@ -31,7 +31,9 @@ impl Suggest {
         );
         let mut output = Output::new(self.out.as_deref())?;
         for (id, spec, prompt) in Prompts::read(&self.prompts, limits)?.all() {
-            output.write(&json_line(&json!({"id": id, "key_points": suggest_key_points(spec, prompt, self.count)})))?;
+            output.write(&json_line(
+                &json!({"id": id, "key_points": suggest_key_points(spec, prompt.sources.as_ref(), self.count)}),
+            ))?;
         }
         output.finish()
     }

@@ -4,7 +4,6 @@
 mod admin;
 mod check;
 mod corpora;
-#[cfg(feature = "server")]
 mod encoder;
 mod input;
 mod key_points;
@@ -66,9 +65,8 @@ enum Command {
     /// Fit score models
     #[command(subcommand)]
     Scorer(scorer::ScorerCommand),
-    /// Fetch what the scorer recipe `deep` needs
+    /// Install the model that key points and the scorer recipe `deep` need
     #[command(subcommand)]
-    #[cfg(feature = "server")]
     Encoder(encoder::EncoderCommand),
     /// Report whether the similarity measures track the human scores
     Study(study::StudyCommand),
@@ -132,8 +130,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::Serve(command) => block_on(settings.server.workers, command.run(settings)),
         #[cfg(feature = "server")]
         Command::Admin(command) => block_on(1, command.run(settings)),
-        #[cfg(feature = "server")]
-        Command::Encoder(command) => block_on(1, command.run(&settings.encoder_dir)),
+        Command::Encoder(command) => command.run(&settings.encoder_dir),
         Command::Score(command) => command.run(limits, &settings.encoder_dir),
         Command::Check(command) => command.run(limits),
         Command::Parse(command) => command.run(limits),
@@ -144,7 +141,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::Overlap(command) => command.run(limits),
         Command::Corpus(command) => command.run(limits),
         Command::KeyPoints(command) => command.run(limits),
-        Command::Questions(command) => command.run(limits),
+        Command::Questions(command) => command.run(limits, &settings.encoder_dir),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "essaylens", &mut script);

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::encoder::EncoderOnDemand;
 use super::input::{CorpusOptions, Prompts};
 use super::output::{Output, json_line};
 use super::score::models_with_judges;
@@ -28,17 +29,22 @@ pub struct Questions {
 }
 
 impl Questions {
-    pub fn run(self, limits: &Limits) -> anyhow::Result<()> {
+    pub fn run(self, limits: &Limits, encoder_dir: &Path) -> anyhow::Result<()> {
         let models = models_with_judges(Some(&self.judges))?;
         let prompts = Prompts::read(&self.prompts, limits)?.prepared_with(models.clone());
         let is_wanted = |judge: &str| self.to.iter().any(|wanted| wanted == judge);
+        let wants_points = ["support", "point", "confirmation"].into_iter().any(is_wanted);
+        if wants_points {
+            let encoder = EncoderOnDemand::new(encoder_dir);
+            prompts.all().try_for_each(|(_, _, prompt)| encoder.equip(prompt))?;
+        }
         let ask = |essay: Essay| {
             let record = RefCell::new(Vec::new());
             let prompt = prompts.required(&essay)?;
             let subject =
                 Subject::new(&essay.text, essay.format.unwrap_or_default(), Some(prompt), &models).recording(&record);
             subject.comparison();
-            if is_wanted("support") || is_wanted("point") {
+            if wants_points {
                 subject.key_points();
             }
             if let Some(sources) = prompt.sources.as_ref().filter(|_| is_wanted("importance")) {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::anyhow;
 use serde_json::json;
 
+use super::encoder::EncoderOnDemand;
 use super::input::{CorpusOptions, Prompts, read_file};
 use super::nli::open_model;
 use super::output::{Output, json_line};
@@ -15,7 +15,7 @@ use analysis::essay::{Essay, Limits};
 use analysis::score::{Scorer, ScorerFile};
 use analysis::sources::{Judges, Models};
 use files::reports::CsvLayout;
-use text::{Clause, Document, Encoder, Syntax, to_conllu};
+use text::{Clause, Document, Syntax, to_conllu};
 
 #[derive(clap::Args)]
 pub struct Score {
@@ -52,7 +52,8 @@ pub struct Score {
 impl Score {
     pub fn run(mut self, limits: &Limits, encoder_dir: &Path) -> anyhow::Result<()> {
         let prompts = self.prompts.as_deref().map(|path| Prompts::read(path, limits)).transpose()?;
-        let scorers = self.scorer.as_ref().map(|path| open_scorers(path, encoder_dir)).transpose()?.unwrap_or_default();
+        let encoder = EncoderOnDemand::new(encoder_dir);
+        let scorers = self.scorer.as_ref().map(|path| open_scorers(path, &encoder)).transpose()?.unwrap_or_default();
         let model = (!self.no_native_language).then(|| open_model(self.model.as_deref())).transpose()?;
         let is_csv = self.csv
             || self
@@ -85,6 +86,10 @@ impl Score {
             .collect();
         let score = |essay: Essay| {
             let prompt = prompts.of(&essay)?;
+            // No fault of the row's, so it stops the command even where bad rows are skipped.
+            if let Some(Err(error)) = prompt.map(|prompt| encoder.equip(prompt)) {
+                return Ok(Err(error));
+            }
             let scorer =
                 essay.prompt.as_ref().and_then(|id| scorers.0.get(id).or_else(|| provisional.get(id.as_str())));
             let task = Task {
@@ -104,17 +109,17 @@ impl Score {
                 findings,
             );
             result.evidence = self.evidence.then_some(evidence);
-            Ok(layout.as_ref().map_or_else(|| json_line(&result), |layout| layout.row(&result)))
+            Ok(Ok(layout.as_ref().map_or_else(|| json_line(&result), |layout| layout.row(&result))))
         };
-        self.input.each(&self.corpus, limits, score, |line| output.write(&line))?;
+        self.input.each(&self.corpus, limits, score, |line| output.write(&line?))?;
         output.finish()
     }
 }
 
-fn open_scorers(path: &Path, encoder_dir: &Path) -> anyhow::Result<ScorerFile> {
+fn open_scorers(path: &Path, encoder: &EncoderOnDemand) -> anyhow::Result<ScorerFile> {
     let mut scorers = ScorerFile::read(&read_file(path)?).map_err(|error| anyhow!("{} {error}", path.display()))?;
     if scorers.0.values().any(Scorer::lacks_encoder) {
-        let encoder = Arc::new(Encoder::open(encoder_dir)?);
+        let encoder = encoder.get()?;
         scorers.0.values_mut().try_for_each(|scorer| scorer.use_encoder(encoder.clone()))?;
     }
     Ok(scorers)

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
 
+use super::encoder::EncoderOnDemand;
 use super::input::{CorpusOptions, Prompts, read_file};
 use super::output::{Bar, Output, write_all};
 use super::scorer_inputs::{Inputs, PriorOption};
 use analysis::essay::{Essay, Limits};
 use analysis::score::train::ScorerTraining;
 use analysis::score::{Priors, ScorerFile, ScorerRecipe};
-use text::Encoder;
 
 /// As the service's default: a smaller group's figures are chance, and could point at a student.
 const SMALLEST_GROUP: usize = 5;
@@ -68,7 +68,8 @@ impl ScorerCommand {
 
 impl Train {
     fn run(mut self, limits: &Limits, encoder_dir: &Path) -> anyhow::Result<ScorerFile> {
-        let encoder = (self.recipe == ScorerRecipe::Deep).then(|| Encoder::open(encoder_dir)).transpose()?;
+        let on_demand = EncoderOnDemand::new(encoder_dir);
+        let encoder = (self.recipe == ScorerRecipe::Deep).then(|| on_demand.get()).transpose()?;
         let prompts = Prompts::read(&self.prompts, limits)?;
         self.input.expect_traits_of(&prompts);
         let mut output = Output::new(Some(&self.out))?;
@@ -90,13 +91,14 @@ impl Train {
                 eprintln!("{id}: left out {} essays with no `score`", total - rated.len());
             }
             let prompt = prompts.get(&id).expect("each essay's prompt was checked");
+            on_demand.equip(prompt)?;
             let training = ScorerTraining {
                 with_similarity: !self.without_similarity,
                 priors: priors.as_ref().unwrap_or(Priors::bundled()),
                 seed: self.seed,
                 ..prompt.scorer_training()
             };
-            match training.fit_with(encoder.as_ref(), &rated, &|stage, total| bar.step(stage, total)) {
+            match training.fit_with(encoder.as_deref(), &rated, &|stage, total| bar.step(stage, total)) {
                 Ok((scorer, _)) => drop(scorers.0.insert(id, scorer)),
                 Err(shortfall) => eprintln!("{id}: no scorer, because {shortfall}"),
             }

@@ -16,6 +16,7 @@ fn passage(text: &str, advice: &[Value], code: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs the encoder"]
 fn advice_names_the_weightiest_faults_and_points_at_their_sentences() {
     let (server, _database) = Server::with_prompt();
     let point = "Customers sent back an unstable desk.";

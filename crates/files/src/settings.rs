@@ -126,7 +126,9 @@ impl Settings {
                 dirs::data_local_dir().map_or_else(|| "essaylens-data".into(), |folder| folder.join("essaylens"));
         }
         if self.encoder_dir.as_os_str().is_empty() {
-            self.encoder_dir = self.data_dir.join("encoder");
+            let beside_data = self.data_dir.join("encoder");
+            let cached = dirs::cache_dir().map(|folder| folder.join("essaylens/encoder"));
+            self.encoder_dir = cached.filter(|_| !text::Encoder::seems_to_be_in(&beside_data)).unwrap_or(beside_data);
         }
         if self.server.workers == 0 {
             self.server.workers = std::thread::available_parallelism().map_or(1, usize::from);

@@ -36,6 +36,6 @@ mod probes;
 mod run;
 
 pub use operator::Operator;
-pub use platform::Scope;
 pub use platform::postgres::{Cluster, choose_tls_provider};
+pub use platform::{Download, Scope};
 pub use run::{run, stop_on_signal};

@@ -6,7 +6,7 @@ mod names;
 mod parser;
 mod tokens;
 
-pub use encoder::{Encoder, EncoderError};
+pub use encoder::{Encoder, EncoderError, Inference};
 pub use lexicon::{DIMENSIONS, Entry, Fluency, Link, Part, Sections, Thesaurus, as_floats, dot, idf};
 pub use names::{is_origin_name, language_code};
 pub use parser::{Clause, Earlier, Lexeme, Parser, Relation, Syntax, Tagger, Upos, Word, to_conllu};

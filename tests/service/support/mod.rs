@@ -29,7 +29,13 @@ pub fn essaylens() -> Command {
         .map(|(name, _)| name)
         .filter(|name| name == "DATABASE_URL" || name.to_string_lossy().starts_with("ESSAYLENS_"));
     theirs.for_each(|name| _ = command.env_remove(name));
-    command.current_dir(std::env::temp_dir());
+    // No test downloads the encoder. Those that need it are told where it is.
+    let encoder = std::env::var_os("ESSAYLENS_ENCODER_DIR");
+    command.env(
+        "ESSAYLENS_ENCODER_DIR",
+        encoder.unwrap_or_else(|| concat!(env!("CARGO_TARGET_TMPDIR"), "/no-encoder").into()),
+    );
+    command.env("HF_HUB_OFFLINE", "1").current_dir(std::env::temp_dir());
     command
 }
 

@@ -29,6 +29,7 @@ pub enum AdvisoryCode {
     OffTopic,
     Copied,
     RestatesQuestion,
+    SourcesSwapped,
     Repetitive,
     /// Only results of earlier releases have it.
     LanguageAbstained,

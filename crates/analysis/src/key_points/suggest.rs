@@ -1,8 +1,8 @@
 //! Key points for a teacher to start from: the sources' most important sentences that do not repeat each other.
 
 use crate::essay::{KeyPoint, PromptSpec};
+use crate::sources::Sources;
 use crate::sources::sentences::{Reference, WordClass};
-use crate::subject::Prompt;
 
 /// Unless the caller says otherwise.
 pub const SUGGESTED_KEY_POINTS: usize = 6;
@@ -14,9 +14,9 @@ const UNRELATED: f32 = 0.3;
 /// What is left of a sentence's importance for each point that its source already has, so that all are heard.
 const SAME_SOURCE: f32 = 0.85;
 
-/// Up to `count`, in the sources' order. `prompt` was prepared from `spec`.
-pub fn suggest_key_points(spec: &PromptSpec, prompt: &Prompt, count: usize) -> Vec<KeyPoint> {
-    let Some(sources) = &prompt.sources else { return Vec::new() };
+/// Up to `count`, in the sources' order. `sources` were prepared from `spec`.
+pub fn suggest_key_points(spec: &PromptSpec, sources: Option<&Sources>, count: usize) -> Vec<KeyPoint> {
+    let Some(sources) = sources else { return Vec::new() };
     let prose = &sources.reference.prose;
     let states_something = |at: &usize| prose.words_of(*at).len() >= FEWEST_WORDS && prose.lines[*at].voice.asks == 0.0;
     let mut left: Vec<_> = (0..prose.len()).filter(states_something).map(|at| (at, sources.importances[at])).collect();

@@ -1,16 +1,16 @@
 //! For each key point, the few sentences of an essay that may make it.
 
-use crate::sources::marks::Shortlist;
-use crate::sources::sentences::{Comparer, Overlap, Voice};
-use learn::learners::inputs;
+use super::Point;
+use super::sides::{Standpoint, Traced};
+use crate::sources::marks::{Shortlist, Verdict};
+use crate::sources::sentences::{Candidate, ChangeKind, Comparer, Overlap, Voice};
+use learn::learners::{Judge, inputs};
 
 const SENTENCES_FOR_A_POINT: usize = 3;
 /// The pull that a sentence gains when it surely draws on the source sentence that the point restates.
 const PULL_OF_SHARED_SOURCE: f32 = 6.0;
-/// Below this probability a sentence has too little to do with a point to contradict it.
-const LEAST_TO_CONFLICT: f32 = 0.15;
 
-pub type SupportInputs = (Ties, Overlap, Voice);
+pub type SupportInputs = ((Ties, Standpoint), Overlap, Voice);
 
 inputs! {
     /// What ties a sentence to a point, beyond their words.
@@ -33,7 +33,35 @@ pub struct Support {
     pub sentence: usize,
     pub probability: f32,
     pub shares_source: f32,
-    pub contradiction: f32,
+    pub standpoint: Standpoint,
+    /// The point's sentence that it is nearest to.
+    pub theirs: usize,
+    /// How it reports that sentence.
+    pub verdict: Verdict,
+}
+
+impl Support {
+    /// The entailment model is blind to signs and units, so this settles the matter without it.
+    pub fn changes_an_amount(&self) -> bool {
+        matches!(self.verdict, Verdict::Misreport(change) if change.kind == ChangeKind::Amount)
+    }
+
+    /// Whether it misreports the point or its origin, or changes a fact and is otherwise the point, or credited as it is.
+    pub fn may_contradict(&self, point: &Point, traced: Traced) -> bool {
+        const PLAINLY: f32 = 0.5;
+        const NEARLY_ALL: f32 = 0.85;
+        let misreports_origin = traced.shortlists.get(self.sentence).is_some_and(|list| {
+            let is_origin =
+                |&(origin, probability): &(usize, f32)| origin == list.candidates[0].sentence && probability >= PLAINLY;
+            matches!(list.verdict, Verdict::Misreport(_)) && point.origins.iter().any(is_origin)
+        });
+        match self.verdict {
+            Verdict::Misreport(_) => true,
+            Verdict::Doubtful(_) if self.standpoint.credits_side > 0.0 => true,
+            Verdict::Doubtful(change) if change.is_same_slot && change.sentence.share >= NEARLY_ALL => true,
+            _ => misreports_origin,
+        }
+    }
 }
 
 /// One of the essay's sentences, with the point's sentence that pulls it most.
@@ -43,34 +71,46 @@ struct Lead {
     own: usize,
     theirs: usize,
     promise: f32,
+    standpoint: Standpoint,
 }
 
 /// For each point, the likeliest first.
-pub fn supports(comparer: &mut Comparer, origins: &[Vec<(usize, f32)>], shortlists: &[Shortlist]) -> Vec<Vec<Support>> {
-    let mut supports: Vec<Vec<Support>> = origins.iter().map(|_| Vec::new()).collect();
-    for lead in leads(comparer, origins, shortlists) {
+pub fn supports(
+    comparer: &mut Comparer,
+    points: &[Point],
+    traced: Traced,
+    judge: &Judge<SupportInputs>,
+) -> Vec<Vec<Support>> {
+    let mut supports: Vec<Vec<Support>> = points.iter().map(|_| Vec::new()).collect();
+    for lead in leads(comparer, points, traced) {
         comparer.turn_to(lead.own);
-        supports[lead.point].push(judge(comparer, lead, &origins[lead.point], shortlists.get(lead.own)));
+        let shortlist = traced.shortlists.get(lead.own);
+        supports[lead.point].push(weigh(comparer, judge, lead, &points[lead.point].origins, shortlist));
     }
     supports.iter_mut().for_each(|supports| supports.sort_by(|a, b| b.probability.total_cmp(&a.probability)));
     supports
 }
 
 /// The most promising for each point, in the essay's order.
-fn leads(comparer: &mut Comparer, origins: &[Vec<(usize, f32)>], shortlists: &[Shortlist]) -> Vec<Lead> {
-    let points = &comparer.reference.prose;
-    let mut by_point = vec![Vec::<Lead>::new(); origins.len()];
+fn leads(comparer: &mut Comparer, points: &[Point], traced: Traced) -> Vec<Lead> {
+    let prose = &comparer.reference.prose;
+    let mut by_point = vec![Vec::<Lead>::new(); points.len()];
     for own in 0..comparer.essay.len() {
         comparer.turn_to(own);
         for (theirs, pull) in comparer.pulls().iter().enumerate() {
-            let point = points.sentence(theirs).text;
-            let promise = pull + PULL_OF_SHARED_SOURCE * shared_source(&origins[point], shortlists.get(own), 0);
+            let point = prose.sentence(theirs).text;
+            let promise =
+                pull + PULL_OF_SHARED_SOURCE * shared_source(&points[point].origins, traced.shortlists.get(own), 0);
             let leads = &mut by_point[point];
             let is_beaten = leads.iter().any(|known| known.own == own && known.promise >= promise);
             let place = leads.partition_point(|known| known.promise >= promise);
-            if promise > 0.0 && place < SENTENCES_FOR_A_POINT && !is_beaten {
+            if promise > 0.0
+                && place < SENTENCES_FOR_A_POINT
+                && !is_beaten
+                && let Some(standpoint) = traced.standpoint(points[point].side, own)
+            {
                 leads.retain(|known| known.own != own);
-                leads.insert(place, Lead { point, own, theirs, promise });
+                leads.insert(place, Lead { point, own, theirs, promise, standpoint });
                 leads.truncate(SENTENCES_FOR_A_POINT);
             }
         }
@@ -80,7 +120,13 @@ fn leads(comparer: &mut Comparer, origins: &[Vec<(usize, f32)>], shortlists: &[S
     leads
 }
 
-fn judge(comparer: &Comparer, lead: Lead, origins: &[(usize, f32)], shortlist: Option<&Shortlist>) -> Support {
+fn weigh(
+    comparer: &Comparer,
+    judge: &Judge<SupportInputs>,
+    lead: Lead,
+    origins: &[(usize, f32)],
+    shortlist: Option<&Shortlist>,
+) -> Support {
     let [rival] = comparer.strongest::<1>(|other| comparer.reference.prose.sentence(other).text != lead.point);
     let candidate = comparer.measure(lead.theirs, rival.map_or(0.0, |(_, pull)| pull));
     let ties = Ties {
@@ -93,12 +139,12 @@ fn judge(comparer: &Comparer, lead: Lead, origins: &[(usize, f32)], shortlist: O
         point_rests_on_source: origins.iter().map(|origin| origin.1).fold(0.0, f32::max),
         sentence_rests_on_source: shortlist.map_or(0.0, Shortlist::probability),
     };
-    let panel = comparer.panel;
-    let inputs = (ties, candidate.overlap, comparer.voice());
-    let probability = panel.ask(&panel.judges.support, &inputs, comparer.about(lead.theirs));
-    let of_point = (probability >= LEAST_TO_CONFLICT).then(|| comparer.conflict(&candidate)).flatten();
-    let contradiction = of_point.map_or(0.0, |conflict| conflict.probability).max(misreport(origins, shortlist));
-    Support { sentence: lead.own, probability, shares_source: ties.shares_source, contradiction }
+    let Lead { own, theirs, standpoint, .. } = lead;
+    let inputs = ((ties, standpoint), candidate.overlap, comparer.voice());
+    let probability = comparer.panel.ask(judge, &inputs, comparer.about(theirs));
+    // The judge has learned that a changed fact makes no point, so it is no guide to whether the two are about one thing.
+    let verdict = Verdict::of_pair(&comparer.pair(theirs), &Candidate { probability: 1.0, ..candidate }, false);
+    Support { verdict, sentence: own, probability, shares_source: ties.shares_source, standpoint, theirs }
 }
 
 /// That the point and the sentence rest on source sentences at most `within` apart.
@@ -110,13 +156,4 @@ fn shared_source(origins: &[(usize, f32)], shortlist: Option<&Shortlist>, within
         }
     }
     likeliest.sqrt()
-}
-
-/// That the sentence contradicts a source sentence which the point plainly restates.
-fn misreport(origins: &[(usize, f32)], shortlist: Option<&Shortlist>) -> f32 {
-    const PLAINLY: f32 = 0.5;
-    let conflict = shortlist.filter(|list| list.followed.is_none()).and_then(|list| list.conflict);
-    let is_origin =
-        |sentence: usize| origins.iter().any(|&(origin, likelihood)| origin == sentence && likelihood >= PLAINLY);
-    conflict.filter(|(against, _)| is_origin(*against)).map_or(0.0, |(_, conflict)| conflict.probability)
 }

@@ -1,12 +1,13 @@
 //! What a whole essay has of one key point.
 
+use super::sides::Standpoint;
 use super::support::Support;
 use crate::sources::Sources;
 use crate::sources::marks::Shortlist;
 use crate::sources::sentences::{Comparer, Prose, Reference, WordClass, share};
 use learn::learners::inputs;
 
-pub type PointInputs = (Presence, OriginUse, Prior);
+pub type PointInputs = ((Presence, Standpoint), OriginUse, Prior);
 
 inputs! {
     pub struct Presence {
@@ -72,7 +73,7 @@ impl Prior {
             point_weight: facts().map(|fact| fact.weight).sum::<f32>().sqrt(),
             heaviest_word: facts().map(|fact| fact.weight).fold(0.0, f32::max),
             has_name_or_number: f32::from(
-                facts().any(|fact| matches!(fact.class, WordClass::Name | WordClass::Number(_))),
+                facts().any(|fact| matches!(fact.class, WordClass::Name | WordClass::Number)),
             ),
             like_question: likeness(question),
             like_sources: sources.map_or(0.0, |sources| likeness(&sources.reference.prose)),

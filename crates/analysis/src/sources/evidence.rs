@@ -18,6 +18,18 @@ pub struct SimilarityEvidence {
     pub copied: Vec<CopiedSpan>,
     /// The source sentences that no mark draws on, in the sources' order.
     pub missed: Vec<SourceSpan>,
+    /// Behind the advisory `sources_swapped`, and absent without it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub swapped: Vec<SwappedCredit>,
+}
+
+/// A sentence, or part of one, that credits one source with what another says.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SwappedCredit {
+    pub essay: Span,
+    /// The names of the source that it credits, and of the one that says it.
+    pub credited: String,
+    pub source: String,
 }
 
 /// A sentence, or part of a long one, with the source sentences that it draws on.

@@ -1,7 +1,10 @@
 //! Turns what the matchers found into evidence, and into the two measures that follow the marks.
 
 use super::align::{Alignment, Match};
-use super::evidence::{ClauseMatch, CopiedSpan, Differs, Mark, MarkKind, MatchKind, SimilarityEvidence, SourceSpan};
+use super::credits::{Stretch, swapped};
+use super::evidence::{
+    ClauseMatch, CopiedSpan, Differs, Mark, MarkKind, MatchKind, SimilarityEvidence, SourceSpan, SwappedCredit,
+};
 use super::marks::Use;
 use super::verbatim::Copying;
 use super::{Sources, unit};
@@ -12,6 +15,7 @@ pub struct Gathered<'a> {
     pub copying: &'a Copying<'a>,
     /// In the essay's order.
     pub uses: &'a [Use],
+    pub stretches: &'a [Stretch],
 }
 
 /// A clause as the alignment alone sees it, before any mark.
@@ -54,7 +58,16 @@ impl Gathered<'_> {
             words: words as u32,
         });
         let marks = self.uses.iter().map(|found| self.mark(found)).collect();
-        (SimilarityEvidence { marks, clauses, copied: copied.collect(), missed: self.missed() }, aligned)
+        (
+            SimilarityEvidence {
+                marks,
+                clauses,
+                copied: copied.collect(),
+                missed: self.missed(),
+                swapped: self.swapped(),
+            },
+            aligned,
+        )
     }
 
     fn mark(&self, found: &Use) -> Mark {
@@ -65,7 +78,7 @@ impl Gathered<'_> {
             essay: found.essay,
             source: SourceSpan { end: last.end, ..self.sources.sentence_span(found.main.start) },
             also: found.also.iter().map(|&sentence| self.sources.sentence_span(sentence)).collect(),
-            differs: found.differs.map(|conflict| Differs { essay: conflict.essay, source: conflict.reference }),
+            differs: found.differs.map(|change| Differs { essay: change.essay, source: change.reference }),
         }
     }
 
@@ -88,6 +101,18 @@ impl Gathered<'_> {
             weight: unit.weight,
         };
         (clause, AlignedClause { found, verbatim_share: self.copying.verbatim_share(unit.span) })
+    }
+
+    fn swapped(&self) -> Vec<SwappedCredit> {
+        let name = |source: Option<usize>| Some(self.sources.names[source?].clone());
+        let credit = |stretch: &Stretch| {
+            Some(SwappedCredit {
+                essay: stretch.span,
+                credited: name(stretch.credited)?,
+                source: name(stretch.nearest())?,
+            })
+        };
+        swapped(self.stretches).into_iter().filter_map(credit).collect()
     }
 
     /// In the sources' order.

@@ -6,24 +6,19 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::marks::{MarkInputs, Standing};
-use super::sentences::{ConflictInputs, PairInputs};
-use crate::key_points::{PointInputs, SupportInputs};
+use super::sentences::PairInputs;
 use learn::learners::{Inputs, Judge, StoredJudge};
 use text::Span;
 
 pub struct Judges {
     /// Does this essay sentence draw on this source sentence?
     pub pair: Judge<PairInputs>,
-    /// Does it say the opposite?
-    pub conflict: Judge<ConflictInputs>,
     /// Would a mark on this sentence be right, given its neighbours?
     pub mark: Judge<MarkInputs>,
     /// Does an answer draw on this source sentence?
     pub importance: Judge<Standing>,
-    /// Does this essay sentence make this key point?
-    pub support: Judge<SupportInputs>,
-    /// Does the essay?
-    pub point: Judge<PointInputs>,
+    /// Those of the key points, which know their own inputs.
+    others: BTreeMap<String, StoredJudge>,
 }
 
 impl Judges {
@@ -36,12 +31,14 @@ impl Judges {
         }
         Ok(Self {
             pair: take(&mut stored, "pair")?,
-            conflict: take(&mut stored, "conflict")?,
             mark: take(&mut stored, "mark")?,
             importance: take(&mut stored, "importance")?,
-            support: take(&mut stored, "support")?,
-            point: take(&mut stored, "point")?,
+            others: stored,
         })
+    }
+
+    pub(crate) fn other<I: Inputs>(&self, name: &'static str) -> Judge<I> {
+        Judge::new(name, self.others.get(name).cloned().unwrap_or_default()).expect("the judges fit this build")
     }
 }
 
@@ -70,6 +67,11 @@ pub struct About {
 }
 
 impl Panel<'_> {
+    /// False only while a trainer has yet to fit it, when what follows from its answer is not worth working out.
+    pub fn has_fitted<I>(&self, judge: &Judge<I>) -> bool {
+        self.judges.others.contains_key(judge.name)
+    }
+
     pub fn ask<I: Inputs>(&self, judge: &Judge<I>, inputs: &I, about: About) -> f32 {
         if let Some(record) = self.record {
             let mut values = Vec::new();

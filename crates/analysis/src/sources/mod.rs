@@ -6,6 +6,7 @@ mod amc;
 mod background;
 pub(crate) mod closeness;
 mod content;
+pub(crate) mod credits;
 mod evidence;
 mod gathered;
 mod given;
@@ -25,6 +26,7 @@ pub use align::Match;
 pub use background::{Background, count_tuple_features};
 pub use evidence::{
     ClauseMatch, CopiedSpan, CopyKind, Differs, Mark, MarkKind, MatchKind, SimilarityEvidence, SourceSpan,
+    SwappedCredit,
 };
 pub use gathered::AlignedClause;
 pub use given::{Given, LoosePhrase, loose_phrases, stem};

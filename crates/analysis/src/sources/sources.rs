@@ -4,6 +4,7 @@ use super::affinity::Affinities;
 use super::align::Alignment;
 use super::amc::TupleIndex;
 use super::closeness::Closeness;
+use super::credits::{Speakers, Stretch};
 use super::gathered::{AlignedClause, Gathered};
 use super::judges::Panel;
 use super::marks::{self, Shortlist};
@@ -13,7 +14,7 @@ use super::topic::Topic;
 use super::verbatim::{Copying, Question, Wording};
 use super::{CopyKind, Measures, Models, Similarity, SimilarityEvidence, SourceSpan};
 use crate::essay::PromptSpec;
-use text::{Document, Format, Span, Syntax};
+use text::{Document, Span, Syntax};
 
 /// A prompt's passages, analysed once.
 pub struct Sources {
@@ -24,7 +25,7 @@ pub struct Sources {
     /// Those sentences, the most important first.
     pub(crate) by_importance: Vec<usize>,
     contrast: Option<[usize; 2]>,
-    opposition: marks::Opposition,
+    pub(crate) speakers: Speakers,
     ngrams: SourceNgrams,
     tuples: TupleIndex,
     wordings: Vec<Wording>,
@@ -39,12 +40,13 @@ pub struct Comparison {
     pub aligned: Vec<AlignedClause>,
     /// For each of the essay's sentences.
     pub shortlists: Vec<Shortlist>,
+    pub stretches: Vec<Stretch>,
 }
 
 impl Sources {
     /// The prompt has at least one source, and `question` is its instructions, analysed.
     pub fn new(spec: &PromptSpec, question: &Document, question_prose: &Prose, models: &Models) -> Self {
-        let documents: Vec<_> = spec.sources.iter().map(|source| Document::new(&source.text, Format::Text)).collect();
+        let documents: Vec<_> = spec.sources.iter().map(|source| Document::with_headings(&source.text)).collect();
         let syntaxes: Vec<_> = documents.iter().map(|document| models.parser.parse(document)).collect();
         let reference = Reference::new(&syntaxes, question_prose, models.thesaurus);
         let importances = marks::importances(&reference, &Panel { judges: &models.judges, record: None });
@@ -55,7 +57,7 @@ impl Sources {
             importances,
             by_importance,
             contrast: spec.contrast_positions().or((documents.len() > 1).then_some([0, 1])),
-            opposition: marks::Opposition::new(spec, question_prose),
+            speakers: Speakers::new(spec, question_prose),
             ngrams: SourceNgrams::new(&documents),
             tuples: TupleIndex::new(&syntaxes, &models.background),
             wordings: documents.iter().map(Wording::new).collect(),
@@ -69,12 +71,12 @@ impl Sources {
         let affinities = self.affinities(essay);
         let mut closeness = Closeness::new(&essay.content, &self.reference.prose.content, &affinities);
         let alignment = Alignment::new(&mut closeness);
-        let shortlists =
-            marks::shortlists(&mut Comparer::new(essay, &self.reference, &mut closeness, panel), &self.opposition);
-        let uses = marks::decide(essay, &self.reference, &shortlists, panel);
+        let (stretches, shortlists) = self.trace(syntax, Comparer::new(essay, &self.reference, &mut closeness, panel));
+        let uses = marks::decide(essay, &self.reference, &self.importances, &shortlists, panel);
         let ngrams = self.ngrams.find_in(document);
         let copying = Copying::new(document, &ngrams.shared_lengths, &self.wordings, &self.question);
-        let gathered = Gathered { sources: self, alignment: &alignment, copying: &copying, uses: &uses };
+        let gathered =
+            Gathered { sources: self, alignment: &alignment, copying: &copying, uses: &uses, stretches: &stretches };
         let count = self.names.len();
         let amc = self.tuples.average_maximum_cosines(syntax);
         let measures = |source: Option<usize>| {
@@ -104,7 +106,7 @@ impl Sources {
             sources: self.names.iter().cloned().zip(each).collect(),
         };
         let (evidence, aligned) = gathered.evidence();
-        Comparison { similarity, evidence, aligned, shortlists }
+        Comparison { similarity, evidence, aligned, shortlists, stretches }
     }
 
     /// Each with its importance.
@@ -123,10 +125,16 @@ impl Sources {
     }
 
     /// For a text that needs no measures, such as a key point.
-    pub(crate) fn shortlists(&self, text: &Prose, panel: &Panel) -> Vec<Shortlist> {
+    pub(crate) fn origins(&self, syntax: &Syntax, text: &Prose, panel: &Panel) -> (Vec<Stretch>, Vec<Shortlist>) {
         let affinities = self.affinities(text);
         let mut closeness = Closeness::new(&text.content, &self.reference.prose.content, &affinities);
-        marks::shortlists(&mut Comparer::new(text, &self.reference, &mut closeness, panel), &self.opposition)
+        self.trace(syntax, Comparer::new(text, &self.reference, &mut closeness, panel))
+    }
+
+    fn trace(&self, syntax: &Syntax, mut comparer: Comparer) -> (Vec<Stretch>, Vec<Shortlist>) {
+        let stretches = self.speakers.stretches(syntax, &mut comparer);
+        let shortlists = marks::shortlists(&mut comparer, &self.speakers, &stretches);
+        (stretches, shortlists)
     }
 
     /// Asks again what each sentence's importance is, for a panel that records.

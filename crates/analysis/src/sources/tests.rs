@@ -82,7 +82,7 @@ fn tells_the_kinds_of_match_apart() {
         ("The company purchased a big factory.", MatchKind::Paraphrase, "The company bought a large factory"),
         ("The company did not buy a large factory.", MatchKind::Contradiction, "The company bought a large factory"),
         ("Prices fell quickly.", MatchKind::Contradiction, "Prices rose quickly"),
-        ("The boy chased the dog.", MatchKind::Contradiction, "The dog chased the boy"),
+        ("The boy chased the dog.", MatchKind::None, "The dog chased the boy"),
     ] {
         let evidence = compare_with(essay, &[("reading", source)], "").evidence;
         let clause = &evidence.clauses[0];

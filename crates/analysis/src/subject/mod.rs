@@ -8,7 +8,7 @@ use std::cell::{OnceCell, RefCell};
 pub use features::{Extract, FeatureSet, Features, Terms};
 pub use prompt::Prompt;
 
-use crate::key_points::PointsFound;
+use crate::key_points::{PointsFound, Traced};
 use crate::sources::{Comparison, Models, Panel, Prose, Question};
 use text::{Document, Earlier, Format, Signals, Syntax, Upos, Word};
 
@@ -83,12 +83,13 @@ impl<'a> Subject<'a> {
         self.prose.get_or_init(|| Prose::new(std::slice::from_ref(self.syntax()), &self.models.thesaurus))
     }
 
-    /// `None` unless the prompt has any.
+    /// `None` unless the prompt has any, and its encoder.
     pub fn key_points(&self) -> Option<&PointsFound> {
         let find = || {
             let points = self.prompt?.key_points.as_ref()?;
-            let shortlists = self.comparison().map_or(&[][..], |comparison| &comparison.shortlists);
-            Some(points.find_in(self.prose(), shortlists, &self.panel()))
+            let traced =
+                self.comparison().map(|found| Traced { shortlists: &found.shortlists, stretches: &found.stretches });
+            points.find_in(self.syntax(), self.prose(), traced.unwrap_or_default(), &self.panel())
         };
         self.key_points.get_or_init(find).as_ref()
     }

@@ -1,11 +1,13 @@
 //! A prompt's texts, analysed once for all its essays.
 
+use std::sync::Arc;
+
 use crate::essay::{PromptSpec, Rubric};
 use crate::key_points::KeyPoints;
 use crate::sources::{Given, Models, Prose, Sources};
 use foldhash::HashSet;
 use learn::Term;
-use text::{Document, Format, Token};
+use text::{Document, Encoder, Format, Token};
 
 /// One version of a prompt, with its sources analysed.
 pub struct Prompt {
@@ -66,6 +68,19 @@ impl Prompt {
 
     pub fn has_sources(&self) -> bool {
         self.sources.is_some()
+    }
+
+    pub fn has_key_points(&self) -> bool {
+        self.key_points.is_some()
+    }
+
+    /// Whether it has key points, and judges none until [`Self::use_encoder`].
+    pub fn lacks_encoder(&self) -> bool {
+        self.key_points.as_ref().is_some_and(|points| points.encoder.get().is_none())
+    }
+
+    pub fn use_encoder(&self, encoder: Arc<Encoder>) {
+        self.key_points.as_ref().inspect(|points| _ = points.encoder.set(encoder));
     }
 
     /// The heap that this holds, roughly.

@@ -1,30 +1,57 @@
-//! The kernel of 64-bit ARM processors.
+//! The kernel of 64-bit ARM processors that have the dot product.
 
-use std::arch::aarch64::{int16x8_t, vdupq_n_s8, vget_low_s8, vld2q_s8, vmlal_high_s8, vmlal_s8};
+use std::arch::aarch64::{int8x16_t, int32x4_t, vdupq_n_s32, vreinterpretq_s8_s32};
+use std::arch::asm;
 use std::mem::transmute;
 
-use super::{PairWeights, TILE};
+use super::bytes::{PANEL, Panel, Product, QuadWeights, ZERO};
 
-/// For sixteen outputs each, as one load brings their weights.
-type Registers = [[int16x8_t; 2]; TILE / 16];
+/// The outputs whose sums stay in registers, four to each, for every vector.
+const STRIP: usize = 16;
+const STRIPS: usize = PANEL / STRIP;
+/// Both operands are signed here. Flipping an input's top bit takes this off it.
+const FLIPPED: i32 = 128;
+const TOP_BITS: i32 = i32::from_le_bytes([0x80; 4]);
 
-#[target_feature(enable = "neon")]
-pub fn accumulate(weights: &[PairWeights], vector: &[[u8; 2]], initial: &[i16; TILE], sums: &mut [i16; TILE]) {
-    // SAFETY: each transmute is between arrays of plain integers of one size, and a load reads one chunk's 32 bytes.
-    unsafe {
-        let mut registers = transmute::<[i16; TILE], Registers>(*initial);
-        for (weights, pair) in weights.iter().zip(vector) {
-            // Inputs are below 128, so they are the same when signed.
-            let first = vdupq_n_s8(pair[0] as i8);
-            let second = vdupq_n_s8(pair[1] as i8);
-            for (halves, chunk) in registers.iter_mut().zip(weights.0.chunks_exact(16)) {
-                let loaded = vld2q_s8(chunk.as_ptr().cast());
-                for (weights, input) in [(loaded.0, first), (loaded.1, second)] {
-                    halves[0] = vmlal_s8(halves[0], vget_low_s8(weights), vget_low_s8(input));
-                    halves[1] = vmlal_high_s8(halves[1], weights, input);
+#[target_feature(enable = "dotprod")]
+pub fn dot_product<P: Product, const N: usize>(panel: Panel, vectors: [&[[u8; 4]]; N], products: [&mut [P; PANEL]; N]) {
+    let vectors = vectors.map(|vector| &vector[..panel.weights.len()]);
+    for strip in 0..STRIPS {
+        let mut sums = [[vdupq_n_s32(0); STRIP / 4]; N];
+        for (quad, weights) in panel.weights.iter().enumerate() {
+            // SAFETY: both are aligned arrays of plain integers of one size.
+            let weights = unsafe { transmute::<&QuadWeights, &[[int8x16_t; STRIP / 4]; STRIPS]>(weights) }[strip];
+            for row in 0..N {
+                let inputs = vreinterpretq_s8_s32(vdupq_n_s32(i32::from_le_bytes(vectors[row][quad]) ^ TOP_BITS));
+                for at in 0..STRIP / 4 {
+                    sums[row][at] = add_dot_products(sums[row][at], weights[at], inputs);
                 }
             }
         }
-        *sums = transmute::<Registers, [i16; TILE]>(registers);
+        for row in 0..N {
+            // SAFETY: both are arrays of plain integers of one size.
+            let sums = unsafe { transmute::<[int32x4_t; STRIP / 4], [i32; STRIP]>(sums[row]) };
+            for (output, sum) in (strip * STRIP..).zip(sums) {
+                let initial = panel.initial[output] * (1 - FLIPPED / i32::from(ZERO));
+                products[row][output] = P::wrapping(initial + sum);
+            }
+        }
     }
+}
+
+/// Rust's own `vdotq_s32` is not stable.
+#[target_feature(enable = "dotprod")]
+#[inline]
+fn add_dot_products(mut sums: int32x4_t, weights: int8x16_t, inputs: int8x16_t) -> int32x4_t {
+    // SAFETY: the instruction touches only these registers.
+    unsafe {
+        asm!(
+            "sdot {0:v}.4s, {1:v}.16b, {2:v}.16b",
+            inout(vreg) sums,
+            in(vreg) weights,
+            in(vreg) inputs,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    sums
 }

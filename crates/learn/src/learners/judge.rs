@@ -75,7 +75,7 @@ pub struct Judge<I> {
 }
 
 /// An input that it does not name counts for nothing, so the default always answers one half.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub struct StoredJudge {
     weights: BTreeMap<String, [f32; HIDDEN]>,
     hidden_bias: [f32; HIDDEN],

@@ -16,7 +16,7 @@ mod tenant;
 mod workers;
 
 pub use bounded::{Bounded, MEMORY_PER_FILE_BYTE, bounded, unopened};
-pub use encoder::SharedEncoder;
+pub use encoder::{Download, SharedEncoder};
 pub use error::{Error, Result};
 pub use fits::{FITS_AT_ONCE, Fits};
 pub use gently::{LONG_TEXT, gently_if};

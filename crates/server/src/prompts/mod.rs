@@ -16,12 +16,13 @@ use analysis::subject::Prompt;
 use files::settings::Settings;
 
 use crate::platform::database::Database;
-use crate::platform::{Bounded, Platform, Workers, bounded};
+use crate::platform::{Bounded, Platform, SharedEncoder, Workers, bounded};
 
 pub struct Prompts {
     settings: Arc<Settings>,
     db: Database,
     workers: Workers,
+    encoder: Arc<SharedEncoder>,
     cache: Bounded<(PromptKey, i32), Prompt>,
     oversized: std::sync::Mutex<Option<Oversized>>,
 }
@@ -34,6 +35,7 @@ impl Prompts {
             settings: platform.settings.clone(),
             db: platform.db.clone(),
             workers: platform.workers.clone(),
+            encoder: platform.encoder.clone(),
         })
     }
 }

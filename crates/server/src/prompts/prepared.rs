@@ -28,6 +28,15 @@ impl Prompts {
         self.oversized.lock().expect("no holder panics")
     }
 
+    /// For analysing essays. Without the encoder those of a prompt with key points are put off.
+    pub async fn equipped(&self, version: (PromptKey, i32), priority: Priority) -> Result<Arc<Prompt>> {
+        let prompt = self.prepared(version, priority).await?;
+        if prompt.lacks_encoder() {
+            prompt.use_encoder(self.encoder.get(Error::Unavailable).await?);
+        }
+        Ok(prompt)
+    }
+
     pub async fn prepared(&self, (key, version): (PromptKey, i32), priority: Priority) -> Result<Arc<Prompt>> {
         if let Some(kept) = self.oversized().as_mut().filter(|kept| kept.version == (key, version)) {
             kept.used = Instant::now();
@@ -35,6 +44,9 @@ impl Prompts {
         }
         let load = async {
             let spec = self.spec(key, version).await?;
+            if !spec.key_points.is_empty() {
+                self.encoder.fetch_ahead();
+            }
             let is_long = spec.sources.iter().map(|source| source.text.len()).sum::<usize>() > LONG_TEXT;
             let prepare = move || gently_if(is_long, || Prompt::prepare(&spec, version, Models::bundled()));
             let prompt = self.workers.run(priority, prepare).await?;
@@ -53,6 +65,10 @@ impl Prompts {
 
     /// Analyses the newest prompts, for as long as there is room. It runs beside requests, so start-up does not wait.
     pub async fn warm_prompts(&self) {
+        if self.any_has_key_points().await.unwrap_or(false) {
+            // A failure is logged, and told to the first caller who needs it.
+            _ = self.encoder.get(Error::Unavailable).await;
+        }
         for version in self.recent_prompts(WARMED_PROMPTS).await.unwrap_or_default() {
             if self.prompt_cache_bytes() > self.cache.capacity() / 2
                 || self.prepared(version, Priority::Background).await.is_err()
@@ -60,6 +76,12 @@ impl Prompts {
                 break;
             }
         }
+    }
+
+    async fn any_has_key_points(&self) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT FROM prompts JOIN prompt_versions ON (prompt, prompt_versions.version) = (key, prompts.version)
+            WHERE spec -> 'key_points' -> 0 IS NOT NULL)";
+        Ok(sqlx::query_scalar(sql).fetch_one(&self.db.pool()).await?)
     }
 
     pub fn prompt_cache_bytes(&self) -> u64 {
@@ -82,7 +104,7 @@ impl Prompts {
             let cause = format!("must lie between 1 and {} (limits.key_points)", limits.key_points);
             return Err(Invalid::new("count", cause).into());
         }
-        let suggest = move || suggest_key_points(&spec, &Prompt::prepare(&spec, 0, Models::bundled()), count);
+        let suggest = move || suggest_key_points(&spec, Prompt::new(&spec, 0).sources.as_ref(), count);
         self.workers.run(Priority::Request, suggest).await
     }
 }

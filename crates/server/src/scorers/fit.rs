@@ -86,7 +86,7 @@ impl Scorers {
         recipe: ScorerRecipe,
         meter: FitMeter,
     ) -> Result<FittedScorer> {
-        let prompt = self.prompts.prepared((stored.key, stored.version), Priority::Request).await?;
+        let prompt = self.prompts.equipped((stored.key, stored.version), Priority::Request).await?;
         let load = async { Ok((self.rated_essays(tenant, stored).await?, self.rival(stored).await?)) };
         let fit = Fit { id: stored.id.clone(), prompt, encoder: self.encoder_for(recipe).await?, meter };
         self.fits.run(load, move |(rated, rival)| fit.run(rated, rival)).await
@@ -94,7 +94,7 @@ impl Scorers {
 
     /// On the samples, before they are stored.
     pub async fn fit_first_scorer(&self, stored: &StoredPrompt, essays: Vec<Essay>) -> Result<()> {
-        let prompt = self.prompts.prepared((stored.key, stored.version), Priority::Request).await?;
+        let prompt = self.prompts.equipped((stored.key, stored.version), Priority::Request).await?;
         let fit = Fit { id: stored.id.clone(), prompt, encoder: None, meter: FitMeter::default() };
         let rated = RatedEssays { essays, left_out: Vec::new(), only_samples: true };
         let fitted = self.fits.run(async { Ok(rated) }, move |rated| fit.run(rated, None)).await?;

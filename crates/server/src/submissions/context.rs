@@ -128,7 +128,10 @@ impl Submissions {
         priority: Priority,
     ) -> Result<Context> {
         let prompt = match (pinned_version(choice, essay)?, &essay.sources) {
-            (Some(version), _) => Some(self.prompts.prepared(version, priority).await?),
+            (Some(version), _) if analyses == Analyses::NativeLanguage => {
+                Some(self.prompts.prepared(version, priority).await?)
+            }
+            (Some(version), _) => Some(self.prompts.equipped(version, priority).await?),
             (None, Some(sources)) => {
                 let spec = PromptSpec { sources: sources.clone(), ..PromptSpec::default() };
                 spec.check(&self.settings.limits)?;
@@ -214,7 +217,8 @@ impl Submissions {
     /// An essay for the encoder takes far longer than another, which must not wait behind it.
     pub fn workers_for(&self, context: &Context) -> &Workers {
         let is_deep = context.scorer.as_ref().is_some_and(|scorer| scorer.encoder().is_some());
-        if is_deep { &self.encoder.workers } else { &self.workers }
+        let has_points = context.similarity && context.prompt.as_ref().is_some_and(|prompt| prompt.has_key_points());
+        if is_deep || has_points { &self.encoder.workers } else { &self.workers }
     }
 
     /// The last activated one of the essay's own scale, or else the live one. While none is live, perhaps the provisional one.

@@ -1,5 +1,7 @@
 //! The encoder's files, pinned by revision and hash.
 
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
@@ -21,6 +23,7 @@ pub const WEIGHTS: PinnedFile = PinnedFile {
     sha256: "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
 };
 
+#[derive(Clone, Copy)]
 pub struct PinnedFile {
     pub name: &'static str,
     pub bytes: u64,
@@ -30,25 +33,33 @@ pub struct PinnedFile {
 impl PinnedFile {
     pub const ALL: [Self; 2] = [TOKENIZER, WEIGHTS];
 
-    pub fn matches(&self, content: &[u8]) -> bool {
-        hex::encode(Sha256::digest(content)) == self.sha256
-    }
-
     /// By its size alone.
     pub fn seems_to_be_in(&self, folder: &Path) -> bool {
         folder.join(self.name).metadata().is_ok_and(|found| found.len() == self.bytes)
     }
 
-    pub fn read(&self, folder: &Path) -> Result<Vec<u8>, EncoderError> {
-        let path = folder.join(self.name);
-        let unreadable = |error: std::io::Error| match error.kind() {
-            std::io::ErrorKind::NotFound => EncoderError::Missing(self.name),
+    /// At its start, once its hash is known to be the pinned one.
+    pub fn open(&self, folder: &Path) -> Result<File, EncoderError> {
+        let unreadable = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => EncoderError::Missing(self.name),
             kind => EncoderError::Unreadable(self.name, kind),
         };
-        if path.metadata().map_err(unreadable)?.len() != self.bytes {
+        let mut file = File::open(folder.join(self.name)).map_err(unreadable)?;
+        if file.metadata().map_err(unreadable)?.len() != self.bytes || !self.has_hash(&file).map_err(unreadable)? {
             return Err(EncoderError::Differs(self.name));
         }
-        let content = std::fs::read(&path).map_err(unreadable)?;
-        self.matches(&content).then_some(content).ok_or(EncoderError::Differs(self.name))
+        file.rewind().map_err(unreadable)?;
+        Ok(file)
+    }
+
+    pub fn has_hash(&self, content: impl Read) -> io::Result<bool> {
+        let mut hash = Sha256::new();
+        let mut reader = BufReader::with_capacity(1 << 18, content);
+        while let chunk @ [_, ..] = reader.fill_buf()? {
+            hash.update(chunk);
+            let length = chunk.len();
+            reader.consume(length);
+        }
+        Ok(hex::encode(hash.finalize()) == self.sha256)
     }
 }

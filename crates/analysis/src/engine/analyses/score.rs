@@ -19,8 +19,8 @@ impl Analysis for ScorePrediction {
 
     fn run(task: &Task, subject: &Subject, output: &mut Output<Self>) {
         let Some(scorer) = task.scorer else { return };
-        if scorer.lacks_encoder() {
-            let detail = "There is no score, since this scorer was not given its encoder.";
+        if scorer.lacks_encoder() || task.prompt.is_some_and(|prompt| prompt.lacks_encoder()) {
+            let detail = "There is no score, since this scorer or its prompt was not given the encoder.";
             return output.advisories.add(AdvisoryCode::NeedsReview, detail);
         }
         let Prediction { score, contributions, padding } = scorer.predict(subject);

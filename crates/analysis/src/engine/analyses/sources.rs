@@ -23,6 +23,13 @@ impl Analysis for SourceUse {
     fn run(_: &Task, subject: &Subject, output: &mut Output<Self>) {
         if let Some(comparison) = subject.comparison() {
             advise(&comparison.similarity, subject, output.advisories);
+            if let [first, ..] = &comparison.evidence.swapped[..] {
+                let detail = format!(
+                    "The essay credits `{}` with what `{}` says, and has mixed them up more than once.",
+                    first.credited, first.source
+                );
+                output.advisories.add(AdvisoryCode::SourcesSwapped, detail);
+            }
             output.report(&comparison.similarity, &comparison.evidence);
         }
     }

@@ -1,26 +1,26 @@
 //! Which of an essay's sentences copy, paraphrase or contradict which of the sources'.
 
-mod dispute;
 mod extent;
 mod importance;
+mod misreport;
 mod shortlist;
 
-pub use dispute::Opposition;
 pub use importance::{Standing, importances};
+pub use misreport::Verdict;
 pub use shortlist::{Shortlist, shortlists};
 
 use super::evidence::MarkKind;
 use super::judges::Panel;
-use super::sentences::{Candidate, Conflict, Overlap, Prose, Reference, Voice};
+use super::sentences::{Candidate, Change, ChangeKind, Overlap, Prose, Reference, Voice};
 use learn::learners::inputs;
 use text::Span;
 
 /// The least confidence of each kind of mark. `docs/accuracy.md` says how they were chosen.
 const LEAST_FOR_VERBATIM: f32 = 0.15;
-const LEAST_FOR_PARAPHRASE: f32 = 0.58;
-pub const LEAST_FOR_CONTRADICTION: f32 = 0.58;
-/// A sentence that may well be a misreport is not passed as faithful either.
-const SUSPECTED_CONTRADICTION: f32 = 0.5;
+const LEAST_FOR_PARAPHRASE: f32 = 0.61;
+/// The shares of contradiction marks that are right on real essays, where an amount is changed and where a word is.
+const RIGHT_OF_AMOUNTS: f32 = 0.85;
+const RIGHT_OF_WORDS: f32 = 0.6;
 /// A sentence is verbatim with a run this long, or with this share of its words in the source's order.
 const VERBATIM_RUN: usize = 8;
 const VERBATIM_SHARE: f32 = 0.75;
@@ -47,6 +47,12 @@ inputs! {
         lead,
         known_anywhere,
         from_question,
+        /// Of the source's sentence, and from 0 to 1, the place of the essay's.
+        importance,
+        position,
+        /// Signs of a changed fact that are too slight to act on.
+        denials_differ,
+        has_new_name_or_amount,
     }
 }
 
@@ -58,7 +64,7 @@ pub struct Use {
     /// Neighbours in one source.
     pub main: std::ops::Range<usize>,
     pub also: Vec<usize>,
-    pub differs: Option<Conflict>,
+    pub differs: Option<Change>,
 }
 
 impl Use {
@@ -67,24 +73,48 @@ impl Use {
     }
 }
 
-pub fn decide(essay: &Prose, sources: &Reference, shortlists: &[Shortlist], panel: &Panel) -> Vec<Use> {
+pub fn decide(
+    essay: &Prose,
+    sources: &Reference,
+    importances: &[f32],
+    shortlists: &[Shortlist],
+    panel: &Panel,
+) -> Vec<Use> {
     let total: f32 = shortlists.iter().map(Shortlist::probability).sum();
     let mark = |(at, list): (usize, &Shortlist)| {
         let best = list.candidates.first()?;
-        if let Some(settled) = list.settled(essay.sentence(at).span) {
-            return Some(settled);
+        if let Verdict::Misreport(change) = list.verdict {
+            return Some(Use {
+                kind: MarkKind::Contradiction,
+                confidence: if change.kind == ChangeKind::Amount { RIGHT_OF_AMOUNTS } else { RIGHT_OF_WORDS },
+                essay: essay.sentence(at).span,
+                main: best.sentence..best.sentence + 1,
+                also: Vec::new(),
+                differs: Some(change),
+            });
         }
-        let inputs = (surroundings(shortlists, at, total), best.overlap, essay.lines[at].voice);
+        let surroundings = Surroundings {
+            importance: importances[best.sentence],
+            denials_differ: f32::from(
+                (essay.lines[at].negatives > 0) != (sources.prose.lines[best.sentence].negatives > 0),
+            ),
+            has_new_name_or_amount: f32::from(list.has_new_name_or_amount),
+            ..surroundings(shortlists, at, total)
+        };
+        let inputs = (surroundings, best.overlap, essay.lines[at].voice);
         let passage =
             sources.prose.sentence(list.main.start).span.through(sources.prose.sentence(list.main.end - 1).span);
         let about =
             super::judges::About { essay: list.span, text: sources.prose.sentence(best.sentence).text, passage };
         let confidence = panel.ask(&panel.judges.mark, &inputs, about);
+        let doubt = if let Verdict::Doubtful(change) = list.verdict { Some(change) } else { None };
         let (kind, least) = match is_verbatim(best) {
-            true => (MarkKind::Verbatim, LEAST_FOR_VERBATIM),
-            false if list.conflict.is_some_and(|(_, conflict)| conflict.probability >= SUSPECTED_CONTRADICTION) => {
+            // Copying keeps its mark where the doubt rests on a denial that was left out or is parsed otherwise.
+            true if doubt.is_some_and(|change| change.anchors() > 1 || !change.essay.range().is_empty()) => {
                 return None;
             }
+            false if doubt.is_some() => return None,
+            true => (MarkKind::Verbatim, LEAST_FOR_VERBATIM),
             false => (MarkKind::Paraphrase, LEAST_FOR_PARAPHRASE),
         };
         let found = || Use {
@@ -139,6 +169,8 @@ fn surroundings(shortlists: &[Shortlist], at: usize, total: f32) -> Surroundings
         lead: best.context.lead,
         known_anywhere: best.context.known_anywhere,
         from_question: best.context.from_question,
+        position: (at as f32 + 0.5) / shortlists.len() as f32,
+        ..Surroundings::default()
     }
 }
 

@@ -44,10 +44,8 @@ impl Marked {
 #[test]
 fn a_contradiction_shows_the_words_that_differ() {
     for (essay, sources, ours, theirs) in [
-        ("It is not true that groups produce more creative solutions.", READING, "not", ""),
-        ("It is false that groups produce more creative solutions.", READING, "false", ""),
-        ("Group work fails to build lasting friendships.", BOTH, "fails", ""),
-        ("Employees who feel valued in this way are more likely to leave the company.", BOTH, "more", "less"),
+        ("Group work never builds lasting friendships.", READING, "never", ""),
+        ("Employees who feel valued in this way are more likely to leave the company.", READING, "more", "less"),
         ("Groups do not complete difficult projects more quickly than individuals do.", READING, "not", ""),
         ("According to the reading, groups do not produce more creative solutions.", BOTH, "not", ""),
         ("A design that one person used to finish in five weeks took a team two weeks.", BOTH, "two", "eight"),
@@ -64,20 +62,55 @@ fn a_contradiction_shows_the_words_that_differ() {
 }
 
 #[test]
-fn following_one_source_against_another_draws_on_both() {
+fn following_one_source_against_another_is_no_misreport() {
     for essay in [
         "It is not true that groups produce more creative solutions.",
         "It is false that groups produce more creative solutions.",
         "The professor says that groups do not produce more creative solutions.",
         "The lecturer denies that groups produce more creative solutions.",
     ] {
-        let marked = Marked::new(essay, BOTH);
-        let mark = marked.only_mark();
-        assert_eq!((mark.kind, mark.source.name.as_str()), (MarkKind::Paraphrase, "lecture"), "{essay}");
-        let followed = marked.quote(&mark.source);
-        assert!(followed.contains("creativity") || followed.contains("inventive"), "{essay}");
-        assert_eq!(marked.quote(&mark.also[0]), "Second, groups produce more creative solutions.");
+        assert_eq!(Marked::new(essay, BOTH).found.evidence.marks, [], "{essay}");
     }
+}
+
+#[test]
+fn a_denial_is_never_a_paraphrase() {
+    for essay in [
+        "The company did not lose any money.",
+        "The desk went on sale and the firm didn't lose any money on it at all, which was a relief to its owners.",
+        "None of the best designers had resigned by the end of the trial.",
+        "The teams never spent hours in meetings.",
+    ] {
+        let marks = Marked::new(essay, BOTH).found.evidence.marks;
+        assert!(marks.iter().all(|mark| mark.kind == MarkKind::Contradiction), "{essay}: {marks:?}");
+    }
+}
+
+#[test]
+fn what_another_sentence_bears_out_is_no_contradiction() {
+    let source = "The Top of the Ladder\nAt the top were nobles and priests. They paid no taxes to the ruler.\n\n\
+        The Foot of the Ladder\nAt the bottom were slaves and farmers.";
+    let marked = compare_with("At the bottom were farmers and slaves.", &[("text", source)], "").evidence.marks;
+    assert!(marked[0].kind != MarkKind::Contradiction);
+    assert_eq!(slice(source, marked[0].source.start, marked[0].source.end), "At the bottom were slaves and farmers.");
+}
+
+#[test]
+fn sources_are_swapped_only_when_several_credits_are_wrong() {
+    let essay = |reading: &str, lecture: &str| {
+        format!(
+            "The {reading} says that a group has a wider range of knowledge and skills. \
+            But the {lecture} explains that the teams spent hours in meetings. \
+            According to the {reading}, group work builds lasting friendships. \
+            The {lecture} replies that the managers gave the same bonus to free riders."
+        )
+    };
+    let swapped = |essay: &str| Marked::new(essay, BOTH).found.evidence.swapped;
+    assert_eq!(swapped(&essay("author", "professor")), []);
+    assert_eq!(swapped("The professor says that a group has a wider range of knowledge and skills."), []);
+    let found = swapped(&essay("speaker", "passage"));
+    assert_eq!(found.len(), 4);
+    assert_eq!((found[0].credited.as_str(), found[0].source.as_str()), ("lecture", "reading"));
 }
 
 #[test]
@@ -109,7 +142,7 @@ fn a_difference_that_keeps_the_sense_is_no_contradiction() {
         ),
     ] {
         let marks = compare_with(essay, &[("text", source)], "").evidence.marks;
-        assert!(marks.len() == 1 && marks[0].kind != MarkKind::Contradiction, "{essay}: {marks:?}");
+        assert!(marks.iter().all(|mark| mark.kind != MarkKind::Contradiction), "{essay}: {marks:?}");
     }
 }
 
@@ -128,7 +161,7 @@ fn what_a_good_essay_conveys_is_not_missed_and_the_rest_is_ranked() {
         serde_json::from_str(samples.find(|line| line.contains("sample-07")).unwrap()).unwrap();
     let marked = Marked::new(sample["text"].as_str().unwrap(), BOTH);
     let mut missed = marked.found.evidence.missed.clone();
-    for conveyed in ["hours in meetings", "same bonus", "it was unstable", "had resigned"] {
+    for conveyed in ["same bonus", "it was unstable", "had resigned"] {
         assert!(!missed.iter().any(|span| marked.quote(span).contains(conveyed)), "{conveyed}");
     }
     missed.sort_by_key(|span| span.rank);

@@ -1,28 +1,23 @@
-//! Whether one sentence says what another does, or the opposite. Marks and key points both rest on this.
+//! Whether one sentence says what another does, or changes a fact of it. Marks and key points both rest on this.
 
-mod conflict;
-mod denials;
-mod numbers;
+mod amounts;
+mod change;
 mod opposites;
 mod overlap;
 mod pair;
-mod place;
-mod polarity;
 mod prose;
-mod reasons;
 mod reference;
-mod reordering;
-mod slots;
-mod spelling;
+mod stance;
 mod synonyms;
 mod voice;
 
-pub use conflict::{Conflict, ConflictInputs};
+pub use amounts::Amount;
+pub use change::{Change, ChangeKind, changes};
 pub use overlap::Overlap;
-pub use pair::{Candidate, Comparer, PairInputs, SAME_THING};
+pub use pair::{Candidate, Comparer, Pair, PairInputs, SAME_THING, SAME_WORD};
 pub use prose::{Prose, WordClass};
 pub use reference::Reference;
-pub use voice::{Media, Voice};
+pub use voice::{Medium, Voice};
 
 /// `part / whole`, and 0 for nothing.
 pub fn share(part: f32, whole: f32) -> f32 {

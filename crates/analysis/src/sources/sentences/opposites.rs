@@ -1,4 +1,4 @@
-//! Which words would contradict a text's own: WordNet's antonyms, their near kin, and the scales in `opposites.txt`.
+//! Which words would contradict a text's own: WordNet's antonyms, and the scales in `opposites.txt`.
 
 use std::sync::LazyLock;
 
@@ -7,36 +7,23 @@ use foldhash::HashMap;
 use crate::sources::content::Concept;
 use text::{Entry, Link, Thesaurus};
 
-/// How surely two words are opposites.
-pub const LISTED: f32 = 1.0;
-pub const BY_KINSHIP: f32 = 0.5;
-
-/// For each word, the concepts that it is an opposite of, and how surely.
-pub struct Opposites(HashMap<Entry, Vec<(u32, f32)>>);
+/// For each word, the concepts that it is an opposite of.
+pub struct Opposites(HashMap<Entry, Vec<u32>>);
 
 impl Opposites {
     pub fn new(concepts: &[Concept], thesaurus: &Thesaurus) -> Self {
-        let linked = |entry: Entry, wanted: &'static [Link]| {
-            thesaurus.related(entry).filter(|(_, link)| wanted.contains(link)).map(|(other, _)| other)
-        };
-        let antonyms = |entry| linked(entry, &[Link::Antonym]);
-        let synonyms = |entry| linked(entry, &[Link::Synonym]);
-        let mut opposed = HashMap::<Entry, Vec<(u32, f32)>>::default();
+        let mut opposed = HashMap::<Entry, Vec<u32>>::default();
         for (concept, id) in concepts.iter().zip(0..) {
             let Some(entry) = concept.entry.filter(|entry| !depends_on_standpoint(*entry)) else { continue };
-            let listed = antonyms(entry).chain(SCALES.get(&entry).into_iter().flatten().copied());
-            let by_kinship = antonyms(entry).flat_map(synonyms).chain(synonyms(entry).flat_map(antonyms));
-            for (word, sureness) in listed.map(|word| (word, LISTED)).chain(by_kinship.map(|word| (word, BY_KINSHIP))) {
-                let known = opposed.entry(word).or_default();
-                if word != entry && known.last().is_none_or(|(last, _)| *last != id) {
-                    known.push((id, sureness));
-                }
+            let antonyms = thesaurus.related(entry).filter(|(_, link)| *link == Link::Antonym).map(|(word, _)| word);
+            for word in antonyms.chain(SCALES.get(&entry).into_iter().flatten().copied()) {
+                opposed.entry(word).or_default().extend((word != entry).then_some(id));
             }
         }
         Self(opposed)
     }
 
-    pub fn of(&self, word: Option<Entry>) -> &[(u32, f32)] {
+    pub fn of(&self, word: Option<Entry>) -> &[u32] {
         word.and_then(|word| self.0.get(&word)).map_or(&[], Vec::as_slice)
     }
 

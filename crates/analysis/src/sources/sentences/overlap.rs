@@ -112,7 +112,7 @@ impl Overlap {
             if fact.class != WordClass::Other && partner.closeness >= SAME_THING {
                 self.same_words += is_same;
                 self.near_words += 1.0 - is_same;
-                self.same_numbers += is_same * f32::from(matches!(fact.class, WordClass::Number(_)));
+                self.same_numbers += is_same * f32::from(fact.class == WordClass::Number);
                 self.same_names += is_same * pair.rarity(at) * f32::from(fact.class == WordClass::Name);
                 self.same_verbs += partner.closeness * f32::from(fact.class == WordClass::Verb);
             }

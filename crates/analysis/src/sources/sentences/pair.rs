@@ -1,8 +1,10 @@
 //! Finds the reference sentences that an essay's sentence may draw on, and sets the two side by side.
 
-use super::conflict::{self, Conflict};
-use super::prose::{Claim, Fact};
-use super::{Overlap, Prose, Reference, Voice, share};
+use std::ops::Range;
+
+use super::prose::{Fact, Line};
+use super::stance::Stance;
+use super::{Amount, Overlap, Prose, Reference, Voice, WordClass, share};
 use crate::sources::closeness::Closeness;
 use crate::sources::content::Item;
 use crate::sources::judges::{About, Panel};
@@ -10,7 +12,7 @@ use crate::sources::roles::STEPS;
 use learn::kernels::Cpu;
 use learn::learners::inputs;
 use learn::{Term, checkpoint};
-use text::Entry;
+use text::{Entry, Span};
 
 /// Words at least this close may stand for each other, and these are the same word.
 pub const SAME_THING: f32 = 0.55;
@@ -154,16 +156,32 @@ impl<'a, 'b> Comparer<'a, 'b> {
         Candidate { probability: self.panel.ask(&self.panel.judges.pair, &inputs, self.about(sentence)), ..found }
     }
 
-    /// The words by which the sentence in hand may contradict a candidate, if any can be shown.
-    pub fn conflict(&self, candidate: &Candidate) -> Option<Conflict> {
-        let (conflict, findings) = conflict::find(&self.pair(candidate.sentence))?;
-        let inputs = (findings, candidate.overlap, self.voice());
-        let probability = self.panel.ask(&self.panel.judges.conflict, &inputs, self.about(candidate.sentence));
-        Some(Conflict { probability, ..conflict })
+    /// For each text of the reference, the strongest pull of its sentences on this part of one of the essay's.
+    pub fn pulls_by_text(&mut self, sentence: usize, part: Span) -> Vec<f32> {
+        let mut pulls = vec![0.0; self.closeness.width()];
+        for (item, fact) in self.essay.items_of(sentence).iter().zip(self.essay.facts_of(sentence)) {
+            if part.range().contains(&(fact.span.start as usize)) && fact.class != WordClass::Other {
+                let (rarity, _) = self.nearest[item.concept()];
+                self.closeness.add_reach(item.concept(), fact.weight * rarity, &mut pulls);
+            }
+        }
+        let content = &self.reference.prose.content;
+        let mut strongest = vec![0.0; content.texts];
+        for ((theirs, pull), brevity) in content.sentences.iter().zip(pulls).zip(&self.brevity) {
+            strongest[theirs.text] = f32::max(strongest[theirs.text], pull * brevity);
+        }
+        strongest
     }
 
     pub fn sentence_in_hand(&self) -> usize {
         self.at
+    }
+
+    pub fn has_new_name_or_amount(&self) -> bool {
+        let mut words = self.essay.items_of(self.at).iter().zip(self.essay.facts_of(self.at));
+        words.any(|(item, fact)| {
+            matches!(fact.class, WordClass::Name | WordClass::Number) && self.nearest[item.concept()].1 < SAME_WORD
+        })
     }
 
     pub fn is_identical(&self, sentence: usize) -> bool {
@@ -227,20 +245,68 @@ impl<'a> Side<'a> {
         Self { prose, sentence, items, facts: prose.facts_of(sentence), words: prose.words_of(sentence) }
     }
 
-    pub fn claim_of(&self, item: usize) -> &Claim {
-        &self.prose.claims[self.items[item].unit as usize]
+    pub fn line(&self) -> &'a Line {
+        &self.prose.lines[self.sentence]
+    }
+
+    /// Each after its first item.
+    pub fn amounts(&self) -> impl Iterator<Item = (usize, &'a Amount)> + use<'a> {
+        self.prose.amounts_of(self.sentence).iter().map(|(item, amount)| (*item, amount))
+    }
+
+    pub fn stance_of(&self, item: usize) -> &Stance {
+        &self.prose.stances[self.items[item].unit as usize]
+    }
+
+    pub fn is_denied(&self, item: usize) -> bool {
+        self.stance_of(item).denial.is_some()
+    }
+
+    pub fn is_within(&self, item: usize, span: Span) -> bool {
+        span.range().contains(&(self.facts[item].span.start as usize))
+    }
+
+    /// Among the sentence's words, those of the item and of any others in the span.
+    pub fn places_of(&self, item: usize, span: Span) -> Range<usize> {
+        let items = (0..self.items.len()).filter(|&other| other == item || self.is_within(other, span));
+        let places = items.map(|item| usize::from(self.facts[item].place));
+        places.map(|place| place..place + 1).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
+    }
+
+    /// The whole of "Heidrun Walter", for either word.
+    pub fn name_around(&self, item: usize) -> Span {
+        let name_at = |place: u8| self.facts.iter().find(|fact| fact.place == place && fact.class == WordClass::Name);
+        let place = self.facts[item].place;
+        let words = (0..place).rev().map_while(name_at).chain((place..u8::MAX).map_while(name_at));
+        words.fold(self.facts[item].span, |name, word| name.through(word.span))
+    }
+
+    pub fn has_denial(&self) -> bool {
+        self.prose.stances[self.prose.sentence(self.sentence).units.clone()]
+            .iter()
+            .any(|stance| stance.denial.is_some())
+    }
+
+    /// The items of each.
+    pub fn clauses(&self) -> impl Iterator<Item = Range<usize>> {
+        let sentence = self.prose.sentence(self.sentence);
+        let first = sentence.items.start;
+        let units = &self.prose.content.units[sentence.units.clone()];
+        units.iter().map(move |unit| unit.items.start - first..unit.items.end - first)
+    }
+
+    pub fn clause_of(&self, item: usize) -> Range<usize> {
+        self.clauses().find(|clause| clause.contains(&item)).expect("every item is in a clause")
+    }
+
+    /// The predicate of an item's clause, or the item itself where that is no content word.
+    pub fn head_of(&self, item: usize) -> usize {
+        let head = self.prose.content.units[self.items[item].unit as usize].head;
+        head.map_or(item, |head| head - self.prose.sentence(self.sentence).items.start)
     }
 
     pub fn entry(&self, item: usize) -> Option<Entry> {
         self.prose.content.concepts[self.items[item].concept()].entry
-    }
-
-    pub fn word_beside(&self, item: usize, offset: isize) -> Option<Term> {
-        usize::from(self.facts[item].place).checked_add_signed(offset).and_then(|at| self.words.get(at)).copied()
-    }
-
-    pub fn has_word(&self, word: &str) -> bool {
-        self.words.contains(&Term::of(word))
     }
 }
 

@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use super::numbers::value_at;
-use super::polarity::{Denial, denial_of_clause, denial_of_noun, is_condition, is_hedged, is_main};
-use super::reasons::{is_within, reason_clauses};
-use super::spelling::Spelling;
+use super::amounts::{Amount, amounts};
+use super::stance::{Stance, is_negative};
 use super::synonyms::Senses;
-use super::voice::{Media, Voice, is_framing};
+use super::voice::{Voice, is_framing};
 use crate::sources::content::{Content, Item, Sentence};
 use learn::Term;
-use text::{DIMENSIONS, Relation, Shape, Span, Syntax, Thesaurus, Upos, dot};
+use text::{DIMENSIONS, Shape, Span, Syntax, Thesaurus, Upos, dot};
 
 /// An idf starts at 1, which would leave the commonest words too much say.
 const WEIGHTLESS: f32 = 0.8;
@@ -27,7 +25,9 @@ pub struct Prose {
     /// For each item of `content`.
     pub facts: Vec<Fact>,
     /// For each of its units.
-    pub claims: Vec<Claim>,
+    pub stances: Vec<Stance>,
+    /// Each after its first item, counted from the start of its sentence.
+    pub amounts: Vec<(usize, Amount)>,
     /// For each of its sentences.
     pub lines: Vec<Line>,
     pub senses: Senses,
@@ -39,40 +39,28 @@ pub struct Fact {
     pub place: u8,
     pub class: WordClass,
     pub weight: f32,
-    pub spelling: Spelling,
+    /// Its first letter, by which a name's slips and initials are told from another name.
+    pub initial: u8,
     pub is_misspelled: bool,
-    pub is_initials: bool,
-    /// Whether it is one of several that are joined by "and" or "or".
-    pub is_listed: bool,
-    pub is_reason: bool,
-    /// The "without" or "no" that denies this word alone.
-    pub denial: Option<Span>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum WordClass {
     Noun,
     Name,
-    Number(f32),
+    Number,
     Verb,
     Quality,
     /// A pronoun, or a word that only frames a claim.
     Other,
 }
 
-pub struct Claim {
-    pub denial: Option<Denial>,
-    /// Whether it says only what might or should be.
-    pub is_hedged: bool,
-    pub is_main: bool,
-    pub is_condition: bool,
-}
-
 pub struct Line {
     pub words: Range<usize>,
     pub voice: Voice,
-    /// The kinds of source that it names.
-    pub cites: Media,
+    pub amounts: Range<usize>,
+    /// How many of its words may deny something.
+    pub negatives: u8,
     pub weight: f32,
     /// The direction of its words' meanings, of length 1 or 0.
     meaning: [f32; DIMENSIONS],
@@ -83,7 +71,8 @@ impl Prose {
         let content = Content::new(texts);
         let mut words = Vec::with_capacity(texts.iter().map(|syntax| syntax.words.len()).sum());
         let mut facts = Vec::with_capacity(content.items.len());
-        let mut claims = Vec::with_capacity(content.units.len());
+        let mut stances = Vec::with_capacity(content.units.len());
+        let mut all_amounts = Vec::new();
         let mut lines = Vec::with_capacity(content.sentences.len());
         let mut places = Vec::new();
         for sentence in &content.sentences {
@@ -98,25 +87,32 @@ impl Prose {
                 }
             }
             let items = &content.items[sentence.items.clone()];
-            let reasons = reason_clauses(syntax, sentence.words.clone());
-            let fact = |item: &Item| Fact::new(syntax, item, places[item.word() - sentence.words.start], &reasons);
+            let fact = |item: &Item| Fact::new(syntax, item, places[item.word() - sentence.words.start]);
             facts.extend(items.iter().map(fact));
-            claims.extend(content.units[sentence.units.clone()].iter().map(|unit| Claim {
-                denial: denial_of_clause(syntax, unit.head_word),
-                is_hedged: is_hedged(syntax, unit.head_word),
-                is_main: is_main(syntax, unit.head_word),
-                is_condition: is_condition(syntax, unit.head_word),
-            }));
+            let first_amount = all_amounts.len();
+            for amount in amounts(&syntax.words, sentence.words.clone()) {
+                let own = &mut facts[sentence.items.clone()];
+                let is_in_number = |at: &usize| amount.span.range().contains(&(own[*at].span.start as usize));
+                let first = (0..own.len()).filter(is_in_number).min_by_key(|at| own[*at].place);
+                if let Some(first) = first.filter(|first| !is_framing(syntax, items[*first].word())) {
+                    own[first].class = WordClass::Number;
+                    all_amounts.push((first, amount));
+                }
+            }
+            stances
+                .extend(content.units[sentence.units.clone()].iter().map(|unit| Stance::new(syntax, unit.head_word)));
+            let negatives = syntax.words[sentence.words.clone()].iter().filter(|word| is_negative(word)).count();
             let facts = &facts[sentence.items.clone()];
             lines.push(Line {
                 words: first_word..words.len(),
                 voice: Voice::new(syntax, sentence.words.clone()),
-                cites: Media::named_by(syntax.words[sentence.words.clone()].iter().map(|word| word.lemma.as_str())),
+                amounts: first_amount..all_amounts.len(),
+                negatives: negatives.min(u8::MAX.into()) as u8,
                 weight: facts.iter().map(|fact| fact.weight).sum(),
                 meaning: meaning(&content, items, facts, thesaurus),
             });
         }
-        Self { senses: Senses::new(&content, texts), content, words, facts, claims, lines }
+        Self { senses: Senses::new(&content, texts), content, words, facts, stances, amounts: all_amounts, lines }
     }
 
     pub fn len(&self) -> usize {
@@ -135,37 +131,35 @@ impl Prose {
         &self.facts[self.sentence(sentence).items.clone()]
     }
 
+    pub fn amounts_of(&self, sentence: usize) -> &[(usize, Amount)] {
+        &self.amounts[self.lines[sentence].amounts.clone()]
+    }
+
     pub fn words_of(&self, sentence: usize) -> &[Term] {
         &self.words[self.lines[sentence].words.clone()]
     }
 }
 
 impl Fact {
-    fn new(syntax: &Syntax, item: &Item, place: u8, reasons: &[usize]) -> Self {
+    fn new(syntax: &Syntax, item: &Item, place: u8) -> Self {
         let word = &syntax.words[item.word()];
         let frames = is_framing(syntax, item.word());
-        let class = match (value_at(syntax, item.word()), word.tag.upos) {
+        let class = match word.tag.upos {
             _ if frames => WordClass::Other,
-            (Some(value), _) => WordClass::Number(value),
-            (_, Upos::ProperNoun) if word.shape() != Shape::Lower => WordClass::Name,
-            (_, Upos::Noun | Upos::ProperNoun) => WordClass::Noun,
-            (_, Upos::Verb) => WordClass::Verb,
-            (_, Upos::Adjective | Upos::Adverb) => WordClass::Quality,
+            Upos::ProperNoun if word.shape() != Shape::Lower => WordClass::Name,
+            Upos::Noun | Upos::ProperNoun => WordClass::Noun,
+            Upos::Verb => WordClass::Verb,
+            Upos::Adjective | Upos::Adverb => WordClass::Quality,
             _ => WordClass::Other,
         };
         let weight = (item.weight - WEIGHTLESS) * if frames { FRAMING } else { 1.0 };
-        let denial = word.tag.is_noun().then(|| denial_of_noun(syntax, item.word())).flatten();
         Self {
             span: word.span,
             place,
             class,
             weight,
-            spelling: Spelling::of(word.form.as_str()),
+            initial: word.form.as_str().as_bytes()[0],
             is_misspelled: word.misspelled,
-            is_initials: class == WordClass::Name && (word.shape() == Shape::Upper || word.form.as_str().contains('.')),
-            is_listed: word.relation == Relation::Conj || syntax.child(item.word(), Relation::Conj).is_some(),
-            is_reason: is_within(syntax, item.word(), reasons),
-            denial,
         }
     }
 }

@@ -15,7 +15,6 @@ const IN_QUESTION: f32 = 0.4;
 pub struct Reference {
     pub prose: Prose,
     pub vocabulary: Vocabulary,
-    pub(super) thesaurus: Thesaurus,
     pub(super) opposites: Opposites,
     pub(super) synonyms: Synonyms,
     /// For each concept, how surely it points to one sentence: 1 for a word of a single sentence, and less for a topic word.
@@ -46,7 +45,6 @@ impl Reference {
             opposites: Opposites::new(concepts, &thesaurus),
             synonyms: Synonyms::new(&prose.senses),
             distinction: (0..prose.len()).map(distinction).collect(),
-            thesaurus,
             rarity,
             question,
             prose,

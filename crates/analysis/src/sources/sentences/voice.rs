@@ -80,34 +80,26 @@ pub fn is_framing(syntax: &Syntax, at: usize) -> bool {
 }
 
 pub fn names_a_text(lemma: &str) -> bool {
-    is_written(lemma) || is_spoken(lemma) || matches!(lemma, "paragraph" | "source" | "essay" | "quote" | "page")
+    let is_medium = Medium::named(lemma).is_some() && lemma != "talk";
+    is_medium || matches!(lemma, "paragraph" | "source" | "essay" | "quote" | "page")
 }
 
-fn is_written(lemma: &str) -> bool {
-    matches!(lemma, "article" | "author" | "writer" | "text" | "passage" | "story" | "excerpt" | "reading")
+/// The kind of source that a word names, or its maker.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Medium {
+    Written,
+    Spoken,
 }
 
-fn is_spoken(lemma: &str) -> bool {
-    matches!(lemma, "lecture" | "lecturer" | "professor")
-}
-
-/// The kinds of source that some words name.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Media {
-    written: bool,
-    spoken: bool,
-}
-
-impl Media {
-    pub fn named_by<'a>(lemmas: impl Iterator<Item = &'a str>) -> Self {
-        lemmas.fold(Self::default(), |named, lemma| Self {
-            written: named.written || is_written(lemma),
-            spoken: named.spoken || is_spoken(lemma) || matches!(lemma, "speaker" | "listening"),
-        })
-    }
-
-    pub fn any(self) -> bool {
-        self.written || self.spoken
+impl Medium {
+    pub fn named(lemma: &str) -> Option<Self> {
+        match lemma {
+            "article" | "author" | "writer" | "text" | "passage" | "story" | "excerpt" | "reading" => {
+                Some(Self::Written)
+            }
+            "lecture" | "lecturer" | "professor" | "speaker" | "listening" | "talk" | "audio" => Some(Self::Spoken),
+            _ => None,
+        }
     }
 }
 

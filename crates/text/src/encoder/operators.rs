@@ -1,8 +1,7 @@
-//! The network's building blocks, on the kernels of the RTen inference runtime. A matrix is its rows, end to end.
+//! The network's building blocks. A matrix is its rows, end to end.
 
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
+use learn::kernels::{Cpu, Matrix, ZERO};
 use rten_simd::SimdOp;
-use rten_tensor::Matrix;
 use rten_vecmath::{MinMax, Normalize, NormalizeOptions, Sum, SumSquareSub};
 
 /// Seven bits, since processors without VNNI add two products in sixteen. So all get the same integers.
@@ -14,7 +13,7 @@ const NORM_EPSILON: f32 = 1e-7;
 /// A dense layer that multiplies bytes. Each output's weights have a scale of their own, as has each row of inputs.
 pub struct Dense {
     inputs: usize,
-    weights: PackedBMatrix<i8>,
+    weights: Matrix,
     steps: Vec<f32>,
     /// Of each output's rounded weights.
     sums: Vec<i32>,
@@ -28,26 +27,43 @@ impl Dense {
         let mut rounded = Vec::with_capacity(weights.len());
         let steps = weights.chunks(inputs).map(|row| round_into(&mut rounded, row, LARGEST_WEIGHT)).collect();
         let sums = rounded.chunks(inputs).map(|row| row.iter().copied().map(i32::from).sum()).collect();
-        let by_output = Matrix::from_data([biases.len(), inputs], &rounded[..]);
-        let weights = GemmExecutor::<u8, i8, i32>::new().prepack_b(by_output.transposed());
-        Self { inputs, weights, steps, sums, biases }
+        Self { inputs, weights: Matrix::new(&rounded, inputs), steps, sums, biases }
     }
 
     pub fn apply(&self, rows: &[f32]) -> Vec<f32> {
-        let mut bytes = Vec::with_capacity(rows.len());
-        let scales: Vec<_> = rows.chunks(self.inputs).map(|row| quantise_into(&mut bytes, row)).collect();
-        let mut products = vec![0; scales.len() * self.biases.len()];
-        let left = GemmInputA::Unpacked(Matrix::from_data([scales.len(), self.inputs], &bytes[..]));
-        GemmExecutor::<u8, i8, i32>::new()
-            .gemm(&mut products, left, GemmInputB::Packed(&self.weights), GemmOptions::default())
-            .expect("the shapes agree");
-        let mut outputs = Vec::with_capacity(products.len());
-        for (row, (row_step, zero)) in products.chunks(self.biases.len()).zip(scales) {
-            let centred = row.iter().zip(&self.sums).map(|(product, sum)| (product - i32::from(zero) * sum) as f32);
-            let scaled = centred.zip(&self.steps).map(|(product, step)| product * (row_step * step));
-            outputs.extend(scaled.zip(&self.biases).map(|(product, bias)| product + bias));
+        let cpu = Cpu::detect();
+        let count = rows.len() / self.inputs;
+        let (width, outputs) = (self.weights.width(), self.biases.len());
+        let mut bytes = vec![0; rows.len()];
+        let mut scales = Vec::with_capacity(count);
+        let mut products = vec![0; count * width];
+        let mut values = vec![0.0; count * outputs];
+        cpu.vectorised(
+            #[inline(always)]
+            || {
+                for (row, bytes) in rows.chunks(self.inputs).zip(bytes.chunks_mut(self.inputs)) {
+                    scales.push(quantise(row, bytes));
+                }
+                self.weights.multiply_wide(cpu, &bytes, &mut products);
+                for ((products, values), &scale) in products.chunks(width).zip(values.chunks_mut(outputs)).zip(&scales)
+                {
+                    self.scale(products, scale, values);
+                }
+            },
+        );
+        values
+    }
+
+    #[inline(always)]
+    fn scale(&self, products: &[i32], (row_step, zero): (f32, u8), values: &mut [f32]) {
+        let count = values.len();
+        let (products, sums) = (&products[..count], &self.sums[..count]);
+        let (steps, biases) = (&self.steps[..count], &self.biases[..count]);
+        let shift = i32::from(ZERO) - i32::from(zero);
+        for at in 0..count {
+            let centred = products[at].wrapping_add(shift.wrapping_mul(sums[at]));
+            values[at] = centred as f32 * (row_step * steps[at]) + biases[at];
         }
-        outputs
     }
 }
 
@@ -59,22 +75,20 @@ pub fn round_into(rounded: &mut Vec<i8>, row: &[f32], largest: f32) -> f32 {
     step
 }
 
-/// Appends the row as bytes that span its range, and returns what a step stands for and the byte for 0.
-fn quantise_into(bytes: &mut Vec<u8>, row: &[f32]) -> (f32, u8) {
+/// Writes the row as bytes that span its range, and returns what a step stands for and the byte for 0.
+#[inline(always)]
+fn quantise(row: &[f32], bytes: &mut [u8]) -> (f32, u8) {
     let (least, most) = MinMax::new(row).dispatch();
     let least = least.min(0.0);
     let step = (most.max(f32::EPSILON) - least) / f32::from(u8::MAX);
     let zero = (-least / step).round() as u8;
     let per_step = step.recip();
     let offset = ROUNDER + f32::from(zero);
-    bytes.extend(row.iter().map(|value| (value * per_step + offset).clamp(ROUNDER, ROUNDER + 255.0).to_bits() as u8));
+    let row = &row[..bytes.len()];
+    for at in 0..bytes.len() {
+        bytes[at] = (row[at] * per_step + offset).clamp(ROUNDER, ROUNDER + 255.0).to_bits() as u8;
+    }
     (step, zero)
-}
-
-pub fn multiply(left: Matrix<f32>, right: Matrix<f32>, product: &mut [f32]) {
-    GemmExecutor::<f32>::new()
-        .gemm(product, GemmInputA::Unpacked(left), GemmInputB::Unpacked(right), GemmOptions::default())
-        .expect("the shapes agree");
 }
 
 pub fn add(sums: &mut [f32], terms: &[f32]) {
@@ -110,7 +124,7 @@ mod tests {
 
     #[test]
     fn a_dense_layer_is_near_the_exact_product_even_at_the_ends_of_its_range() {
-        const INPUTS: usize = 70;
+        const INPUTS: usize = 72;
         let wave = |at: usize| (at as f32 * 0.7).sin();
         let weights: Vec<_> = [1.0; INPUTS].into_iter().chain((0..INPUTS).map(wave)).collect();
         let rows: Vec<_> = [2.0; INPUTS].into_iter().chain((0..INPUTS).map(wave)).chain([0.0; INPUTS]).collect();

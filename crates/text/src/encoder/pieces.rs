@@ -1,5 +1,8 @@
 //! Cuts a text into the encoder's word pieces, by the unigram model of its `tokenizer.json`, and those into windows.
 
+use std::fs::File;
+use std::io;
+
 use foldhash::HashMap;
 use serde::Deserialize;
 
@@ -28,7 +31,7 @@ struct Step {
 }
 
 impl Pieces {
-    pub fn read(tokenizer_json: &[u8]) -> serde_json::Result<Self> {
+    pub fn read(tokenizer_json: File) -> io::Result<Self> {
         #[derive(Deserialize)]
         struct Tokenizer {
             model: Unigram,
@@ -38,7 +41,7 @@ impl Pieces {
             vocab: Vec<(Box<str>, f64)>,
         }
 
-        let vocabulary = serde_json::from_slice::<Tokenizer>(tokenizer_json)?.model.vocab;
+        let vocabulary = serde_json::from_str::<Tokenizer>(&io::read_to_string(tokenizer_json)?)?.model.vocab;
         Ok(Self::new(vocabulary.into_iter().skip(FIRST_OF_TEXT as usize)))
     }
 
@@ -65,6 +68,16 @@ impl Pieces {
         }
         windows.push(open);
         windows.iter().map(|window| [&[START], &window[..], &[END]].concat()).collect()
+    }
+
+    /// Two texts with their three marks, in at most `length` pieces, and where the second starts.
+    pub fn pair(&self, first: &str, second: &str, length: usize) -> (Vec<Piece>, usize) {
+        let room = length - 3;
+        let [first, second] = [first, second]
+            .map(|text| text.split_whitespace().flat_map(|word| self.cut(word)).take(room).collect::<Vec<_>>());
+        let of_second = second.len().min(room - first.len().min(room / 2));
+        let of_first = first.len().min(room - of_second);
+        ([&[START], &first[..of_first], &[END], &second[..of_second], &[END]].concat(), of_first + 2)
     }
 
     fn cut(&self, word: &str) -> Vec<Piece> {
@@ -108,5 +121,8 @@ mod tests {
             let marked: Vec<_> = expected.iter().map(|window| [&[START], &window[..], &[END]].concat()).collect();
             assert_eq!(pieces.windows(text, 6), marked, "{text}");
         }
+        assert_eq!(pieces.pair("a.", "ab", 9), (vec![START, a, stop, END, ab, END], 4));
+        assert_eq!(pieces.pair("a a a a a", "ab", 7).0, [START, a, a, a, END, ab, END]);
+        assert_eq!(pieces.pair("a a a", "ab ab ab", 7).0, [START, a, a, END, ab, ab, END]);
     }
 }
