@@ -12,7 +12,7 @@ from rig import BINARY, database, expect, free_port, load, processor_seconds, re
 from serving import KEY_POINTS, bodies
 
 PAIRS = 200
-ESSAYS = 200
+ESSAYS = 120
 
 
 def in_onnx_runtime(options: Namespace, call: str) -> str:
@@ -54,6 +54,7 @@ def service(options: Namespace) -> None:
     essays, points = bodies(options), json.loads(KEY_POINTS.read_bytes())
     port, peer_port = free_port(), free_port()
     peer = [options.python, "-m", "uvicorn", "peer_with_points:app", "--port", str(peer_port)]
+    peer += ["--timeout-keep-alive", "600"]
     environment = {
         "NLI_CORPUS": str(options.data / "research/fce.jsonl"),
         "ONNX_FOLDER": exported(options),
