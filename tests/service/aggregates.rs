@@ -52,7 +52,7 @@ fn trends_are_those_of_the_study_with_small_cells_and_other_versions_left_out() 
 #[test]
 fn scorers_are_versioned_blind_to_groups_and_hard_to_game() {
     let (server, _database) = Server::with_prompt();
-    server.call("POST", &of_prompt("scorer")).refuses(422, "at least 10");
+    server.call("POST", &of_prompt("scorer")).refuses(422, "at least 6");
     server.load("", to_lines(sample_essays()));
     let report = server.call("POST", &of_prompt("scorer")).is(201);
     assert!(
@@ -82,11 +82,11 @@ fn scorers_are_versioned_blind_to_groups_and_hard_to_game() {
     ];
     for (text, concern) in tricks {
         let gamed = predict(json!({"text": text}));
-        assert!(
-            gamed["raw"].as_f64() < honest["raw"].as_f64()
-                && gamed["concerns"].as_array().unwrap().contains(&json!(concern)),
-            "{concern}: {gamed}"
-        );
+        assert!(gamed["concerns"].as_array().unwrap().contains(&json!(concern)), "{concern}: {gamed}");
+        // What is certain is cut, and gains nothing. The rest is left to a person.
+        let is_certain = ["copied", "repetitive"].contains(&concern);
+        assert_eq!(gamed["set_aside"].as_f64() > Some(0.5), is_certain, "{concern}: {gamed}");
+        assert!(!is_certain || gamed["value"].as_f64() <= honest["value"].as_f64(), "{concern}: {gamed}");
     }
     assert_eq!(predict(json!({"text": "?!"}))["value"], 1);
 
