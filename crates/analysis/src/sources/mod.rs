@@ -5,6 +5,7 @@ mod align;
 mod amc;
 mod background;
 pub(crate) mod closeness;
+mod comparison;
 mod content;
 pub(crate) mod credits;
 mod evidence;
@@ -18,12 +19,12 @@ mod ngrams;
 mod report;
 mod roles;
 pub(crate) mod sentences;
-mod sources;
 mod topic;
 mod verbatim;
 
 pub use align::Match;
 pub use background::{Background, count_tuple_features};
+pub use comparison::{Comparison, Sources};
 pub use evidence::{
     ClauseMatch, CopiedSpan, CopyKind, Differs, Mark, MarkKind, MatchKind, SimilarityEvidence, SourceSpan,
     SwappedCredit,
@@ -34,7 +35,6 @@ pub use judges::{Judges, Panel, Question};
 pub use models::Models;
 pub use report::{FIRST_MEASURES, MEASURES, Measures, Similarity};
 pub use sentences::Prose;
-pub use sources::{Comparison, Sources};
 
 /// Keeps rounding error from pushing a cosine or share past 1, or leaving it a hair short.
 fn unit(value: f64) -> f64 {

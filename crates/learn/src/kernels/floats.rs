@@ -49,6 +49,7 @@ pub(super) struct FloatProduct<'a> {
 impl FloatProduct<'_> {
     /// `N` rows at a time, in registers of the type `R`. The last block repeats its last row, and drops the copies.
     #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "plain counters keep the sums in registers")]
     pub fn fill<const N: usize, R: Copy>(
         &self,
         product: &mut [f32],

@@ -115,7 +115,7 @@ impl Prose {
         Self { senses: Senses::new(&content, texts), content, words, facts, stances, amounts: all_amounts, lines }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.lines.len()
     }
 
