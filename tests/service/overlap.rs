@@ -152,3 +152,12 @@ fn findings_follow_new_essays_deletions_and_new_sources() {
     assert_eq!(counts(), [0, 0]);
     assert!(in_review(&server).is_empty());
 }
+
+#[test]
+fn whole_copies_go_to_a_person_however_many_they_are_and_though_they_have_scores() {
+    let (server, _database) = Server::with_prompt();
+    let copy = |at| with(essay(&format!("e{at}")), json!({"text": words("same", 80), "score": 4}));
+    server.load("", to_lines((0..6).map(copy)));
+    assert_eq!(overlap(&server, &format!("prompts/{PROMPT}"))["pairs"].as_array().unwrap().len(), 15);
+    assert_eq!(in_review(&server).len(), 6);
+}

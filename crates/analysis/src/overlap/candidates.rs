@@ -14,10 +14,6 @@ const MOST_CANDIDATES: usize = 24;
 const LEADS: usize = TEMPLATE_WRITERS + 1;
 /// An essay is compared if it has a fingerprint in common for every so many words that a link needs.
 const WORDS_FOR_A_HIT: u32 = 15;
-/// A few fingerprints in common are mostly chance, and the more essays there are, the more have them. So of those with
-/// less than this many times the fingerprints needed, only the likeliest are compared.
-const STRONG: usize = 3;
-const MOST_WEAK_CANDIDATES: usize = 3;
 /// Whole numbers add up alike in any order, so a file and a database choose the same essays.
 const RARITY_STEPS: u64 = 1 << 20;
 
@@ -57,12 +53,10 @@ pub fn candidates(words: u32, holders: impl ExactSizeIterator<Item = impl IntoIt
 
     let mut led_to: Vec<Vec<Writer>> = vec![Vec::new(); prints];
     let mut chosen = Vec::new();
-    let mut weak = 0;
     for lead in &leads {
-        let is_weak = lead.hits < STRONG * hits_needed(lead);
         let own_hits = std::iter::successors(hits.get(lead.last), |hit| hits.get(hit.previous)).map(|hit| hit.print);
         let is_fresh = |print: &usize| led_to[*print].len() < LEADS;
-        if (is_weak && weak == MOST_WEAK_CANDIDATES) || own_hits.clone().filter(is_fresh).count() < hits_needed(lead) {
+        if own_hits.clone().filter(is_fresh).count() < hits_needed(lead) {
             continue;
         }
         for print in own_hits {
@@ -70,7 +64,6 @@ pub fn candidates(words: u32, holders: impl ExactSizeIterator<Item = impl IntoIt
                 led_to[print].push(lead.holder.writer);
             }
         }
-        weak += usize::from(is_weak);
         chosen.push(lead.holder);
         if chosen.len() == MOST_CANDIDATES {
             break;
