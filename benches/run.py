@@ -9,6 +9,7 @@ import commands
 import deep
 import desk
 import entailment
+import errors
 import overlap
 import serving
 
@@ -26,6 +27,7 @@ PARTS = {
     "key-points": entailment.service,
     "msda-memory": commands.msda_memory,
     "stored-essays": serving.stored_essays,
+    "check": errors.check,
     "overlap": overlap.command,
     "overlap-service": overlap.service,
     "start-up": serving.start_up,

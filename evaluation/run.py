@@ -7,6 +7,8 @@ from pathlib import Path
 import abstention
 import classes
 import deep
+import documents
+import errors
 import language
 import marks
 import overlap
@@ -35,6 +37,8 @@ SLOW = {
     "adaptation": language.adaptation,
     "served-msda": language.served_msda,
     "native-or-not": language.native_or_not,
+    "errors": errors.evaluate,
+    "documents": documents.evaluate,
     "overlap": overlap.evaluate,
     "study": study.evaluate,
     "agreement": scores.agreement,

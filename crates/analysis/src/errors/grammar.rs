@@ -1,7 +1,8 @@
 //! From the tagger's labels to edits of the text.
 
-use text::{Shape, Span};
+use text::{Shape, Span, Upos, Word};
 
+use super::sureness::LEAST_PROBABILITY;
 use super::words::{MODEL, indefinite_article};
 use super::{ErrorKind, Finding, Sentence, capitalised, explain};
 
@@ -26,22 +27,43 @@ impl Mend {
     pub fn form(&self) -> Option<&'static str> {
         Some(self.fix.split_once('{')?.1.split_once('}')?.0)
     }
-
-    /// How sure the tagger must be.
-    fn threshold(&self) -> f32 {
-        0.7
-    }
 }
 
 /// The surest first.
 pub fn find(sentence: &Sentence) -> Vec<Finding> {
-    let mut labelled = MODEL.tagger.label(sentence.words);
-    labelled.sort_by(|one, other| other.2.total_cmp(&one.2));
     let finding = |(at, label, probability): (usize, usize, f32)| {
-        let mend = MODEL.mends.get(label)?.as_ref().filter(|mend| probability >= mend.threshold())?;
-        (!is_given(sentence, at)).then(|| apply(sentence, at, mend))?
+        let mend = MODEL.mends.get(label)?.as_ref().filter(|_| probability >= LEAST_PROBABILITY)?;
+        // The tagger has seen too few verbs to know all that take a preposition.
+        let probability =
+            probability.powi(if mend.kind == ErrorKind::Preposition && mend.fix.is_empty() { 2 } else { 1 });
+        (!is_given(sentence, at)).then(|| Some(Finding { probability, ..apply(sentence, at, mend)? }))?
     };
-    labelled.into_iter().filter_map(finding).collect()
+    let labelled = MODEL.tagger.label(sentence.words).into_iter().filter_map(finding);
+    let mut findings: Vec<_> =
+        labelled.chain((1..sentence.words.len()).filter_map(|at| bare_verb(sentence, at))).collect();
+    findings.sort_by(|one, other| other.probability.total_cmp(&one.probability));
+    findings
+}
+
+/// "He go" is surely wrong, but one sentence seldom tells the tagger whether "goes" or "went" was meant.
+fn bare_verb(sentence: &Sentence, at: usize) -> Option<Finding> {
+    const PROBABILITY: f32 = 0.8;
+    let (subject, verb) = (&sentence.words[at - 1], &sentence.words[at]);
+    let entry = verb.form.entry.filter(|_| matches!(subject.form.as_str(), "he" | "she") && !verb.misspelled)?;
+    let is_bare = MODEL.form(entry, "VB") == Some(entry) && MODEL.form(entry, "VBD") != Some(entry);
+    let may_be_bare = |before: &Word| {
+        before.tag.upos == Upos::Auxiliary || matches!(before.form.as_str(), "n't" | "and" | "or" | "that")
+    };
+    if !is_bare
+        || verb.tag.upos != Upos::Verb
+        || sentence.words[..at - 1].last().is_some_and(may_be_bare)
+        || is_given(sentence, at)
+    {
+        return None;
+    }
+    let (kind, fix) =
+        if sentence.is_in_past { (ErrorKind::VerbForm, "{VBD}") } else { (ErrorKind::Agreement, "{VBZ}") };
+    Some(Finding { probability: PROBABILITY, ..apply(sentence, at, &Mend { kind, words: 1, fix })? })
 }
 
 /// Whether the prompt has the word between the same neighbours.
@@ -57,7 +79,11 @@ fn apply(sentence: &Sentence, at: usize, mend: &Mend) -> Option<Finding> {
     // Half of a contraction is not replaced, and neither is a name.
     let next = sentence.words.get(after).filter(|_| sentence.starts_token(after));
     let is_name = replaced.iter().any(|word| word.shape() != Shape::Lower) && at > 0;
-    if is_name || (next.is_none() && after < sentence.words.len() && !is_negative_verb(sentence, at, mend)) {
+    let precedes_name = replaced.is_empty() && mend.kind == ErrorKind::Article && is_unlisted_name(sentence, at);
+    if is_name
+        || precedes_name
+        || (next.is_none() && after < sentence.words.len() && !is_negative_verb(sentence, at, mend))
+    {
         return None;
     }
     let mut fix = mend.fix.to_owned();
@@ -86,6 +112,11 @@ fn apply(sentence: &Sentence, at: usize, mend: &Mend) -> Option<Finding> {
     Some(Finding::new(at.saturating_sub(1)..(after + 1).min(sentence.words.len()), span, mend.kind, fix, why))
 }
 
+/// The tagger cannot know whether such a name takes an article.
+fn is_unlisted_name(sentence: &Sentence, at: usize) -> bool {
+    sentence.words[at].shape() != Shape::Lower && !MODEL.words.has(sentence.typed(at))
+}
+
 /// "don't" may become "doesn't".
 fn is_negative_verb(sentence: &Sentence, at: usize, mend: &Mend) -> bool {
     mend.kind == ErrorKind::Agreement && mend.fix != "am" && sentence.typed(at).ends_with("n't")
@@ -101,7 +132,7 @@ fn insertion(sentence: &Sentence, at: usize, missing: &str) -> (Span, String) {
     let mut gap = token.span;
     gap.end = gap.start;
     match token.shape {
-        Shape::Capitalised if at == 0 && word.tag.upos != text::Upos::ProperNoun && word.form.as_str() != "i" => {
+        Shape::Capitalised if at == 0 && word.tag.upos != Upos::ProperNoun && word.form.as_str() != "i" => {
             (token.span, format!("{} {}", capitalised(missing), sentence.typed(at)))
         }
         Shape::Capitalised if at == 0 => (gap, format!("{} ", capitalised(missing))),

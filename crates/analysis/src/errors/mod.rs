@@ -4,6 +4,7 @@ mod explain;
 mod grammar;
 mod speller;
 mod spelling;
+mod sureness;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -16,6 +17,9 @@ use utoipa::ToSchema;
 
 use crate::sources::Models;
 use crate::subject::{Prompt, Subject};
+
+/// So many words on either side of a sentence show its tense.
+const TENSE_REACH: usize = 30;
 
 /// Offsets are in code points of the text as it was posted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -77,13 +81,21 @@ pub fn find(subject: &Subject) -> Vec<LanguageError> {
     let (document, words) = (&subject.document, &subject.syntax().words);
     let quoted = document.quoted();
     let vocabulary = spelling::Vocabulary::of(document);
-    let mut errors = Vec::new();
+    let mut suspicions = Vec::new();
     let mut follows_full_stop = true;
     for segment in &document.segments {
         let first_of = |token| words.partition_point(|word| (word.token as usize) < token);
-        let words = &words[first_of(segment.start)..first_of(segment.end)];
-        let sentence =
-            Sentence { document, words, prompt: subject.prompt, fluency: &subject.models().fluency, follows_full_stop };
+        let (start, end) = (first_of(segment.start), first_of(segment.end));
+        let is_in_past = is_in_past(&words[start.saturating_sub(TENSE_REACH)..words.len().min(end + TENSE_REACH)]);
+        let words = &words[start..end];
+        let sentence = Sentence {
+            document,
+            words,
+            prompt: subject.prompt,
+            fluency: &subject.models().fluency,
+            follows_full_stop,
+            is_in_past,
+        };
         // The surest come first, and of two for the same words only the surer stands.
         let mut kept: Vec<Finding> = Vec::new();
         for found in spelling::find(&sentence, &vocabulary).into_iter().chain(grammar::find(&sentence)) {
@@ -94,21 +106,30 @@ pub fn find(subject: &Subject) -> Vec<LanguageError> {
             }
         }
         kept.sort_by_key(|found| found.error.start);
-        errors.extend(kept.into_iter().map(|found| found.error));
+        suspicions.extend(kept);
         follows_full_stop = sentence.ends_with_full_stop();
     }
-    errors
+    let standard = sureness::Standard::of(suspicions.len(), subject.signals().words);
+    suspicions.retain(|found| standard.is_met(found.error.kind, found.probability));
+    suspicions.into_iter().map(|found| found.error).collect()
+}
+
+fn is_in_past(words: &[Word]) -> bool {
+    let count = |tags: &[&str]| words.iter().filter(|word| tags.contains(&word.tag.penn)).count();
+    count(&["VBD"]) > count(&["VBZ", "VBP"])
 }
 
 struct Finding {
     /// The words of its sentence that it rests on.
     words: Range<usize>,
+    /// 1 for what the word lists find.
+    probability: f32,
     error: LanguageError,
 }
 
 impl Finding {
     fn new(words: Range<usize>, Span { start, end, .. }: Span, kind: ErrorKind, fix: String, why: String) -> Self {
-        Self { words, error: LanguageError { start, end, kind, fix, why } }
+        Self { words, probability: 1.0, error: LanguageError { start, end, kind, fix, why } }
     }
 }
 
@@ -118,6 +139,7 @@ struct Sentence<'a> {
     prompt: Option<&'a Prompt>,
     fluency: &'a Fluency,
     follows_full_stop: bool,
+    is_in_past: bool,
 }
 
 impl Sentence<'_> {

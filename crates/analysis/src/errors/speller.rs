@@ -13,7 +13,7 @@ const DROPPED: f32 = 4.8;
 const ADDED: f32 = 6.5;
 const OTHER_LETTER: f32 = 8.0;
 const FIRST_LETTER: f32 = 2.5;
-const LIKE_SOUNDS: [&str; 9] = ["csz", "ckq", "mn", "vw", "vf", "vb", "td", "gj", "lr"];
+const LIKE_SOUNDS: [&str; 10] = ["bdp", "csz", "ckq", "mn", "vw", "vf", "vb", "td", "gj", "lr"];
 /// A writer uses her essay's own words again.
 const USED_ELSEWHERE: f32 = 2.5;
 /// Rare words are misspelled more often, so a word's rarity counts for less than it would.

@@ -44,7 +44,10 @@ pub fn find(sentence: &Sentence, vocabulary: &Vocabulary) -> Vec<Finding> {
     let finding = |at: usize| {
         let is_contraction = at + 1 < sentence.words.len() && !sentence.starts_token(at + 1);
         let spelling = if is_contraction { contraction(sentence, at) } else { misspelling(sentence, at, vocabulary) };
-        let (kind, fix, why) = spelling.or_else(|| capital(sentence, at)).or_else(|| article(sentence, at))?;
+        let (kind, fix, why) = spelling
+            .or_else(|| capital(sentence, at))
+            .or_else(|| article(sentence, at))
+            .or_else(|| of_for_have(sentence, at))?;
         Some(Finding::new(at..at + 1 + usize::from(is_contraction), sentence.token(at).span, kind, fix, why))
     };
     tokens.filter_map(finding).collect()
@@ -55,6 +58,10 @@ fn contraction(sentence: &Sentence, at: usize) -> Option<Correction> {
     let typed = sentence.typed(at);
     let [first, second] = [at, at + 1].map(|at| sentence.words[at].form.as_str());
     let first = if first == "i" { "I" } else { first };
+    if second == "n't" && matches!(first, "dose" | "doese") {
+        let why = format!("The spelling is “doesn't”, not “{typed}”.");
+        return Some((ErrorKind::Spelling, sentence.cased(at, "doesn't"), why));
+    }
     if sentence.words[at + 1].misspelled {
         let fix = sentence.cased(at, &format!("{first}{second}"));
         let why = format!("“{fix}” is two words made short, so it needs an apostrophe.");
@@ -103,13 +110,20 @@ fn misspelling(sentence: &Sentence, at: usize, vocabulary: &Vocabulary) -> Optio
         is_used: &is_used,
     };
     let meant = speller::meant(typed, &context);
-    if let Some((first, second)) = halves(typed).filter(|_| meant.is_none_or(|(_, cost)| cost > RUN_TOGETHER)) {
+    if let Some((first, second)) =
+        halves(typed).filter(|_| typed.len() > 4 && meant.is_none_or(|(_, cost)| cost > RUN_TOGETHER))
+    {
         return Some(two_words(sentence, at, first, second));
     }
     let meant = meant?.0.text();
-    let meant = if MODEL.names.has(meant) { capitalised(meant) } else { meant.to_owned() };
+    let meant = if is_only_a_name(meant) { capitalised(meant) } else { meant.to_owned() };
     let why = format!("The spelling is “{meant}”, not “{typed}”.");
     Some((ErrorKind::Spelling, sentence.cased(at, &meant), why))
+}
+
+/// Two words may share a checksum, and the lists have "english" as a spin in billiards.
+fn is_only_a_name(word: &str) -> bool {
+    (MODEL.names.has(word) && !MODEL.words.has(word)) || matches!(word, "english" | "german")
 }
 
 /// Or is regularly formed from one.
@@ -157,11 +171,11 @@ fn capital(sentence: &Sentence, at: usize) -> Option<Correction> {
         && sentence.follows_full_stop
         && sentence.words.len() > 3
         && sentence.words[1].form.as_str() != ")"
+        && !sentence.words[0].tag.penn.starts_with("VB")
     {
         format!("A sentence starts with a capital: “{fix}”.")
     } else {
-        let is_name =
-            (SURELY_A_WORD..COMMON_NAMES).contains(&entry.rank()) && typed.len() > 3 && MODEL.names.has(typed);
+        let is_name = (SURELY_A_WORD..COMMON_NAMES).contains(&entry.rank()) && typed.len() > 3 && is_only_a_name(typed);
         is_name.then(|| format!("“{fix}” is a name, so it has a capital."))?
     };
     Some((ErrorKind::Punctuation, fix, why))
@@ -176,11 +190,21 @@ fn article(sentence: &Sentence, at: usize) -> Option<Correction> {
     // Writers differ over "an historic" and "a herb".
     let is_open = next_word.len() < 3 || ["histor", "herb"].iter().any(|start| next_word.starts_with(start));
     let right = indefinite_article(next_word);
-    let is_plural = next.tag.penn == "NNS";
-    if right == typed || !is_noun_phrase || is_letter || is_open || is_plural || !MODEL.words.has(next_word) {
+    let is_uncounted =
+        next.tag.upos == Upos::Noun && next.form.entry.is_some_and(|noun| MODEL.form(noun, "NNS").is_none());
+    let takes_none = next.tag.penn == "NNS" || is_uncounted;
+    if right == typed || !is_noun_phrase || is_letter || is_open || takes_none || !MODEL.words.has(next_word) {
         return None;
     }
     let sound = if right == "an" { "a vowel" } else { "a consonant" };
     let why = format!("“{next_word}” starts with the sound of {sound}, so it takes “{right}”.");
     Some((ErrorKind::Article, sentence.cased(at, right), why))
+}
+
+fn of_for_have(sentence: &Sentence, at: usize) -> Option<Correction> {
+    let [modal, word, verb] = sentence.words.get(at.checked_sub(1)?..at + 2)? else { return None };
+    let is_modal = matches!(modal.form.as_str(), "could" | "should" | "would" | "might" | "must");
+    let why = || format!("Write “{} have”, which only sounds like “{0} of”.", modal.form.as_str());
+    (is_modal && word.form.as_str() == "of" && matches!(verb.tag.upos, Upos::Verb | Upos::Auxiliary))
+        .then(|| (ErrorKind::ConfusedWord, sentence.cased(at, "have"), why()))
 }

@@ -25,6 +25,8 @@ fn each_fix_replaces_its_span() {
         ("We must to leave the house now.", VerbForm, "We must leave the house now."),
         ("I buyed a new car.", VerbForm, "I bought a new car."),
         ("There are many student in my class.", NounNumber, "There are many students in my class."),
+        ("We should of left early.", ConfusedWord, "We should have left early."),
+        ("It dosent work.", Spelling, "It doesn't work."),
         ("Dogs are better then cats.", ConfusedWord, "Dogs are better than cats."),
     ] {
         let errors = check(typed, Format::Text, None);
