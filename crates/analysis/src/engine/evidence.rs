@@ -4,6 +4,7 @@ mod format_1;
 
 use serde::Serialize;
 use serde_json::value::RawValue;
+use text::EssayPart;
 use utoipa::openapi::schema::{ArrayBuilder, ObjectBuilder};
 use utoipa::openapi::{Ref, RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
@@ -14,6 +15,8 @@ use crate::feedback::{self, Advice};
 
 /// The first byte of stored evidence. What follows is its JSON, compressed by LZ4.
 const FORMAT: u8 = 2;
+/// The section with an essay's heading, block quotations, references and notes, if it has any.
+pub const PARTS: &str = "parts";
 
 /// It holds offsets and no words.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -65,6 +68,7 @@ impl PartialSchema for Evidence {
         for analysis in REGISTERED {
             object = object.property(analysis.name(), analysis.evidence_schema(&mut Vec::new()));
         }
+        object = object.property(PARTS, ArrayBuilder::new().items(Ref::from_schema_name(EssayPart::name())));
         object.property(feedback::NAME, ArrayBuilder::new().items(Ref::from_schema_name(Advice::name()))).into()
     }
 }
@@ -73,6 +77,8 @@ impl ToSchema for Evidence {
     fn schemas(components: &mut Vec<(String, RefOr<Schema>)>) {
         components.push((Advice::name().into(), Advice::schema()));
         Advice::schemas(components);
+        components.push((EssayPart::name().into(), EssayPart::schema()));
+        EssayPart::schemas(components);
         for analysis in REGISTERED {
             analysis.evidence_schema(components);
         }

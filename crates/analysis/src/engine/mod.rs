@@ -72,6 +72,9 @@ impl Task<'_> {
             findings.set(analysis.name(), analysis.version(), section.figures);
             evidence.set(analysis.name(), section.evidence);
         }
+        if !subject.document.parts.is_empty() {
+            evidence.set(evidence::PARTS, to_raw_value(&subject.document.parts).expect("parts are plain data"));
+        }
         let was_scored = stored.is_some_and(|stored| stored.has(ScorePrediction::NAME));
         if self.evidence && (self.similarity || self.scorer.is_some()) && !was_scored {
             let advice = feedback::advise(&subject, self.scored(&findings, &evidence).as_ref());

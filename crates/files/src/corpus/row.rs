@@ -28,7 +28,7 @@ pub struct Row {
 pub const AUTHOR_NAME: &str = "author_name";
 
 /// An essay may be stored under these, and is then the same essay.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Former {
     /// `None` for a row that got a UUID.
     pub id: Option<String>,
@@ -83,6 +83,11 @@ impl Row {
         Self::new(number, Err(cause.to_string()))
     }
 
+    /// Whether it is a document, whose id was made from its name.
+    pub fn is_file(&self) -> bool {
+        self.file.is_some()
+    }
+
     pub(super) fn set(&mut self, field: &str, value: impl Into<Value>) {
         if let Ok(fields) = &mut self.fields {
             fields.insert(field.to_owned(), value.into());
@@ -100,6 +105,9 @@ impl Row {
 
     pub(super) fn prefix_id(&mut self, prefix: &str) {
         self.former.iter_mut().flat_map(|former| &mut former.id).for_each(|id| id.insert_str(0, prefix));
+        if let Some(Value::String(earlier)) = self.fields.as_mut().ok().and_then(|fields| fields.get_mut("revises")) {
+            earlier.insert_str(0, prefix);
+        }
         let own = self.fields.as_ref().ok().and_then(|fields| fields.get("id")?.as_str());
         self.id = own.or(self.id.as_deref()).map(|id| format!("{prefix}{id}"));
         if let Some(id) = self.id.clone() {

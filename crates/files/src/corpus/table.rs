@@ -35,9 +35,11 @@ pub fn find_header(rows: &mut [Vec<String>], reader: &Reader) -> Option<(usize, 
     let candidates = rows.iter().enumerate().filter_map(|(at, row)| Some((at, strength(row)?)));
     let (at, strength) = candidates.reduce(|best, next| if best.1 == 1 && next.1 > 1 { next } else { best })?;
     // A cell below the header may read as the column that was asked for.
-    let is_other_header =
-        |row: &Vec<String>| row.len() == rows[at].len() && reader.mapping.header_strength(row, "id").is_some();
-    (strength > 1 || !rows[..at].iter().any(is_other_header)).then_some((at, strength))
+    let names_people = |row: &Vec<String>| reader.mapping.header_strength(row, "id").is_some();
+    let is_full =
+        |row: &Vec<String>| 2 * row.iter().filter(|cell| !cell.trim().is_empty()).count() > rows[at].len().max(4);
+    (names_people(&rows[at]) || !rows[..at].iter().any(|row| is_full(row) && names_people(row)))
+        .then_some((at, strength))
 }
 
 /// The first of the fullest rows, for when none names the column that is needed.

@@ -120,7 +120,7 @@ fn insert(fields: &mut Map<String, Value>, field: &str, value: Value) {
 /// `None` is an empty cell. JSON's null is kept for the fields that a patch can clear with it.
 fn convert(field: &str, value: Value, order: Option<DateOrder>) -> Result<Option<Value>, String> {
     let is_number = matches!(field, "score" | "score1" | "score2" | "prompt_version") || field.starts_with("traits.");
-    let is_label = matches!(field, "text" | "id" | "prompt" | "author" | "group" | "l1" | "model");
+    let is_label = matches!(field, "text" | "id" | "prompt" | "author" | "group" | "l1" | "model" | "revises");
     Ok(Some(match value {
         Value::Null if matches!(field, "text" | "prompt") => return Ok(None),
         Value::Number(number) if is_label => label(&number)?.into(),

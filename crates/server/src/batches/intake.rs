@@ -221,6 +221,7 @@ impl Intake<'_> {
 
     fn flush(&mut self) -> Result<()> {
         self.bytes = 0;
+        Handle::current().block_on(self.batches.settle_file_ids(self.tenant, &mut self.chunk, self.upload.resubmit))?;
         (self.take)(std::mem::take(&mut self.chunk))
     }
 

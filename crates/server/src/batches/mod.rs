@@ -1,5 +1,6 @@
 //! Files of essays or of scores, and rescoring: queued whole, and worked off row by row.
 
+mod file_ids;
 mod following;
 mod intake;
 mod job;

@@ -47,9 +47,10 @@ fn paragraph(lines: &[Placed]) -> String {
     let mut text = line_start(false, is_block.then(|| lines[1].indent.max(36.0) as f32)).to_owned();
     for (at, Placed { line, .. }) in lines.iter().enumerate() {
         let word = |text: &str| text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_owned();
-        let broken = text.strip_suffix(['-', '\u{2010}', '\u{ad}']).filter(|text| text.ends_with(char::is_alphabetic));
+        let broken =
+            text.strip_suffix(['-', '\u{2010}', '\u{ad}']).filter(|text| text.ends_with(char::is_alphanumeric));
         match broken.and_then(|text| text.rsplit(|c: char| !c.is_alphabetic()).next()) {
-            Some(head) if is_one_word(head, &word(&line.text)) => _ = text.pop(),
+            Some(head) if !head.is_empty() && is_one_word(head, &word(&line.text)) => _ = text.pop(),
             Some(_) if !matches!(word(&line.text).as_str(), "and" | "or") => {}
             _ if is_at_dash(&text, &line.text) => {}
             _ => text.extend((at > 0).then_some(' ')),
@@ -70,7 +71,11 @@ fn ends_paragraph(placed: &Placed, following: &Placed, spacing: f64) -> bool {
     let had_room_for_word = placed.room > next.first_word_right - next.left + ROOM_BESIDE_WORD * line.size;
     let shift = (following.indent - placed.indent) / line.size;
     if ends_sentence(line) {
-        return has_wide_gap || INDENTS.contains(&shift) || had_room_for_word;
+        let ends_quotation = line.text.ends_with(')') && INDENTS.contains(&-shift);
+        let precedes_heading = following.room > next.right - next.left
+            && !ends_sentence(next)
+            && next.text.starts_with(char::is_uppercase);
+        return has_wide_gap || INDENTS.contains(&shift) || had_room_for_word || ends_quotation || precedes_heading;
     }
     // A heading, a greeting or a title in the centre.
     let is_short = had_room_for_word && placed.room + placed.indent > (line.right - line.left) / 2.0;
