@@ -29,7 +29,8 @@ pub fn drop_heads_and_feet(pages: &mut [Page]) {
         let is_margin = |line: &Line, is_outermost: bool| {
             let is_at_edge = (0.0..BROWSERS_MARGIN).contains(&line.baseline.min(page.height - line.baseline));
             let is_browsers = is_at_edge && !line.text.ends_with(['.', ',']) && line.size < size;
-            repeats[&likeness(line, number)] >= fewest_repeats
+            let ends_paragraph = line.text.starts_with(char::is_lowercase) && line.text.ends_with('.');
+            (repeats[&likeness(line, number)] >= fewest_repeats && !ends_paragraph)
                 || (is_outermost && (is_browsers || is_page_number(line, number, page)))
         };
         let mut are_margins = vec![false; page.lines.len()];
