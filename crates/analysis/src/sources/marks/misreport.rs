@@ -13,9 +13,11 @@ const LEAST_TO_FOLLOW: f32 = 0.5;
 const LEAST_KEPT: f32 = 0.7;
 const FEWEST_KEPT: usize = 3;
 const LEAST_IN_ORDER: f32 = 0.45;
+/// An amount of the same thing, beside the same word, needs less of the sentence around it.
+const LEAST_KEPT_AROUND_AMOUNT: f32 = 0.4;
 /// "A is less than B" says what "B is more than A" does, so a comparison must keep more of the order.
 const LEAST_IN_ORDER_OF_COMPARISON: f32 = 0.75;
-/// So does a part of one, with this many signs that the change stands in the very place.
+/// A part of a sentence follows another with this many signs that the change stands in the very place.
 const ANCHORS_OF_QUOTATION: usize = 4;
 /// A denial needs nearly the whole of its clause to be the other's.
 const LEAST_OF_DENIED_CLAUSE: f32 = 0.75;
@@ -94,7 +96,10 @@ fn is_plain(change: &Change, pair: &Pair, candidate: &Candidate) -> bool {
         ChangeKind::Amount => {
             // One that opens a sentence is often the tail of a number that a stray space has split.
             let opens_sentence = pair.own.facts[change.own].place == 0;
-            !opens_sentence && (quotes || (is_kept && (change.is_same_slot || change.anchors() >= 2)))
+            let is_in_place = change.is_same_slot && change.anchors() >= 2;
+            let is_partly_kept = change.sentence.share >= LEAST_KEPT_AROUND_AMOUNT && change.sentence.words >= 2;
+            let has_a_sign = change.is_same_slot || change.anchors() >= 2;
+            !opens_sentence && (quotes || (is_kept && has_a_sign) || (is_partly_kept && is_in_place))
         }
         ChangeKind::Roles => false,
         ChangeKind::Name => follows && quotes && is_enclosed,
@@ -106,7 +111,9 @@ fn is_plain(change: &Change, pair: &Pair, candidate: &Candidate) -> bool {
         }
         ChangeKind::Denial => {
             let is_whole = change.clause.share >= LEAST_OF_DENIED_CLAUSE && change.clause.words >= 2;
-            follows && is_whole && change.is_same_slot && is_sole_denial(pair) && is_mere_insertion(change, pair)
+            let is_refuted = pair.own.is_denied(change.own) && pair.own.stance_of(change.own).is_refuted;
+            let is_direct = is_refuted || is_mere_insertion(change, pair);
+            follows && is_whole && change.is_same_slot && is_sole_denial(pair) && is_direct
         }
     };
     is_close && is_stated && candidate.probability >= LEAST_TO_FOLLOW

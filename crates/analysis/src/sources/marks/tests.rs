@@ -62,6 +62,16 @@ fn a_contradiction_shows_the_words_that_differ() {
 }
 
 #[test]
+fn refuting_a_whole_clause_is_a_contradiction() {
+    for essay in [
+        "It is not true that group work builds lasting friendships.",
+        "Group work fails to build lasting friendships between colleagues.",
+    ] {
+        assert_eq!(Marked::new(essay, READING).only_mark().kind, MarkKind::Contradiction, "{essay}");
+    }
+}
+
+#[test]
 fn following_one_source_against_another_is_no_misreport() {
     for essay in [
         "It is not true that groups produce more creative solutions.",

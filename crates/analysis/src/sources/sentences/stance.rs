@@ -6,6 +6,8 @@ use text::{Span, Syntax, Word};
 pub struct Stance {
     /// The word that denies it.
     pub denial: Option<Span>,
+    /// Whether a clause above says outright that it is not so: "is not true that it went", "failed to go".
+    pub is_refuted: bool,
     /// Whether it is given as fact, and not asked, wished for or supposed.
     pub is_asserted: bool,
 }
@@ -27,6 +29,7 @@ impl Stance {
         let mut above = std::iter::successors(Some(head), |&at| Some(syntax.words[at].head).filter(|head| *head != at));
         Self {
             denial: denials.fold(None, Option::xor).map(|word| typed(syntax, word)),
+            is_refuted: frames(syntax, head).skip(1).any(|at| refutes(syntax, at)),
             is_asserted: !above.any(|at| supposes(at) || (at != head && holds_a_view(at))),
         }
     }
@@ -67,6 +70,15 @@ fn rejection(syntax: &Syntax, head: usize) -> Option<usize> {
         "false" | "untrue" | "deny" | "doubt" | "dispute" | "fail" | "refuse" | "unable" | "impossible"
     );
     (rejects && matches!(word.relation, Ccomp | Csubj | Xcomp)).then_some(word.head)
+}
+
+/// Whether the word speaks of the fact itself. Other rejections speak of what is possible, or of someone's view.
+fn refutes(syntax: &Syntax, at: usize) -> bool {
+    match syntax.words[at].lemma.as_str() {
+        "true" => negation(syntax, at).is_some(),
+        "false" | "untrue" | "fail" => negation(syntax, at).is_none(),
+        _ => false,
+    }
 }
 
 fn is_plain_denial(word: &Word) -> bool {
