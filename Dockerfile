@@ -10,7 +10,7 @@ RUN cargo build --release --locked
 RUN ESSAYLENS_ENCODER_DIR=/encoder target/release/essaylens encoder install
 
 FROM debian:bookworm-slim
-RUN useradd --uid 10001 --create-home essaylens && install --directory --owner 10001 /var/lib/essaylens
+RUN useradd --uid 10001 --create-home essaylens
 COPY --from=build /source/target/release/essaylens /usr/local/bin/essaylens
 # For sslrootcert=system, and for webhooks.
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
@@ -20,7 +20,7 @@ COPY LICENSE NOTICE.md /usr/share/doc/essaylens/
 USER 10001
 WORKDIR /home/essaylens
 # The image holds no Postgres: give it a DATABASE_URL.
-ENV ESSAYLENS_LISTEN=0.0.0.0:8080 ESSAYLENS_DATABASE__DOWNLOAD=false ESSAYLENS_DATA_DIR=/var/lib/essaylens
+ENV ESSAYLENS_LISTEN=0.0.0.0:8080 ESSAYLENS_DATABASE__DOWNLOAD=false
 EXPOSE 8080
 HEALTHCHECK --interval=10s --timeout=6s --start-period=30s CMD ["essaylens", "health"]
 ENTRYPOINT ["essaylens"]

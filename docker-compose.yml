@@ -1,6 +1,5 @@
 # docker compose up --detach --wait
 # docker compose exec essaylens essaylens keys create --tenant default    # prints the first key
-# docker compose exec essaylens essaylens encoder install                 # kept in the volume `data`
 services:
   essaylens:
     build: .
@@ -8,8 +7,6 @@ services:
       DATABASE_URL: postgres://essaylens@postgres/essaylens
       # Outside the URL, where any character may be in it.
       PGPASSWORD: ${POSTGRES_PASSWORD:-essaylens}
-    volumes:
-      - data:/var/lib/essaylens
     ports:
       - 127.0.0.1:8080:8080
     depends_on:
@@ -34,5 +31,4 @@ services:
     restart: unless-stopped
 
 volumes:
-  data:
   database:

@@ -18,13 +18,6 @@ spec:
       enableServiceLinks: false
       automountServiceAccountToken: false
       securityContext: { runAsNonRoot: true, runAsUser: 10001 }
-      # Leave this out, or mount a volume that holds the encoder, where pods cannot download.
-      initContainers:
-        - name: encoder
-          image: essaylens:0.1.0
-          args: [encoder, install]
-          volumeMounts:
-            - { name: data, mountPath: /var/lib/essaylens }
       containers:
         - name: essaylens
           image: essaylens:0.1.0
@@ -58,10 +51,8 @@ spec:
             capabilities: { drop: [ALL] }
           volumeMounts:
             - { name: uploads, mountPath: /tmp }
-            - { name: data, mountPath: /var/lib/essaylens }
       volumes:
         - { name: uploads, emptyDir: {} }
-        - { name: data, emptyDir: {} }
 ---
 apiVersion: v1
 kind: Service
