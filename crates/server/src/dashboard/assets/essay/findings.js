@@ -32,7 +32,7 @@ export const rows = (items) => h('ul', { class: 'rows' }, items.map((item) => h(
 export const setAsideIn = ({ evidence }) => evidence?.predicted_score?.flatMap(({ passages }) => passages ?? []) ?? [];
 
 /** Its heading, references and notes. @param {Essay} essay */
-export const framingOf = ({ evidence }) => evidence?.parts?.filter(({ kind }) => kind !== 'block_quotation').map(({ span }) => span) ?? [];
+export const framingOf = ({ evidence }) => evidence?.parts?.filter(({ kind }) => kind !== 'block_quotation') ?? [];
 
 /** @param {Essay} essay @param {Prompt | null} prompt */
 const keyPointsOf = (essay, prompt) => (essay.key_points ?? []).map(({ name, status }) => ({

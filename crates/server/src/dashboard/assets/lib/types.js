@@ -39,7 +39,7 @@
 /**
  * @typedef {{similarity?: SimilarityEvidence | null, key_points?: {name: string, essay: Span[]}[] | null,
  *   predicted_score?: {factor: string, points: number, passages?: Padding[], suspected?: Padding[]}[] | null,
- *   parts?: {kind: string, span: Span}[] | null}} Evidence
+ *   parts?: (Span & {kind: string})[] | null}} Evidence
  */
 /** @typedef {Record<string, Figure>} Measures */
 /** @typedef {Span & {reason: string, words: number}} Padding */
