@@ -157,7 +157,7 @@ class Soak:
     def count_faults(self, copy: set[str], receiver: Receiver) -> dict[str, int]:
         fields = ("id", "batch", "row", "score")
         stored = [{name: essay.get(name) for name in fields} for essay in self.listed("/v1/essays?")]
-        scores = {essay["id"]: essay["score"] for essay in stored}
+        scores: dict[str, Any] = {str(essay["id"]): essay["score"] for essay in stored}
         rows = [(essay["batch"], essay["row"]) for essay in stored if essay["batch"]]
         ratings = [rating["id"] for rating in self.listed("/v1/ratings?history=true&")]
         events = {("batch.finished", batch) for batch in self.batches}

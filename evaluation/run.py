@@ -1,4 +1,4 @@
-"""Reproduces the accuracy figures of the docs, and fails if one is past its bound. docs/accuracy.md describes DATA."""
+"""Reproduces the accuracy figures of the docs, and fails if one is past its bound. docs/developing.md describes DATA."""
 
 import argparse
 import sys

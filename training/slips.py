@@ -80,7 +80,44 @@ AGREEING = table("""
 """)
 DEMONSTRATIVES = {"these", "those", "this", "many", "much", "another"}
 UNCOUNTED = set(
-    ["information", "advice", "equipment", "furniture", "homework", "knowledge", "luggage", "research", "evidence", "money", "music", "transport", "work", "accommodation", "traffic", "pollution", "progress", "feedback", "software", "stuff", "weather", "news", "people", "children", "fun", "health", "help", "education", "technology", "food", "time", "shopping", "entertainment", "scenery", "staff", "vocabulary"]
+    [
+        "information",
+        "advice",
+        "equipment",
+        "furniture",
+        "homework",
+        "knowledge",
+        "luggage",
+        "research",
+        "evidence",
+        "money",
+        "music",
+        "transport",
+        "work",
+        "accommodation",
+        "traffic",
+        "pollution",
+        "progress",
+        "feedback",
+        "software",
+        "stuff",
+        "weather",
+        "news",
+        "people",
+        "children",
+        "fun",
+        "health",
+        "help",
+        "education",
+        "technology",
+        "food",
+        "time",
+        "shopping",
+        "entertainment",
+        "scenery",
+        "staff",
+        "vocabulary",
+    ]
 )
 # Verbs that take an object in English, and a preposition in many languages.
 NO_PREPOSITION = table("""

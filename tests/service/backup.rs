@@ -1,4 +1,4 @@
-//! The backup and restore of docs/operations.md, by roles with only the privileges that it lists.
+//! The backup and restore of docs/operators.md, by roles with only the privileges that it lists.
 
 use std::process::Command;
 

@@ -1,4 +1,4 @@
-//! What a reader of the figures should know. `docs/measures.md` lists the thresholds.
+//! What a reader of the figures should know. `docs/how-it-works.md` lists the thresholds.
 
 mod reading;
 mod writing;

@@ -67,6 +67,10 @@ impl Space {
         self.features.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.features.is_empty()
+    }
+
     pub fn is_sound(&self) -> bool {
         let is_weighted = match self.weighting {
             Weighting::Binary => true,

@@ -29,6 +29,10 @@ impl Standardiser {
         self.0.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// A value that is missing, or never varied, counts as average.
     pub fn apply(&self, row: &[f32]) -> impl Iterator<Item = f32> {
         self.0.iter().enumerate().map(move |(at, (mean, deviation))| {

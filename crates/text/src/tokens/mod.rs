@@ -4,9 +4,9 @@ mod clean;
 pub mod html;
 mod look;
 mod parts;
+mod scan;
 mod sentences;
 mod signals;
-mod tokens;
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ use utoipa::ToSchema;
 pub use look::{Colour, HiddenWords, Look, raised};
 pub use parts::{EssayPart, PartKind, line_start};
 pub use signals::Signals;
-pub use tokens::is_one_word;
+pub use scan::is_one_word;
 
 use crate::Entry;
 use clean::Clean;
@@ -53,7 +53,7 @@ impl Document {
     }
 
     fn of_clean(clean: &Clean, parts: Vec<EssayPart>) -> Self {
-        let (tokens, folded) = tokens::split(clean);
+        let (tokens, folded) = scan::split(clean);
         let mut document = Self { tokens, segments: Vec::new(), parts, hidden_words: clean.hidden_words, folded };
         document.segments = sentences::segments(&document);
         document

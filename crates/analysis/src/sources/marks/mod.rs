@@ -15,7 +15,7 @@ use super::sentences::{Candidate, Change, ChangeKind, Overlap, Prose, Reference,
 use learn::learners::inputs;
 use text::Span;
 
-/// The least confidence of each kind of mark. `docs/accuracy.md` says how they were chosen.
+/// The least confidence of each kind of mark. `docs/how-it-works.md` says how often each is then right.
 const LEAST_FOR_VERBATIM: f32 = 0.15;
 const LEAST_FOR_PARAPHRASE: f32 = 0.61;
 /// The shares of contradiction marks that are right on real essays, where an amount is changed and where a word is.
