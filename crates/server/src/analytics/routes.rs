@@ -117,7 +117,7 @@ async fn trends(
         let policy = [(header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'")];
         (policy, Html(study_page(&[shown]))).into_response()
     };
-    Ok(analytics.workers.run(Priority::Request, render).await?)
+    analytics.workers.run(Priority::Request, render).await
 }
 
 #[derive(Deserialize, IntoParams)]

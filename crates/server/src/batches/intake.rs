@@ -106,7 +106,7 @@ impl Batches {
                         prompts.push(prompt.clone());
                     }
                 }
-                Ok(Handle::current().block_on(batches.db.while_up(batch.add(&rows)))?)
+                Handle::current().block_on(batches.db.while_up(batch.add(&rows)))
             })??;
             let only_prompt = prompts.pop().filter(|_| prompts.is_empty());
             let label = BatchLabel {

@@ -15,8 +15,8 @@ use utoipa::ToSchema;
 
 pub use look::{Colour, HiddenWords, Look, raised};
 pub use parts::{EssayPart, PartKind, line_start};
-pub use signals::Signals;
 pub use scan::is_one_word;
+pub use signals::Signals;
 
 use crate::Entry;
 use clean::Clean;
