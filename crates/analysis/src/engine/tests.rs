@@ -109,6 +109,16 @@ fn evidence_adds_up_to_the_figures() {
 }
 
 #[test]
+fn a_long_quotation_is_not_called_copying() {
+    let passage = SPEC.sources[0].text.split("\n\n").nth(1).unwrap();
+    let is_called_copied = |text: String| {
+        analyse(&text, Format::Text).0.advisories.iter().any(|advisory| advisory.code == AdvisoryCode::Copied)
+    };
+    assert!(is_called_copied(format!("The author writes: {passage} I doubt it.")));
+    assert!(!is_called_copied(format!("The author writes: “{passage}” I doubt it.")));
+}
+
+#[test]
 fn what_a_later_release_stored_is_passed_on_and_kept() {
     let stored = json!({
         "engine": super::ENGINE_VERSION, "words": 3, "similarity": null,

@@ -202,6 +202,6 @@ mod tests {
         };
         assert_eq!(ratio(&space), 1.0);
         bags.discount_unsteady(&mut space, (0..80).map(|text| (text, text / 40)));
-        assert_eq!(ratio(&space), 3.0);
+        assert!((ratio(&space) - 3.0).abs() < 1e-5, "{}", ratio(&space));
     }
 }

@@ -83,8 +83,8 @@ impl Space {
         self.features[column as usize]
     }
 
-    /// Before any text is looked up.
     pub(super) fn discount(&mut self, column: u32, factor: f32) {
+        self.columns.take();
         let idf = &mut self.idfs[column as usize];
         *idf = ((f32::from(*idf) * factor).round() as u8).max(1);
     }

@@ -152,8 +152,9 @@ fn heading_lines(lines: &[Line]) -> usize {
     let labels = lines[..alone].iter().take_while(|line| is_label(line.text)).count();
     // Below a name and a date, a title may be written as a sentence is.
     let count = if labels >= 2 { alone.min(labels + 1) } else { labels };
-    let bytes = |lines: &[Line]| lines.iter().map(|line| line.text.len()).sum::<usize>();
-    if bytes(&lines[..count]) < bytes(&lines[count..]) { count } else { 0 }
+    let letters =
+        |lines: &[Line]| lines.iter().flat_map(|line| line.text.chars()).filter(|c| c.is_alphabetic()).count();
+    if count > 0 && letters(&lines[..count]) < letters(&lines[count..]) { count } else { 0 }
 }
 
 fn is_greeting(line: &str) -> bool {

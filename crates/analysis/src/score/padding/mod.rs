@@ -113,22 +113,27 @@ impl Padding {
             start += same.len();
         }
         let mut padding = Self { words: labels.len(), advisories: Advisories::default(), passages };
-        padding.advise(subject);
+        let is_copied = |&word: &usize| {
+            matches!(labels[word], Some((SetAsideReason::Copied, _))) && !text.is_quoted(&(word..word + 1))
+        };
+        padding.advise(subject, (0..labels.len()).filter(is_copied).count());
         if topic.is_some() {
             advise_on_relevance(subject, &mut padding.advisories);
         }
         padding
     }
 
-    fn advise(&mut self, subject: &Subject) {
-        use SetAsideReason::*;
+    /// A long quotation may go to a person, but it is no copying, so `copied_words` leaves it out.
+    fn advise(&mut self, subject: &Subject, copied_words: usize) {
         advise_on_writing(subject.signals(), &mut self.advisories);
-        for (wanted, least, code, what) in [
-            (Repeated, MOSTLY_REPEATED, AdvisoryCode::Repetitive, "repeat an earlier passage"),
-            (Copied, MOSTLY_COPIED, AdvisoryCode::Copied, "are copied from the sources"),
-            (Question, MOSTLY_QUESTION, AdvisoryCode::RestatesQuestion, "repeat the question"),
+        let share_of = |wanted| self.share(|reason, weight| reason == wanted && weight > Weight::Quoted);
+        let (repeated, asked) = (share_of(SetAsideReason::Repeated), share_of(SetAsideReason::Question));
+        let copied = copied_words as f64 / self.words.max(1) as f64;
+        for (share, least, code, what) in [
+            (repeated, MOSTLY_REPEATED, AdvisoryCode::Repetitive, "repeat an earlier passage"),
+            (copied, MOSTLY_COPIED, AdvisoryCode::Copied, "are copied from the sources"),
+            (asked, MOSTLY_QUESTION, AdvisoryCode::RestatesQuestion, "repeat the question"),
         ] {
-            let share = self.share(|reason, weight| reason == wanted && weight > Weight::Quoted);
             if share >= least {
                 self.advisories.add(code, format!("{} of the words {what}.", percent(share)));
             }
