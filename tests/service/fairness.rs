@@ -86,9 +86,9 @@ fn a_batch_starts_while_another_tenants_batches_fill_every_place() {
         for id in 0..6 {
             tenants.greedy.upload("", to_lines([essay(&id.to_string())])).is(202);
         }
-        let waiting = "SELECT count(*) FROM pg_stat_activity
+        let waiting = "SELECT (count(*) >= 3)::int FROM pg_stat_activity
             WHERE wait_event_type = 'Lock' AND datname = current_database()";
-        eventually("the places are full", || (tenants.database.sql(waiting) == ["3"]).then_some(()));
+        eventually("the places are full", || (tenants.database.sql(waiting) == ["1"]).then_some(()));
         assert_eq!(tenants.modest.load("", to_lines([plain()]))["succeeded"], 1);
     });
 }

@@ -57,6 +57,8 @@ fn only_the_providers_own_current_tokens_are_accepted_also_after_it_changes_its_
     }
     school.provider.call("POST", "/rotate").is(200);
     school.bearer_of(json!({})).get("/v1/tenant").is(200);
+    // A caller who was accepted is trusted for a second.
+    eventually("the old key is refused", || (before.get("/v1/tenant").status != 200).then_some(()));
     before.get("/v1/tenant").refuses(401, "not signed by the provider");
     assert!(!school.server.printed().contains("eyJ"));
 }

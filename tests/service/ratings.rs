@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
 
+use crate::review::without_overlap;
 use crate::support::*;
 
 pub fn put_rule(server: &Client, rule: Value) -> Value {
@@ -21,7 +22,7 @@ pub fn each(list: &Value, field: &str) -> Value {
 
 #[test]
 fn the_rule_gives_the_score_unless_one_is_set() {
-    let (server, _database) = Server::with_prompt();
+    let (server, _database) = without_overlap();
     let patch = |id: &str, patch: Value| server.send("PATCH", &format!("/v1/essays/{id}"), &patch).is(200);
     for id in ["one", "close", "apart", "late"] {
         server.post(&essay(id)).is(201);
