@@ -72,7 +72,7 @@ proptest! {
     #[test]
     fn a_text_compared_with_itself_scores_one(text in text()) {
         // On one line, since a heading is a sentence of a source and no part of an essay.
-        let text = text.replace('\n', " ");
+        let text = text.replace(char::is_whitespace, " ");
         let prompt = Prompt::new(&PromptSpec { sources: vec![Passage { name: "self".into(), text: text.clone() }], ..PromptSpec::default() }, 1);
         let measures = Task { prompt: Some(&prompt), similarity: true, ..Task::default() }.analyse(&text, Format::Text).0.similarity.unwrap().combined;
         prop_assert!(measures.values()[..11].iter().flatten().all(|value| *value == 1.0), "{measures:?}");
