@@ -49,8 +49,7 @@ def check_schema_names() -> None:
     """Of two types with one name, utoipa silently keeps one, and the description is then wrong about the other."""
     declaration = re.compile(r"#\[derive\([^)]*ToSchema[^)]*\)\](.*?)\b(?:struct|enum) ([A-Z]\w*)", re.DOTALL)
     names: Counter[str] = Counter()
-    # The library's released types are in no route.
-    for path in set((ROOT / "src").rglob("*.rs")) - {ROOT / "src/api.rs"}:
+    for path in (ROOT / "crates").rglob("*.rs"):
         for attributes, name in declaration.findall(path.read_text(encoding="utf-8")):
             renamed = re.search(r"\bas = (\w+)", attributes)
             names[renamed[1] if renamed else name] += 1

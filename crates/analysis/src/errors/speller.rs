@@ -21,6 +21,8 @@ const RARITY_WEIGHT: f32 = 0.7;
 const NEIGHBOURS_WEIGHT: f32 = 1.0;
 /// Past this, the writer more likely meant a word that the lists lack.
 const MOST_COST: f32 = 15.5;
+/// A wrong correction teaches worse than none, so one word must be twice as likely as all the others together.
+const MOST_ODDS_AGAINST: f32 = 0.5;
 
 pub struct Context<'a> {
     pub before: Option<Entry>,
@@ -46,7 +48,11 @@ pub fn meant(typed: &str, context: &Context) -> Option<(Entry, f32)> {
         .filter(|entry| entry.text() != typed && entry.text().len().abs_diff(typed.len()) <= 3);
     let mut costs: Vec<_> = near.map(cost).filter(|(_, cost)| *cost < MOST_COST).collect();
     costs.sort_by(|one, other| one.1.total_cmp(&other.1));
-    costs.into_iter().find(|(entry, _)| is_listed(entry))
+    let mut listed = costs.into_iter().filter(|(entry, _)| is_listed(entry));
+    let (best, least) = listed.next()?;
+    let others = listed.map(|(_, cost)| cost).chain([MOST_COST]);
+    let odds_against: f32 = others.map(|cost| (least - cost).exp()).sum();
+    (odds_against < MOST_ODDS_AGAINST).then_some((best, least))
 }
 
 /// The cheapest way from the word that was meant to the one that was typed.

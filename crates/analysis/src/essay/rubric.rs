@@ -32,6 +32,7 @@ pub struct Trait {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(as = RubricLevel)]
 pub struct Level {
     pub score: Score,
     #[schema(example = "Ideas are ordered, and most paragraphs have one job.")]

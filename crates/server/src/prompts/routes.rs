@@ -100,7 +100,7 @@ async fn suggest_key_points(
 
 /// Read a rubric's table into the fields of a prompt, storing nothing
 #[utoipa::path(post, path = "/v1/rubrics", tag = "prompts",
-    request_body(description = "Pasted text, CSV, xlsx, docx or odt", content((String = "text/plain"), (String = "application/octet-stream"))),
+    request_body(description = "Pasted text, CSV, xlsx, docx or odt", content = String, content_type = "application/octet-stream"),
     responses((status = 200, description = "To put into a prompt", body = RubricTable)))]
 async fn read_rubric(
     State(prompts): State<Arc<Prompts>>,
