@@ -96,7 +96,7 @@ pub fn seal(weights: &Weights, caution: &Caution) -> Vec<u8> {
         recipe: weights.recipe.name().to_owned(),
         features: features.names(),
     };
-    let features = weights.recipe.features(weights.classifier.standardiser.len() > 0);
+    let features = weights.recipe.features(!weights.classifier.standardiser.is_empty());
     ModelKind::NativeLanguage.seal(&[
         Part { name: "", manifest: manifest(features), weights: &write_weights(weights) },
         Part { name: CAUTION, manifest: manifest(Features(vec![&VOCABULARY])), weights: &write_weights(caution) },
@@ -108,7 +108,7 @@ pub fn read(content: Content) -> Result<(Features, Weights, Caution), OpenError>
         Content::Parts(parts) => parts,
         Content::Format1(bytes) => {
             let weights: Weights = read_weights(bytes)?;
-            let with_similarity = weights.classifier.standardiser.len() > 0;
+            let with_similarity = !weights.classifier.standardiser.is_empty();
             let features = format_1::language_features(weights.recipe.name(), with_similarity);
             return Ok((features, weights, read_caution(None)?));
         }

@@ -132,7 +132,7 @@ fn describe(bench: &Bench, calibration: &Calibration, fit: &Fit) -> Card {
         adaptation: (!source.is_empty() || method == Adaptation::Msda).then_some(method),
         methods_tried: Vec::new(),
         keeps_names: settings.keep_names,
-        uses_similarity: fit.classifier.standardiser.len() > 0,
+        uses_similarity: !fit.classifier.standardiser.is_empty(),
         features: fit.classifier.space.len(),
         languages: count_labels(samples()),
         left_out: BTreeMap::new(),
