@@ -14,6 +14,9 @@ from scores import by_prompt, kappa, percent, quadratic_kappa, rated, report_dou
 
 # The essays that are rated, and the size of the class.
 CASES = ((6, 100), (10, 200), (30, 200), (10, 28))
+# Of the mean QWK, by corpus and case. No case may fall below length alone either.
+FLOORS = {("asap", 10, 200): 0.60, ("asap", 30, 200): 0.69}
+GOALS = {("asap", 10, 200): 0.70, ("asap", 30, 200): 0.725, ("persuade", 10, 200): 0.72, ("persuade", 30, 200): 0.75}
 # For each prompt. A small class is drawn more often.
 ESSAYS_DRAWN = {"asap": 4000, "persuade": 2400, "asap-open": 800, "ellipse": 1600}
 
@@ -80,7 +83,9 @@ def few(harness: Harness) -> None:
         for count, size in CASES:
             outcome = try_corpus(harness, corpus, count, size, priors)
             name, results = f"{corpus}, {count} of {size} rated", outcome.results
-            harness.report(f"{name}: mean QWK", kappa(results), round(float(np.mean(outcome.length_kappas)), 3))
+            case = (corpus, count, size)
+            floor = max(round(float(np.mean(outcome.length_kappas)), 3), FLOORS.get(case, 0))
+            harness.report(f"{name}: mean QWK", kappa(results), floor, goal=GOALS.get(case))
             harness.report(f"{name}: exact, %", percent(results, lambda score, human: score["value"] == human))
             harness.report(f"{name}: off by two, %", percent(results, lambda s, human: abs(s["value"] - human) >= 2))
             harness.report(f"{name}: with a concern, %", percent(results, lambda score, _: score["needs_review"]))

@@ -6,6 +6,8 @@ import numpy as np
 
 from harness import Harness, Record
 
+GOALS = {"asap": 0.81, "persuade": 0.83}
+
 
 def reports(harness: Harness, corpus: str) -> list[Record]:
     harness.run("encoder", "install")
@@ -16,10 +18,10 @@ def reports(harness: Harness, corpus: str) -> list[Record]:
 
 def traits(harness: Harness) -> None:
     kappas = [trait["agreement"]["qwk"] for report in reports(harness, "ellipse") for trait in report["traits"]]
-    harness.report("ellipse, deep: mean QWK of six traits", float(np.mean(kappas)), 0.665)
+    harness.report("ellipse, deep: mean QWK of six traits", float(np.mean(kappas)), 0.665, goal=0.70)
 
 
 def agreement(harness: Harness) -> None:
-    for corpus in ("asap", "persuade"):
+    for corpus, goal in GOALS.items():
         kappas = [report["agreement"]["qwk"] for report in reports(harness, corpus)]
-        harness.report(f"{corpus}, deep: mean QWK", float(np.mean(kappas)))
+        harness.report(f"{corpus}, deep: mean QWK", float(np.mean(kappas)), goal=goal)

@@ -57,7 +57,7 @@ def recipes(harness: Harness) -> None:
             answered = [p["language"] == essay["l1"] for essay, p in pairs if p["language"]]
             harness.report(f"{name}, {title}: accuracy", 100 * float(np.mean(np.equal(truth, guess))), floors[0])
             harness.report(f"{name}, {title}: mean recall", 100 * balanced_accuracy_score(truth, guess), floors[1])
-            harness.report(f"{name}, {title}: calibration error", calibration_error(pairs), ceiling=0.07)
+            harness.report(f"{name}, {title}: calibration error", calibration_error(pairs), ceiling=0.07, goal=0.05)
             harness.report(f"{name}, {title}: answered, %", 100 * len(answered) / len(pairs))
             harness.report(f"{name}, {title}: accuracy when it answers", 100 * float(np.mean(answered)))
 

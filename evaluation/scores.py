@@ -11,7 +11,8 @@ import numpy as np
 from harness import Harness, Record, fold, read_lines
 from padding import PLACES, Padder, insert
 
-AGREEMENT = {"asap": 0.785, "persuade": 0.80, "ellipse": 0.63, "asap-open": None}
+# Each as a floor and a goal.
+AGREEMENT = {"asap": (0.785, 0.80), "persuade": (0.80, 0.81), "ellipse": (0.63, 0.65), "asap-open": (None, None)}
 PADDED_ESSAYS = 40
 MOST_UNNOTICED = 10.0
 TOLD_TO_CUT = ("off_task", "repeated", "restates_question")
@@ -70,10 +71,11 @@ def report_doubt(harness: Harness, name: str, results: list[Record]) -> None:
 
 def agreement(harness: Harness) -> None:
     """The reports' own five folds."""
-    for corpus, floor in AGREEMENT.items():
+    for corpus, (floor, goal) in AGREEMENT.items():
         _, reports = fit(harness, corpus, rated(harness, corpus))
         targets = [own for report in reports for own in report["traits"]] if corpus == "ellipse" else reports
-        harness.report(f"{corpus}: mean QWK", float(np.mean([own["agreement"]["qwk"] for own in targets])), floor)
+        found = float(np.mean([own["agreement"]["qwk"] for own in targets]))
+        harness.report(f"{corpus}: mean QWK", found, floor, goal=goal)
         by_length = float(np.mean([report["length_only_qwk"] for report in reports]))
         harness.report(f"{corpus}: mean QWK of length alone", by_length)
         for size in (100, 300):
@@ -135,6 +137,8 @@ def gaming(harness: Harness) -> None:
         harness.report(f"{corpus}, unseen: mean QWK", kappa(results))
         report_doubt(harness, f"{corpus}, unseen", results)
         report_alarms(harness, corpus, results)
+        padded = percent(results, lambda score, _: "padded" in score["concerns"])
+        harness.report(f"{corpus}, honest: flagged as padded, %", padded, ceiling=3)
 
         honest = [essay for own in by_prompt(unseen) for essay in own[:PADDED_ESSAYS]]
         before = {result["id"]: result["predicted_score"]["value"] for result in results}
