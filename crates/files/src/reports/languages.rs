@@ -32,7 +32,8 @@ fn habit_lines(habit: &Habit) -> String {
     let mut lines =
         format!("  {direction}  g {effect_size:+.2}  {rate:6.2} against {rate_others:6.2}  {description}\n");
     if let Some(example) = habit.examples.first().filter(|_| habit.direction == HabitDirection::More) {
-        let _ = writeln!(lines, "{:8}…{}[{}]{}…", "", example.before, example.text, example.after);
+        let correction = example.correction.as_ref().map_or_else(String::new, |meant| format!(" → {meant}"));
+        let _ = writeln!(lines, "{:8}…{}[{}{correction}]{}…", "", example.before, example.text, example.after);
     }
     lines
 }

@@ -41,29 +41,13 @@ pub static RULES: &[Rule] = &[
     rule("indefinite_article", Grammar, "The indefinite article, “a” or “an”", |at| {
         (at.is(&["a", "an"]) && at.word.relation == Relation::Det).then_some(at.word.head)
     }),
-    rule("bare_singular", Grammar, "A singular noun with no article or other determiner", bare_singular),
     rule("the_with_plural", Grammar, "“The” before a plural noun", |at| {
         (at.is(&["the"]) && at.head().tag.penn == "NNS").then_some(at.word.head)
-    }),
-    rule("singular_determiner_with_plural", Grammar, "“A”, “this” or “every” before a plural noun", |at| {
-        let is_singular = at.is(&["a", "an", "this", "every", "each"]) && at.word.relation == Relation::Det;
-        (is_singular && at.head().tag.penn == "NNS" && at.word.head == at.index + 1).then_some(at.word.head)
-    }),
-    rule("plural_unmarked", Grammar, "A singular noun after “many”, “these”, “two” or the like", |at| {
-        let counts = at.is(&["many", "several", "these", "those", "few", "two", "three", "four", "five"]);
-        let is_singular = at.head().tag.penn == "NN" && at.head().relation != Relation::Compound;
-        (counts && is_singular && at.word.head == at.index + 1).then_some(at.word.head)
     }),
     rule("uncountable_plural", Grammar, "A plural of an uncountable noun, such as “informations”", |at| {
         at.here_if(UNCOUNTABLE_PLURALS.contains(&at.document.folded(at.token())))
     }),
-    rule("agreement", Grammar, "A verb that does not agree with its subject", disagreement),
     rule("missing_subject", Grammar, "A verb with no subject, as in “because is good”", missing_subject),
-    rule("verb_form_after_auxiliary", Grammar, "An inflected verb after a modal, “do” or “to”", |at| {
-        let wants_base = matches!(at.word.tag.penn, "MD" | "TO") || at.is_auxiliary("do");
-        let next = at.next().filter(|next| wants_base && matches!(next.word.tag.penn, "VBZ" | "VBD" | "VBG" | "VBN"));
-        next.map(|next| next.index)
-    }),
     rule("adverb_before_object", Grammar, "An adverb between a verb and its object", |at| {
         let object = at.at(at.word.head).child(Relation::Obj)?;
         (at.word.relation == Relation::Advmod && at.word.head < at.index && at.index < object).then_some(at.word.head)
@@ -141,28 +125,6 @@ pub static RULES: &[Rule] = &[
         at.here_if(at.token().shape == Shape::Lower && (is_name || at.is(&["english"])))
     }),
 ];
-
-/// Mass nouns count too, so it is the difference between groups that tells.
-fn bare_singular(at: &At) -> Option<usize> {
-    use Relation::*;
-    let is_argument = matches!(at.word.relation, Nsubj | NsubjPass | Obj) || at.child(Cop).is_some();
-    let is_determined = [Det, NmodPoss, Nummod].into_iter().any(|relation| at.child(relation).is_some());
-    let first = at.child(Amod).unwrap_or(at.index);
-    (at.word.tag.upos == Upos::Noun && at.word.tag.penn == "NN" && is_argument && !is_determined).then_some(first)
-}
-
-fn disagreement(at: &At) -> Option<usize> {
-    let is_subject = matches!(at.word.relation, Relation::Nsubj | Relation::NsubjPass);
-    let verb = at.next().filter(|verb| is_subject && [verb.index, verb.word.head].contains(&at.word.head))?;
-    let is_plural = at.word.tag.penn == "NNS" || at.is(&["we", "they", "you"]);
-    let is_singular = at.word.tag.penn == "NN" || at.is(&["he", "she", "it"]);
-    let disagrees = match verb.word.tag.penn {
-        "VBZ" => is_plural || at.is(&["i"]),
-        "VBP" => is_singular,
-        _ => is_plural && verb.is(&["was"]),
-    };
-    disagrees.then_some(verb.index)
-}
 
 fn missing_subject(at: &At) -> Option<usize> {
     let follows_opener = at.previous().filter(|before| before.is(&["because", "if", "when", "think", "although"]));

@@ -2,6 +2,7 @@
 
 mod contrast;
 mod grammar;
+mod mistakes;
 mod pattern;
 mod tally;
 
@@ -96,8 +97,8 @@ pub struct HabitExample {
     pub before: String,
     pub text: String,
     pub after: String,
-    /// For a misspelling, the word that was probably meant.
-    pub correction: Option<&'static str>,
+    /// For an error, what was probably meant.
+    pub correction: Option<String>,
 }
 
 pub struct Reporting<'a> {
@@ -200,7 +201,7 @@ fn example(tally: &Tally, found: &Use) -> HabitExample {
         before: on_one_line(&before[from..]),
         text: chars[found.first.span.range()].iter().collect(),
         after: on_one_line(&after[..to]),
-        correction: found.first.correction.map(|entry| entry.text()),
+        correction: found.first.correction.as_deref().map(str::to_owned),
     }
 }
 

@@ -4,6 +4,7 @@ use smol_str::SmolStr;
 
 use super::HabitKind;
 use super::grammar::{At, RULES};
+use super::mistakes::{Mistake, mistakes};
 use crate::first_language::features::misspellings::{Slip, misspelling};
 use crate::first_language::features::names::is_name;
 use crate::subject::Subject;
@@ -16,6 +17,7 @@ const EVERYDAY_RANK: usize = 400;
 pub enum Pattern {
     /// Its place in [`RULES`].
     Rule(usize),
+    Mistake(Mistake),
     Slip(Slip),
     Misspelling(SmolStr, Entry),
     Word(SmolStr),
@@ -24,15 +26,16 @@ pub enum Pattern {
     Topic(SmolStr),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Place {
     pub span: Span,
-    pub correction: Option<Entry>,
+    pub correction: Option<SmolStr>,
 }
 
 pub fn each_pattern(subject: &Subject, mut emit: impl FnMut(Pattern, Place)) {
     let document = &subject.document;
     let syntax = subject.syntax();
+    mistakes(subject).for_each(|(mistake, place)| emit(Pattern::Mistake(mistake), place));
     for (index, word) in syntax.words.iter().enumerate() {
         let through = |other: usize| Place { span: word.span.through(syntax.words[other].span), correction: None };
         let at = At { document, syntax, index, word };
@@ -45,9 +48,9 @@ pub fn each_pattern(subject: &Subject, mut emit: impl FnMut(Pattern, Place)) {
             continue;
         }
         if let Some((typed, meant)) = misspelling(document, word) {
-            let place = Place { correction: Some(meant), ..through(index) };
-            emit(Pattern::Misspelling(typed.into(), meant), place);
-            Slip::between(typed, meant.text()).into_iter().for_each(|slip| emit(Pattern::Slip(slip), place));
+            let place = || Place { correction: Some(SmolStr::new_static(meant.text())), ..through(index) };
+            emit(Pattern::Misspelling(typed.into(), meant), place());
+            Slip::between(typed, meant.text()).into_iter().for_each(|slip| emit(Pattern::Slip(slip), place()));
         }
         let lemma = || word.lemma.text.clone();
         let is_everyday = word.lemma.entry.is_some_and(|entry| entry.rank() < EVERYDAY_RANK);
@@ -82,7 +85,7 @@ impl Pattern {
             Self::Rule(number) => RULES[*number].kind,
             Self::Slip(_) | Self::Misspelling(..) => HabitKind::Spelling,
             Self::Word(_) => HabitKind::Wording,
-            Self::Preposition(..) => HabitKind::Grammar,
+            Self::Mistake(_) | Self::Preposition(..) => HabitKind::Grammar,
             Self::Topic(_) => HabitKind::Topic,
         }
     }
@@ -90,6 +93,7 @@ impl Pattern {
     pub fn code(&self) -> String {
         match self {
             Self::Rule(number) => RULES[*number].code.to_owned(),
+            Self::Mistake(mistake) => mistake.code.to_owned(),
             Self::Slip(Slip::Undoubled) => "single_for_double".to_owned(),
             Self::Slip(Slip::Doubled) => "double_for_single".to_owned(),
             Self::Slip(Slip::Transposed) => "letters_swapped".to_owned(),
@@ -106,6 +110,7 @@ impl Pattern {
     pub fn description(&self) -> String {
         match self {
             Self::Rule(number) => RULES[*number].description.to_owned(),
+            Self::Mistake(mistake) => mistake.description.to_owned(),
             Self::Slip(Slip::Undoubled) => "A double letter written single".to_owned(),
             Self::Slip(Slip::Doubled) => "A single letter written double".to_owned(),
             Self::Slip(Slip::Transposed) => "Two letters swapped".to_owned(),

@@ -12,10 +12,11 @@ fn codes(text: &str) -> Vec<String> {
 #[test]
 fn each_pattern_is_found_in_its_example_and_not_in_the_plain_sentence() {
     for (code, with, without) in [
-        ("bare_singular", "She bought new car.", "She bought a new car."),
+        ("missing_article", "She bought new car.", "She bought a new car."),
         ("agreement", "They likes the plan.", "They like the plan."),
         ("missing_subject", "I stay because is cold.", "I stay because it is cold."),
-        ("plural_unmarked", "We have many problem.", "We have many problems."),
+        ("noun_number", "We have many problem.", "We have many problems."),
+        ("verb_form", "We have never saw the plan.", "We have never seen the plan."),
         ("uncountable_plural", "I need some informations.", "I need some information."),
         ("comma_before_that", "I think, that it works.", "I think that it works."),
         ("opening_conjunction", "It rained. But we went.", "It rained but we went."),
@@ -61,6 +62,14 @@ fn a_habit_has_the_worked_rates_and_effect_size() {
     assert!((habit.rate - 15_000.0 / 260.0).abs() < 1e-9);
     assert!((habit.effect_size - 0.75 / (3.75f64 / 38.0).sqrt() * (1.0 - 3.0 / 151.0)).abs() < 1e-9);
     assert_eq!((habit.examples.len(), habit.examples[0].text.as_str()), (3, ", that"));
+}
+
+#[test]
+fn a_missing_word_is_shown_at_the_next_one_with_its_correction() {
+    let report = report(|label, at| (if label == "de" { "She bought new car." } else { PLAIN }, at, "p"));
+    let habit = report.languages[0].patterns.iter().find(|habit| habit.code == "missing_article").unwrap();
+    let HabitExample { text, correction, .. } = &habit.examples[0];
+    assert_eq!((text.as_str(), correction.as_deref(), habit.authors), ("new", Some("a new"), 20));
 }
 
 #[test]
