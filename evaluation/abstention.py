@@ -8,6 +8,8 @@ from language import by_paper, corpus, corpus_path, cross_validate
 Pairs = list[tuple[Record, Record]]
 SCHOOL = ("asap", "persuade", "asap-open", "ellipse")
 BUNDLED_RECIPE = ("--recipe", "words", "--min-essays", "16", "--max-features", "60000", "--precision", "0.98")
+# The share of its own kind's held-out essays for which the first release's model named the right language, in per cent.
+RIGHT_IN_FIRST_RELEASE = 59.3
 
 
 def predict(harness: Harness, essays: list[Record], *options: str) -> Pairs:
@@ -30,14 +32,12 @@ def spoken(pairs: Pairs) -> float:
     return 100 * float(np.mean([bool(prediction["candidates"]) for _, prediction in pairs]))
 
 
-def report_answers(harness: Harness, name: str, pairs: Pairs, least_held: float | None) -> None:
+def report_answers(harness: Harness, name: str, pairs: Pairs) -> None:
     harness.report(f"{name}: named, %", named(pairs))
     harness.report(f"{name}: wrong of those, %", wrong_of_named(pairs), ceiling=10)
     harness.report(f"{name}: with candidates, %", spoken(pairs))
     lists = [(essay["l1"], prediction["candidates"]) for essay, prediction in pairs if prediction["candidates"]]
-    harness.report(
-        f"{name}: those that hold the truth, %", 100 * float(np.mean([a in b for a, b in lists])), least_held
-    )
+    harness.report(f"{name}: those that hold the truth, %", 100 * float(np.mean([a in b for a, b in lists])), 88)
     harness.report(f"{name}: their mean number", float(np.mean([len(candidates) for _, candidates in lists])))
 
 
@@ -60,7 +60,9 @@ def bundled(harness: Harness) -> None:
     known, model = harness.save("train.jsonl", (e for e in own if fold(e) != 0)), str(harness.path("model.nli"))
     harness.run("nli", "train", known, "--out", model, *BUNDLED_RECIPE)
     pairs = predict(harness, [essay for essay in own if fold(essay) == 0], "--model", model)
-    report_answers(harness, "default's recipe on its own kind", pairs, 88)
+    report_answers(harness, "default's recipe on its own kind", pairs)
+    kept = 100 * named_rightly(pairs) / RIGHT_IN_FIRST_RELEASE
+    harness.report("default's recipe on its own kind: right answers kept, %", kept, 80)
 
 
 def strangers(harness: Harness) -> None:
@@ -68,7 +70,7 @@ def strangers(harness: Harness) -> None:
     model = str(harness.path("model.nli"))
     for name in ("fce", "lang8"):
         essays = corpus(harness, name)
-        report_answers(harness, name, cross_validate(harness, essays), 88)
+        report_answers(harness, name, cross_validate(harness, essays))
         unseen: Pairs = []
         for language in sorted({essay["l1"] for essay in essays}):
             known = harness.save("train.jsonl", (essay for essay in essays if essay["l1"] != language))
@@ -77,7 +79,7 @@ def strangers(harness: Harness) -> None:
         harness.report(f"{name}: writers of an unseen language named, %", named(unseen), ceiling=18)
 
     essays = corpus(harness, "fce")
-    report_answers(harness, "fce, new papers", cross_validate(harness, by_paper(essays)), None)
+    report_answers(harness, "fce, new papers", cross_validate(harness, by_paper(essays)))
     harness.run("nli", "train", harness.save("train.jsonl", essays), "--out", model)
     for name in ("persuade", "reuse", "asap-open"):
         natives = [essay for essay in harness.essays(name) if essay.get("group") != "non-native"]

@@ -76,16 +76,20 @@ def topics(harness: Harness) -> None:
     """Each exam paper held out in turn; then as many essays at random, to show what the smaller training costs."""
     essays = by_paper(corpus(harness, "fce"))
     folds = random.Random(0).sample([essay["fold"] for essay in essays], len(essays))
-    runs = {
-        "papers held out": (essays, 38.0),
-        "papers held out, not told the prompts": ([essay | {"prompt": None} for essay in essays], 38.0),
-        "as many held out at random": ([essay | {"fold": k} for essay, k in zip(essays, folds, strict=True)], None),
-    }
-    for title, (own, floor) in runs.items():
-        pairs = cross_validate(harness, own, "--keep-names")
+    untold = [essay | {"prompt": None} for essay in essays]
+    at_random = [essay | {"fold": k} for essay, k in zip(essays, folds, strict=True)]
+    runs = [
+        ("paper", "papers held out", untold, None, None),
+        ("best", "papers held out", untold, 38.0, 47.0),
+        ("best", "papers held out, told the prompts", essays, 38.0, 47.0),
+        ("best", "as many held out at random", at_random, None, None),
+    ]
+    for recipe, title, own, floor, goal in runs:
+        pairs = cross_validate(harness, own, "--recipe", recipe, "--keep-names")
         truth, guess = [essay["l1"] for essay, _ in pairs], [likeliest(p) for _, p in pairs]
-        harness.report(f"fce, {title}: accuracy", 100 * float(np.mean(np.equal(truth, guess))))
-        harness.report(f"fce, {title}: mean recall", 100 * balanced_accuracy_score(truth, guess), floor)
+        harness.report(f"fce, {recipe}, {title}: accuracy", 100 * float(np.mean(np.equal(truth, guess))))
+        recall = 100 * balanced_accuracy_score(truth, guess)
+        harness.report(f"fce, {recipe}, {title}: mean recall", recall, floor, goal=goal)
 
 
 def adaptation(harness: Harness) -> None:
