@@ -67,7 +67,7 @@ pub fn gives_the_same_probabilities_or_none(model: &Path, recorded: &[Value]) {
         .arg(in_repository("samples/prompt.json"));
     let results = parse_lines(&stdout(&mut command, &to_lines(sample_and_hard_essays())));
     let spoken: Vec<_> = results.iter().zip(recorded).filter(|(result, _)| result["candidates"] != json!([])).collect();
-    assert!(3 * spoken.len() > results.len(), "{model:?} speaks for {} of {}", spoken.len(), results.len());
+    assert!(2 * spoken.len() > results.len(), "{model:?} speaks for {} of {}", spoken.len(), results.len());
     for (result, before) in spoken {
         assert_holds(&result["probabilities"], before, &format!("{model:?}"));
         let likeliest = result["probabilities"][result["candidates"][0].as_str().unwrap()].as_f64().unwrap();

@@ -29,7 +29,7 @@ pub struct Card {
     pub languages: BTreeMap<String, usize>,
     /// Labels with too few essays.
     pub left_out: BTreeMap<String, usize>,
-    /// Over three folds that split no author, without abstaining.
+    /// Over folds that split no author, without abstaining.
     pub cross_validation: Accuracy,
     pub calibration_error: f64,
     /// Held-out essays cut to each length, and last, whole ones under their median length.
@@ -42,6 +42,8 @@ pub struct Card {
     pub learned_from: Option<LearnedFrom>,
     /// The probability that an answer needs by default, as it was set in training.
     pub precision: Option<f64>,
+    /// Missing where it learned from under 200 essays, and from the cards of earlier releases.
+    pub new_subjects: Option<NewSubjects>,
     /// How the held-out essays fared at each precision.
     #[serde(default)]
     pub answers: Vec<Answers>,
@@ -65,6 +67,18 @@ impl Card {
         let is_of_service = self.learned_from.as_ref().is_some_and(|learned| learned.selection.is_some());
         !is_of_service && (!(0.3..=0.75).contains(&precision) || [0.4, 0.5, 0.6, 0.7].contains(&precision))
     }
+}
+
+/// The stricter default for an essay on a subject that the model has seen little of.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct NewSubjects {
+    /// How familiar its less common words are: the mean logarithm of their frequency in training over that in English.
+    pub below_familiarity: f32,
+    /// The probability that an answer needs. It is 1 where no held-out answers were reliable.
+    pub precision: f64,
+    /// The probability that a candidate needs.
+    pub least_candidate: Option<f64>,
 }
 
 /// How the candidates fared on held-out essays.

@@ -6,6 +6,9 @@ use super::features::vocabulary::Vocabulary;
 
 /// The share of named languages that are right, and of writers whose language is among the candidates.
 pub const RELIABILITY: f64 = 0.9;
+pub const FEWEST_WORDS: usize = 40;
+/// Typicality is a mean over all words, and familiarity over the less common ones, which are about one in four.
+const WORDS_PER_CONTENT_WORD: f32 = 4.0;
 
 /// What held-out texts showed of the texts that a model can speak for, and of its probabilities.
 #[derive(Serialize, Deserialize)]
@@ -20,6 +23,20 @@ pub struct Caution {
 pub struct Territory {
     pub vocabulary: Vocabulary,
     pub least_familiarity: f32,
+}
+
+/// The probabilities that an answer and a candidate need.
+#[derive(Clone, Copy)]
+pub struct Standard {
+    pub precision: f64,
+    pub least_candidate: Option<f64>,
+}
+
+impl Territory {
+    /// A new prompt brings new words to a familiar kind of text, so a typical register makes up for them.
+    pub fn holds(&self, familiarity: f32, typicality: f32) -> bool {
+        familiarity + WORDS_PER_CONTENT_WORD * typicality.max(0.0) >= self.least_familiarity
+    }
 }
 
 /// How many of the languages are candidates, given their probabilities from the greatest down.

@@ -10,7 +10,9 @@ pub mod report;
 mod sample;
 pub mod train;
 
-pub use card::{Accuracy, Answers, Candidates, Card, LearnedFrom, LengthAccuracy, ModelComparison, TopFeature};
+pub use card::{
+    Accuracy, Answers, Candidates, Card, LearnedFrom, LengthAccuracy, ModelComparison, NewSubjects, TopFeature,
+};
 pub use model::{Abstention, LanguageEvidence, Model, NativeLanguage};
 pub use recipe::{Adaptation, Recipe};
 pub use sample::Sample;

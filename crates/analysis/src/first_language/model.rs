@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Card;
-use super::caution::{Caution, Territory, count_candidates};
+use super::caution::{Caution, FEWEST_WORDS, Standard, count_candidates};
 use super::features::habits::hidden_names;
 use super::features::register;
 use super::features::vocabulary::ContentWords;
@@ -19,7 +19,6 @@ use text::{Document, Span};
 
 /// What one standard deviation of a measure counts for, beside a text's features of length 1.
 pub const MEASURE_WEIGHT: f32 = 0.03;
-const FEWEST_WORDS: usize = 40;
 const EVIDENCE_SPANS: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -71,6 +70,8 @@ pub struct Model {
     features: Features,
     weights: Weights,
     caution: Caution,
+    /// The bundled model meets every kind of text, so it makes no allowance for a new subject.
+    is_bundled: bool,
 }
 
 impl Model {
@@ -84,13 +85,14 @@ impl Model {
         if !weights.is_sound() {
             return Err(OpenError::Damaged("its parts do not fit together"));
         }
-        Ok(Self { name: name.to_owned(), version, card, features, weights, caution })
+        Ok(Self { name: name.to_owned(), version, card, features, weights, caution, is_bundled: false })
     }
 
     /// The model that ships with the binary. It knows academic prose only.
     pub fn bundled() -> Arc<Self> {
         static MODEL: LazyLock<Arc<Model>> = LazyLock::new(|| {
-            Arc::new(Model::read(Model::BUNDLED_NAME, Model::BUNDLED_FILE).expect("the bundled model is sound"))
+            let model = Model::read(Model::BUNDLED_NAME, Model::BUNDLED_FILE).expect("the bundled model is sound");
+            Arc::new(Model { is_bundled: true, ..model })
         });
         MODEL.clone()
     }
@@ -108,13 +110,14 @@ impl Model {
             model: self.name.clone(),
             version: self.version.clone(),
             language: None,
-            abstained: self.reason_for_silence(subject, &ranks, anchor),
+            abstained: None,
             candidates: Vec::new(),
             probabilities: labels.iter().map(|label| (label.clone(), 1.0 / labels.len() as f64)).collect(),
         };
-        if silent.abstained.is_some() {
-            return (silent, Vec::new());
-        }
+        let standard = match self.standard_for(subject, &ranks, anchor) {
+            Ok(standard) => standard,
+            Err(reason) => return (NativeLanguage { abstained: Some(reason), ..silent }, Vec::new()),
+        };
 
         let Reading { vector, tokens, margins } =
             self.read_text(subject, &self.features.numbers(&View::whole(subject)));
@@ -122,11 +125,11 @@ impl Model {
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         let (classes, probabilities): (Vec<_>, Vec<_>) = ranked.into_iter().unzip();
         let languages = || classes.iter().map(|&class| labels[class].clone());
-        let is_sure = probabilities[0] >= precision.unwrap_or_else(|| self.card.precision_in_use());
+        let is_sure = probabilities[0] >= precision.unwrap_or(standard.precision);
         let prediction = NativeLanguage {
             language: languages().next().filter(|_| is_sure),
             abstained: (!is_sure).then_some(Abstention::Unsure),
-            candidates: languages().take(count_candidates(&probabilities, self.caution.least_candidate)).collect(),
+            candidates: languages().take(count_candidates(&probabilities, standard.least_candidate)).collect(),
             probabilities: languages().zip(probabilities).collect(),
             ..silent
         };
@@ -138,24 +141,34 @@ impl Model {
         (prediction, strongest_spans(&subject.document, support))
     }
 
-    /// It parses nothing, so a text that the model cannot speak for costs next to no time.
-    fn reason_for_silence(&self, subject: &Subject, ranks: &[u16], anchor: Anchor) -> Option<Abstention> {
-        let Weights { register, anchors, .. } = &self.weights;
-        let median_words = anchors.last().map_or(0.0, |anchor| anchor.words);
-        let is_unfamiliar = |Territory { vocabulary, least_familiarity }: &Territory| {
-            vocabulary.familiarity(&ContentWords::of(&subject.document)) < *least_familiarity
-        };
+    /// Or the reason for silence. It parses nothing, so a text that the model cannot speak for costs next to no time.
+    fn standard_for(&self, subject: &Subject, ranks: &[u16], anchor: Anchor) -> Result<Standard, Abstention> {
         if is_not_english(subject.signals()) {
-            Some(Abstention::NotEnglish)
-        } else if ranks.len() < FEWEST_WORDS.min((median_words / 2.0) as usize).max(1) {
-            Some(Abstention::TooShort)
-        } else if register.typicality(ranks) < anchor.least_typicality
-            || self.caution.territory.iter().any(is_unfamiliar)
-        {
-            Some(Abstention::UnlikeTrainingText)
-        } else {
-            None
+            return Err(Abstention::NotEnglish);
         }
+        if ranks.len() < self.fewest_words() {
+            return Err(Abstention::TooShort);
+        }
+        // A few texts flatter the register that was fitted to them, so no more is asked than that it beats English at large.
+        let typicality = self.weights.register.typicality(ranks);
+        if typicality < anchor.least_typicality.min(0.0) {
+            return Err(Abstention::UnlikeTrainingText);
+        }
+        let usual = Standard { precision: self.card.precision_in_use(), least_candidate: self.caution.least_candidate };
+        let Some(territory) = &self.caution.territory else { return Ok(usual) };
+        let familiarity = territory.vocabulary.familiarity(&ContentWords::of(&subject.document));
+        if !territory.holds(familiarity, if self.is_bundled { 0.0 } else { typicality }) {
+            return Err(Abstention::UnlikeTrainingText);
+        }
+        let new = self.card.new_subjects.as_ref().filter(|new| familiarity < new.below_familiarity);
+        Ok(new.map_or(usual, |new| Standard { precision: new.precision, least_candidate: new.least_candidate }))
+    }
+
+    /// Fewer than usual if its own texts are short, or if it was tried on shorter ones.
+    fn fewest_words(&self) -> usize {
+        let anchors = &self.weights.anchors;
+        let [shortest, median] = [anchors.first(), anchors.last()].map(|anchor| anchor.map_or(0.0, |own| own.words));
+        FEWEST_WORDS.min(shortest.min(median / 2.0) as usize).max(1)
     }
 
     fn read_text(&self, subject: &Subject, measures: &[f32]) -> Reading {

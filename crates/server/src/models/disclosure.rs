@@ -12,7 +12,7 @@ const ACCURACY: Fields = &[(Whole, "essays accuracy interval mean_recall"), (Tal
 impl Aggregate for Stored<Card> {
     const FIELDS: Fields = &[
         (Whole, "label data licence recipe adaptation methods_tried keeps_names uses_similarity features learned_from"),
-        (Whole, "calibration_error by_length precision answers candidates comparison"),
+        (Whole, "calibration_error by_length precision new_subjects answers candidates comparison"),
         (Tally, "languages left_out"),
         (Object(ACCURACY), "cross_validation held_out_prompts"),
         (Words, "top_features"),

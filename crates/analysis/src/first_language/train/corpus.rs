@@ -7,9 +7,9 @@ use crate::first_language::Sample;
 use crate::first_language::features::habits::hidden_names;
 use crate::first_language::features::register;
 use crate::first_language::features::vocabulary::ContentWords;
-use crate::subject::View;
+use crate::subject::{Subject, View};
 use learn::learners::{Bags, Progress};
-use text::Document;
+use text::{Document, Format};
 
 /// The lengths, in words, at which held-out texts are cut short and tried again.
 pub const LENGTHS: [usize; 4] = [50, 100, 200, 400];
@@ -59,10 +59,15 @@ impl Text {
 }
 
 impl<'a> Corpus<'a> {
-    pub fn new(samples: Vec<&'a Sample>, settings: &Training, progress: Progress) -> Self {
+    pub fn new(
+        samples: Vec<&'a Sample>,
+        read: fn(&str, Format) -> Document,
+        settings: &Training,
+        progress: Progress,
+    ) -> Self {
         let features = settings.recipe.features(false);
         let (bags, texts) = Bags::new(samples.len(), |at, terms| {
-            let subject = samples[at].subject(settings.models);
+            let subject = Subject::of_document(read(&samples[at].text, samples[at].format), None, settings.models);
             let hidden = hidden_names(&subject.document, settings.keep_names);
             features.add_terms(&View { subject: &subject, hidden: &hidden }, terms);
             progress("reading", samples.len());

@@ -13,6 +13,7 @@ use crate::first_language::sample::count_labels;
 use crate::first_language::{Accuracy, Adaptation, Sample};
 use learn::learners::{Progress, argmax, assign_folds, shuffled};
 use learn::statistics::yates;
+use text::Document;
 
 /// Each model's name and method, and how many thirds of the target it trains on.
 const MODELS: [(&str, Adaptation, usize); 8] = [
@@ -77,7 +78,8 @@ impl Experiment {
         let split = from_source.len();
         let read = |keep_names| {
             let settings = Training { keep_names, ..settings.clone() };
-            (Corpus::new([&from_source[..], &from_target].concat(), &settings, progress), settings)
+            // The paper reads every word, a heading's and the references' too.
+            (Corpus::new([&from_source[..], &from_target].concat(), Document::new, &settings, progress), settings)
         };
         let with_names = read(true);
         let filtered = read(false);

@@ -88,6 +88,41 @@ fn the_bundled_model_answers_on_its_own_kind_and_abstains_on_others() {
     }
 }
 
+/// Sixty words of one chatty kind, about these things.
+fn letter(label: &str, things: &str) -> String {
+    format!("I think you would like it, and we can {label}{label} when you have time for {things}. ").repeat(3)
+}
+
+#[test]
+fn a_new_prompt_of_the_same_kind_gets_candidates_and_another_kind_gets_none() {
+    let sample = |at: usize| {
+        let (label, things) = (["de", "es"][at % 2], ["tents and sailing", "concerts and tickets"][at / 2 % 2]);
+        Sample { text: letter(label, things), label: label.to_owned(), ..Sample::default() }
+    };
+    let trained = Training::default().train(&[], &Vec::from_iter((0..24).map(sample)), &[], &|_, _| ()).unwrap();
+    let model = Model::read("m", &trained.file).unwrap();
+    assert_eq!(predict(&model, &letter("de", "museums and castles")).candidates[0], "de");
+    let report = "The incidence of adverse events was assessed by the investigators in each of the treatment groups. ";
+    assert_eq!(predict(&model, &report.repeat(4)).abstained, Some(Abstention::UnlikeTrainingText));
+}
+
+#[test]
+fn a_text_is_not_too_short_for_a_model_that_was_tried_on_many_as_short() {
+    let brief = |label: &str| format!("I think you would like it, and we can {label}{label} for tents.");
+    let abstention = |briefs: usize| {
+        let sample = |at: usize| {
+            let label = ["de", "es"][at % 2];
+            let text = if at < briefs { brief(label) } else { letter(label, "tents") };
+            Sample { text, label: label.to_owned(), ..Sample::default() }
+        };
+        let training = Training { recipe: Recipe::Words, ..Training::default() };
+        let trained = training.train(&[], &Vec::from_iter((0..80).map(sample)), &[], &|_, _| ()).unwrap();
+        predict(&Model::read("m", &trained.file).unwrap(), &brief("de")).abstained
+    };
+    assert_eq!(abstention(4), Some(Abstention::TooShort));
+    assert_ne!(abstention(30), Some(Abstention::TooShort));
+}
+
 #[test]
 fn a_foreign_newer_or_damaged_file_is_refused() {
     let open = |change: fn(&mut Vec<u8>)| {

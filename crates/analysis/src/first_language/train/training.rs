@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::calibrate::{self, Guesses};
+use super::calibrate::{self, Guesses, Standards};
 use super::corpus::{Corpus, Excerpt};
 use super::fit::{Fit, Split};
+use super::lengths;
 use super::settings::supplies;
+use super::subjects::Subjects;
 use super::top_features::top_features;
 use super::trials::{Bench, Trial};
 use super::{TooLittleData, Training};
@@ -13,8 +15,9 @@ use crate::first_language::caution::Caution;
 use crate::first_language::features::register::Register;
 use crate::first_language::file::{self, Anchor, Weights};
 use crate::first_language::sample::{count_authors, count_labels};
-use crate::first_language::{Accuracy, Adaptation, Card, LearnedFrom, LengthAccuracy, Sample};
+use crate::first_language::{Accuracy, Adaptation, Card, LearnedFrom, LengthAccuracy, NewSubjects, Sample};
 use learn::learners::{Discriminant, Progress, argmax};
+use text::Document;
 
 pub struct Trained {
     pub file: Vec<u8>,
@@ -32,7 +35,9 @@ struct Calibration {
     register: Register,
     anchors: Vec<Anchor>,
     by_length: Vec<LengthAccuracy>,
+    subjects: Subjects,
     guesses: Guesses,
+    standards: Standards,
 }
 
 impl Training {
@@ -49,7 +54,8 @@ impl Training {
         let is_kept = |sample: &&Sample| wanted.contains(&sample.label);
         let left_out = count_labels(source.iter().chain(target).filter(|sample| !is_kept(sample)));
         let [from_source, from_target] = [source, target].map(|samples| samples.iter().filter(is_kept).count());
-        let corpus = Corpus::new(source.iter().chain(target).chain(test).filter(is_kept).collect(), self, progress);
+        let samples = source.iter().chain(target).chain(test).filter(is_kept).collect();
+        let corpus = Corpus::new(samples, Document::of_essay, self, progress);
         let texts = Vec::from_iter(0..from_source + from_target);
         let (source, target) = texts.split_at(from_source);
         let tested: Vec<_> = (texts.len()..corpus.samples.len()).map(Excerpt::whole).collect();
@@ -70,8 +76,8 @@ impl Training {
         let held_out = held_out.collect();
         let card = Card { methods_tried, left_out, ..describe(&bench, &calibration, &fit) };
         let caution = Caution {
-            territory: Some(calibrate::territory(&corpus, target)),
-            least_candidate: Some(calibration.guesses.least_candidate()),
+            territory: Some(calibration.subjects.territory),
+            least_candidate: calibration.standards.familiar.least_candidate,
         };
         let weights = Weights {
             card: serde_json::to_string(&card).expect("a card is plain data"),
@@ -96,14 +102,19 @@ fn choose_method(bench: &mut Bench) -> Vec<(Adaptation, f64)> {
 
 impl Calibration {
     fn new(bench: &Bench) -> Self {
-        let Bench { corpus, target, .. } = *bench;
+        let Bench { settings, corpus, source, target, .. } = *bench;
         let (across_authors, discriminant) = bench.across_authors();
         let across_prompts = bench.across_prompts(discriminant.as_ref());
         let across_languages = bench.across_languages(&across_authors, discriminant.as_ref());
         let register = Register::new(target.iter().map(|&text| &corpus.texts[text].ranks[..]));
-        let (anchors, by_length) = calibrate::anchors(corpus, target, &across_authors, &register);
-        let [authors, prompts, languages] = [&across_authors, &across_prompts, &across_languages]
-            .map(|trials| calibrate::guesses(corpus, trials, &anchors));
+        let (anchors, by_length) = lengths::anchors(corpus, &across_authors, &register);
+        let subjects = Subjects::new(bench);
+        let is_familiar = |text: usize| Some(subjects.familiarities[text - source.len()]) >= subjects.new_below;
+        let guesses = Guesses {
+            authors: calibrate::guesses(corpus, &across_authors, &anchors, is_familiar),
+            prompts: calibrate::guesses(corpus, &across_prompts, &anchors, |_| subjects.new_below.is_none()),
+            languages: calibrate::guesses(corpus, &across_languages, &anchors, is_familiar),
+        };
         Self {
             across_authors,
             on_new_prompts: (!across_prompts.is_empty()).then(|| bench.accuracy(&across_prompts)),
@@ -111,7 +122,9 @@ impl Calibration {
             register,
             anchors,
             by_length,
-            guesses: Guesses { authors, prompts, languages },
+            subjects,
+            standards: guesses.standards(settings.precision),
+            guesses,
         }
     }
 }
@@ -122,8 +135,7 @@ fn describe(bench: &Bench, calibration: &Calibration, fit: &Fit) -> Card {
     let used = if method == Adaptation::TargetOnly { target.to_vec() } else { [source, target].concat() };
     let samples = || used.iter().map(|&text| corpus.samples[text]);
     let in_words = || format!("{} {}", used.len(), settings.selection.as_deref().unwrap_or("essays"));
-    let guesses = &calibration.guesses;
-    let precision = settings.precision.unwrap_or_else(|| guesses.precision());
+    let Calibration { guesses, standards, subjects, .. } = calibration;
     Card {
         label: settings.label.clone(),
         data: Some(settings.data.clone().unwrap_or_else(in_words)),
@@ -148,9 +160,14 @@ fn describe(bench: &Bench, calibration: &Calibration, fit: &Fit) -> Card {
             samples: settings.with_samples,
             trained_at: None,
         }),
-        precision: Some(precision),
-        answers: guesses.answers(precision),
-        candidates: Some(guesses.candidates(guesses.least_candidate())),
+        precision: Some(standards.familiar.precision),
+        new_subjects: subjects.new_below.map(|below_familiarity| NewSubjects {
+            below_familiarity,
+            precision: standards.new.precision,
+            least_candidate: standards.new.least_candidate,
+        }),
+        answers: guesses.answers(*standards),
+        candidates: Some(guesses.candidates(*standards)),
         comparison: None,
     }
 }

@@ -10,6 +10,9 @@ use crate::first_language::{Accuracy, Adaptation, Recipe};
 use learn::learners::{Discriminant, Progress, argmax, assign_folds, shuffled};
 
 pub const FOLDS: usize = 3;
+/// A fit of two thirds of a small corpus is much worse than the final one, and would make that too modest.
+const FOLDS_OF_FEW: usize = 5;
+const FEW_TEXTS: usize = 2000;
 /// With fewer texts, what their margins show of like languages is mostly chance.
 const FEWEST_TO_DISCRIMINATE: usize = 200;
 /// An autoencoder of more texts takes gigabytes, so its fits run one after another.
@@ -50,25 +53,36 @@ impl Bench<'_> {
     pub fn across_authors(&self) -> (Vec<Trial>, Option<Discriminant>) {
         let Corpus { classes, samples, .. } = self.corpus;
         let owners: Vec<_> = self.target.iter().map(|&text| (classes[text], samples[text].author.as_deref())).collect();
-        let folds = assign_folds(&owners, FOLDS, self.settings.seed);
+        let folds = assign_folds(&owners, self.author_folds(), self.settings.seed);
         let mut trials = self.hold_out(&folds, |text| self.corpus.excerpts(text).collect(), |_, _| true);
-        let of_folds: Option<Vec<_>> = (0..FOLDS).map(|fold| self.discriminant(&trials, Some(fold))).collect();
+        let of_folds: Option<Vec<_>> =
+            (0..self.author_folds()).map(|fold| self.discriminant(&trials, Some(fold))).collect();
         let Some(of_folds) = of_folds else { return (trials, None) };
         let discriminant = self.discriminant(&trials, None);
         trials.iter_mut().for_each(|trial| trial.margins = of_folds[trial.fold].apply(&trial.margins));
         (trials, discriminant)
     }
 
+    /// Adapting is slow enough with the fewer.
+    fn author_folds(&self) -> usize {
+        let is_quick = self.target.len() <= FEW_TEXTS && self.source.is_empty() && self.method != Adaptation::Msda;
+        if is_quick { FOLDS_OF_FEW } else { FOLDS }
+    }
+
     /// None where there is one prompt, or where each has one class and so would leave nothing to learn from.
     pub fn across_prompts(&self, discriminant: Option<&Discriminant>) -> Vec<Trial> {
-        let Corpus { classes, prompts, samples, .. } = self.corpus;
+        let Corpus { classes, prompts, .. } = self.corpus;
         let first_classes: HashMap<_, _> = self.target.iter().map(|&text| (prompts[text], classes[text])).collect();
         if first_classes.len() < 2 || self.target.iter().all(|&text| first_classes[&prompts[text]] == classes[text]) {
             return Vec::new();
         }
-        let owners: Vec<_> = self.target.iter().map(|&text| (0, samples[text].prompt.as_deref())).collect();
-        let folds = assign_folds(&owners, FOLDS, self.settings.seed);
-        through(discriminant, self.hold_out(&folds, |text| vec![Excerpt::whole(text)], |_, _| true))
+        through(discriminant, self.hold_out(&self.prompt_folds(), |text| vec![Excerpt::whole(text)], |_, _| true))
+    }
+
+    /// A fold for each text of the target, that splits no prompt.
+    pub fn prompt_folds(&self) -> Vec<usize> {
+        let owners: Vec<_> = self.target.iter().map(|&text| (0, self.corpus.samples[text].prompt.as_deref())).collect();
+        assign_folds(&owners, FOLDS, self.settings.seed)
     }
 
     /// The writers of each language, judged by a fit that had none of them. None for a grouping that is no language.
@@ -115,7 +129,7 @@ impl Bench<'_> {
             let split = Split { source: &source, target: &target, held_out: &held_out };
             let can_fit = !held_out.is_empty() && !target.is_empty();
             let margins = can_fit.then(|| fit::margins(self.corpus, self.settings, self.method, split));
-            (self.progress)("cross-validating", 3 * FOLDS);
+            (self.progress)("cross-validating", self.author_folds() + 2 * FOLDS);
             let trial = |(excerpt, margins): (Excerpt, _)| Trial {
                 excerpt,
                 class: self.corpus.classes[excerpt.text],
@@ -124,10 +138,11 @@ impl Bench<'_> {
             };
             held_out.into_iter().zip(margins.unwrap_or_default()).map(trial).collect::<Vec<_>>()
         };
+        let all = 0..folds.iter().max().map_or(0, |last| last + 1);
         if self.method == Adaptation::Msda && self.corpus.samples.len() > MOST_TO_ENCODE_AT_ONCE {
-            (0..FOLDS).flat_map(trials).collect()
+            all.flat_map(trials).collect()
         } else {
-            (0..FOLDS).into_par_iter().flat_map_iter(trials).collect()
+            all.into_par_iter().flat_map_iter(trials).collect()
         }
     }
 

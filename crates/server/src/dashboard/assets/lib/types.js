@@ -186,6 +186,7 @@
  *   left_out: Record<string, number>, cross_validation: Accuracy, held_out_prompts: Accuracy | null,
  *   by_length: {words: number, accuracy: number}[], top_features: Record<string, {feature: string, looks_like_topic: boolean}[]>,
  *   answers?: {precision: number, answered: number, right: Figure}[],
+ *   new_subjects?: {precision: number} | null,
  *   candidates?: {hold_the_language: number, mean_number: number} | null,
  *   comparison?: {model: string, essays: number, accuracy: number, other_accuracy: number} | null,
  *   learned_from?: {essays: number, authors: number, selection: string | null, samples: boolean, trained_at?: string} | null}} Card

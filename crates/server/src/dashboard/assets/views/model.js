@@ -90,7 +90,8 @@ export async function modelView(visit) {
       about.held_out_prompts && `On topics that it had not seen, it is right for ${percent(about.held_out_prompts.accuracy)}. `,
       'Expect less on writing of another kind.'),
     model.precision != null && note(`It names a language only when it is ${percent(model.precision)} sure. Otherwise it lists candidates`,
-      about.candidates ? `, which hold the writer’s language ${percent(about.candidates.hold_the_language)} of the time.` : '.'),
+      about.candidates ? `, which hold the writer’s language ${percent(about.candidates.hold_the_language)} of the time.` : '.',
+      about.new_subjects && about.new_subjects.precision > model.precision && ' On a subject that it has seen little of, it must be surer, and may give only candidates.'),
     leftOut.length > 0 && notice('warning', `It does not know ${listed(leftOut)}.`, 'There were too few essays, or too few writers.'),
     languageCaution(),
     columns(
