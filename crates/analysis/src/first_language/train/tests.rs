@@ -88,7 +88,15 @@ fn the_bundled_model_answers_on_its_own_kind_and_abstains_on_others() {
     }
 }
 
-/// Sixty words of one chatty kind, about these things.
+#[test]
+fn a_strangers_probability_is_shared_among_the_languages_that_are_left() {
+    let trained = Training::default().train(&[], &samples(&["zh", "de", "ar"]), &[], &|_, _| ()).unwrap();
+    let answers = Model::read("m", &trained.file).unwrap().card.answers;
+    let at_a_half = answers.iter().find(|row| row.precision == 0.5).unwrap();
+    assert_eq!(at_a_half.other_languages_named, Some(1.0));
+}
+
+/// A chatty kind of text, about these things.
 fn letter(label: &str, things: &str) -> String {
     format!("I think you would like it, and we can {label}{label} when you have time for {things}. ").repeat(3)
 }

@@ -103,12 +103,17 @@ impl Bench<'_> {
             return trials;
         }
         let places = shuffled(labels.len(), self.settings.seed);
-        let fold_of = |text: usize| places[classes[text]] % FOLDS;
+        let fold_of_class = |class: usize| places[class] % FOLDS;
+        let fold_of = |text: usize| fold_of_class(classes[text]);
         let folds: Vec<_> = self.target.iter().map(|&text| fold_of(text)).collect();
-        through(
-            discriminant,
-            self.hold_out(&folds, |text| vec![Excerpt::whole(text)], |text, fold| fold_of(text) != fold),
-        )
+        let trials = self.hold_out(&folds, |text| vec![Excerpt::whole(text)], |text, fold| fold_of(text) != fold);
+        let mut trials = through(discriminant, trials);
+        // A model has no place for a stranger's language, so those left out may take none of the probability.
+        for Trial { margins, fold, .. } in &mut trials {
+            let left_out = (0..labels.len()).filter(|&class| fold_of_class(class) == *fold);
+            left_out.for_each(|class| margins[class] = f32::NEG_INFINITY);
+        }
+        trials
     }
 
     /// `folds` has one for each text of the target. `may_learn` says whether a fold's fit may have a text of the source.
