@@ -17,6 +17,9 @@ CASES = ((6, 100), (10, 200), (30, 200), (10, 28))
 # Of the mean QWK, by corpus and case. No case may fall below length alone either.
 FLOORS = {("asap", 10, 200): 0.60, ("asap", 30, 200): 0.69}
 GOALS = {("asap", 10, 200): 0.70, ("asap", 30, 200): 0.725, ("persuade", 10, 200): 0.72, ("persuade", 30, 200): 0.75}
+# The mean QWK from the offered essays, less that from as many taken at random, is checked in this case.
+AGAINST_CHANCE = ("asap", 10, 200)
+LEAST_GAIN_BY_CHOOSING = -0.04
 # For each prompt. A small class is drawn more often.
 ESSAYS_DRAWN = {"asap": 4000, "persuade": 2400, "asap-open": 800, "ellipse": 1600}
 
@@ -37,8 +40,8 @@ def by_length(taught: list[Record], rest: list[Record], prompt: Record) -> float
 
 
 def teach(
-    harness: Harness, prompt: Record, classes: list[list[Record]], count: int, prior: list[str], outcome: Outcome
-) -> None:
+    harness: Harness, prompt: Record, classes: list[list[Record]], count: int, prior: list[str], at_random: bool
+) -> Outcome:
     """Each class is given a copy of the prompt, so that one run serves them all."""
     names = [f"{prompt['id']}-{at}" for at in range(len(classes))]
     essays = [
@@ -48,9 +51,12 @@ def teach(
     ]
     prompts, model = harness.path("prompts.json"), harness.path("model.scorer")
     prompts.write_text(json.dumps([prompt | {"id": name} for name in names]), encoding="utf-8")
-    unrated = (essay | {"score": None} for essay in essays)
-    offers = harness.results(unrated, "review", "teach", "--prompts", prompts, "--count", str(count), *prior)
-    offered = {offer["id"] for offer in offers}
+    if at_random:
+        offered = {f"{name}-{essay['id']}" for name, own in zip(names, classes, strict=True) for essay in own[:count]}
+    else:
+        unrated = (essay | {"score": None} for essay in essays)
+        offers = harness.results(unrated, "review", "teach", "--prompts", prompts, "--count", str(count), *prior)
+        offered = {offer["id"] for offer in offers}
     taught = [essay for essay in essays if essay["id"] in offered]
     printed = harness.run(
         "scorer", "train", harness.save("train.jsonl", taught), "--prompts", prompts, "--out", model, *prior
@@ -58,20 +64,24 @@ def teach(
     # A class whose rated essays all have one score gets no scorer.
     reports = json.loads(printed)
     rest = [essay for essay in essays if essay["id"] not in offered and essay["prompt"] in reports]
-    outcome.results += harness.results(rest, "score", "--no-native-language", "--prompts", prompts, "--scorer", model)
-    outcome.promised_gains += [report["gain_from_ten_more"] for report in reports.values()]
-    for own in by_prompt(rest):
-        outcome.length_kappas.append(by_length([e for e in taught if e["prompt"] == own[0]["prompt"]], own, prompt))
+    return Outcome(
+        harness.results(rest, "score", "--no-native-language", "--prompts", prompts, "--scorer", model),
+        [by_length([e for e in taught if e["prompt"] == own[0]["prompt"]], own, prompt) for own in by_prompt(rest)],
+        [report["gain_from_ten_more"] for report in reports.values()],
+    )
 
 
-def try_corpus(harness: Harness, corpus: str, count: int, size: int, priors: Path) -> Outcome:
+def try_corpus(harness: Harness, corpus: str, count: int, size: int, priors: Path, at_random: bool = False) -> Outcome:
     chance = random.Random(int(harness.split == "test"))
     essays, outcome = rated(harness, corpus), Outcome()
     for prompt in json.loads(harness.prompts(corpus).read_text("utf-8")):
         own = [essay for essay in essays if essay["prompt"] == prompt["id"]]
         classes = [chance.sample(own, size) for _ in range(ESSAYS_DRAWN[corpus] // max(size, 100))]
         prior = ["--prior", str(priors / f"{prompt['id']}.json")] if corpus == "persuade" else []
-        teach(harness, prompt, classes, count, prior, outcome)
+        found = teach(harness, prompt, classes, count, prior, at_random)
+        outcome.results += found.results
+        outcome.length_kappas += found.length_kappas
+        outcome.promised_gains += found.promised_gains
     return outcome
 
 
@@ -91,3 +101,6 @@ def few(harness: Harness) -> None:
             harness.report(f"{name}: with a concern, %", percent(results, lambda score, _: score["needs_review"]))
             harness.report(f"{name}: QWK promised for ten more", float(np.mean(outcome.promised_gains)))
             report_doubt(harness, name, results)
+            if case == AGAINST_CHANCE:
+                by_chance = kappa(try_corpus(harness, corpus, count, size, priors, at_random=True).results)
+                harness.report(f"{name}: QWK gained by choosing", kappa(results) - by_chance, LEAST_GAIN_BY_CHOOSING)

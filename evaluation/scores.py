@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from sklearn.metrics import cohen_kappa_score
 
 from harness import Harness, Record, fold, read_lines
 from padding import PLACES, Padder, insert
@@ -48,7 +49,9 @@ def split(harness: Harness, corpus: str) -> tuple[list[Record], list[Record]]:
 
 
 def quadratic_kappa(human: np.ndarray, machine: np.ndarray) -> float:
-    return float(1 - ((human - machine) ** 2).mean() / (human.var() + machine.var() + (human - machine).mean() ** 2))
+    """Of whole scores. One that nobody was given still counts as a step."""
+    both = np.array([human, machine])
+    return float(cohen_kappa_score(*both, labels=np.arange(both.min(), both.max() + 1), weights="quadratic"))
 
 
 def kappa(results: list[Record]) -> float:
