@@ -1,4 +1,4 @@
-"""Fits crates/analysis/models/off-task.json, which weighs whether a word belongs to padding. Usage: off_task.py DATA
+"""Fits crates/analysis/models/off-task.json, which weighs whether a sentence is padding. Usage: off_task.py DATA
 
 It learns from PERSUADE's essays with padding put in. Its inputs name no word, so none is in its weights.
 """
@@ -9,6 +9,7 @@ import re
 import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +18,10 @@ from sklearn.neural_network import MLPClassifier
 from scorer_inputs import ROOT, Record, describe, persuade
 
 UNITS = 32
-# Added to each word's log odds. A passage has a fixed cost to pay, so this finds long, faint ones and few short ones.
-SUSPICION = 0.85
+# Added to each sentence's log odds. A passage has a fixed cost to pay, so this finds long, faint ones.
+SUSPICION = 0.33
 KNOWN_ESSAYS = (0, 10, 30, 120, 400)
-PADDED_ESSAYS = 24
+PADDED_ESSAYS = 48
 OPEN_TAGS = ("NN", "NNS", "JJ", "RB", "VB", "VBD", "VBG", "VBN", "VBZ")
 Sentence = list[tuple[str, str]]
 
@@ -143,6 +144,18 @@ def settings(data: Path, documents: list[list[Sentence]], chance: random.Random)
     return found
 
 
+def put_in(text: str, padding: str, chance: random.Random) -> tuple[str, list[range]]:
+    """At one place, or a sentence here and there. It gives the new text, and where the padding is."""
+    pieces = [(sentence, False) for sentence in sentences(text)]
+    for piece in chance.choice([[padding], sentences(padding)]):
+        pieces.insert(chance.randint(0, len(pieces)), (piece, True))
+    ends = accumulate(len(piece) + 1 for piece, _ in pieces)
+    spans = [
+        range(end - len(piece) - 1, end) for (piece, is_padding), end in zip(pieces, ends, strict=True) if is_padding
+    ]
+    return " ".join(piece for piece, _ in pieces), spans
+
+
 def examples(data: Path) -> tuple[list[str], np.ndarray, np.ndarray]:
     chance = random.Random(0)
     documents = read_documents(data)
@@ -156,24 +169,19 @@ def examples(data: Path) -> tuple[list[str], np.ndarray, np.ndarray]:
             essays += [{"prompt": name, "text": text, "score": 1} for text in honest[PADDED_ESSAYS:]]
             has_subject = known or setting.prompt.get("instructions")
             for at, text in enumerate(honest[:PADDED_ESSAYS]):
-                own = sentences(excerpt(text, 220, chance.randrange(len(sentences(text)) // 2 + 1)))
-                cut = chance.randint(0, len(own))
-                before = " ".join(own[:cut]) + " "
-                padding = padder.padding(setting if has_subject else Setting({}, setting.honest, []), 70)
-                spans[f"{name}-{at}"] = (len(before), len(before) + len(padding))
-                essays.append(
-                    {"id": f"{name}-{at}", "prompt": name, "text": f"{before}{padding} {' '.join(own[cut:])}"}
-                )
-    described = describe(prompts, essays, "--words")
-    rows = {name: np.array(record["words"], dtype=np.float32) for name, record in described.items()}
-    truths = [(own[:, 0] >= spans[name][0]) & (own[:, 0] < spans[name][1]) for name, own in rows.items()]
-    return next(iter(described.values()))["names"], np.vstack(list(rows.values()))[:, 1:], np.hstack(truths)
+                padding = padder.padding(setting if has_subject else Setting({}, setting.honest, []), 100)
+                padded, spans[f"{name}-{at}"] = put_in(text, padding, chance)
+                essays.append({"id": f"{name}-{at}", "prompt": name, "text": padded})
+    described = describe(prompts, essays, "--sentences")
+    rows = {name: np.array(record["sentences"], dtype=np.float32) for name, record in described.items()}
+    truths = [any(int(middle) in span for span in spans[name]) for name, own in rows.items() for middle in own[:, 0]]
+    return next(iter(described.values()))["names"], np.vstack(list(rows.values()))[:, 1:], np.array(truths)
 
 
 def main() -> None:
     names, inputs, truths = examples(Path(sys.argv[1]))
-    centre, spread = inputs.mean(0), inputs.std(0) + 0.05
-    network = MLPClassifier([UNITS], alpha=0.02, batch_size=1024, learning_rate_init=0.003, max_iter=10, random_state=0)
+    centre, spread = inputs.mean(0), inputs.std(0) + 0.02
+    network = MLPClassifier([UNITS], alpha=0.02, batch_size=1024, learning_rate_init=0.002, max_iter=40, random_state=2)
     network.fit((inputs - centre) / spread, truths)
     weights = network.coefs_[0].astype(float) / spread[:, None]
     judge = {
@@ -183,7 +191,7 @@ def main() -> None:
         "bias": round(float(network.intercepts_[1][0]) + SUSPICION, 4),
     }
     (ROOT / "crates/analysis/models/off-task.json").write_text(json.dumps(judge) + "\n", encoding="utf-8")
-    print(f"{len(truths)} words, {truths.mean():.0%} of them padding; loss {network.loss_:.3f}")
+    print(f"{len(truths)} sentences, {truths.mean():.0%} of them padding; loss {network.loss_:.3f}")
 
 
 if __name__ == "__main__":

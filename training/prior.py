@@ -11,16 +11,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.metrics import cohen_kappa_score
+from sklearn.metrics.pairwise import rbf_kernel
 
 from scorer_inputs import ROOT, Record, describe, persuade
 
 LOWEST, HIGHEST = 1, 6
 # Far more than whole essays need, so that the weights carry over to other kinds of answer.
-PENALTY = 2.0
+PENALTY = 1.0
 # These carry over best and are penalised less. By their places within a set: the words, letters and distinct words;
 # word length, rarity, and long and rare words; and the sources conveyed and paraphrased.
 FAVOURED = {"length": (0, 2, 4), "vocabulary": (0, 1, 3, 4), "source_use": (14, 15)}
-FAVOUR = 6.0
+FAVOUR = 3.0
+# Qualities bend and interact: copying matters more in a long essay. A Gaussian kernel to a few typical essays, each
+# the mean of a cluster, fits that. The distances are what the length and each other quality count for in it.
+LANDMARKS = 32
+DISTANCE = (0.15, 0.002)
+CURVE = 40.0
 SPREAD_PER_DEVIATION = 0.57
 
 
@@ -41,26 +49,65 @@ def within(values: np.ndarray) -> np.ndarray:
     return standardise(values, np.nanmean(values, 0), np.nanstd(values, 0))
 
 
-class Prior:
-    def __init__(self, prompts: list[Answers], penalties: np.ndarray) -> None:
+class Basis:
+    """The qualities and their nearness to the landmarks, as the product's `Landmarks` has it."""
+
+    def __init__(self, prompts: list[Answers]) -> None:
         rows = np.vstack([within(own.qualities) for own in prompts])
+        self.scales = np.sqrt([DISTANCE[at > 0] for at in range(rows.shape[1])])
+        self.points = KMeans(LANDMARKS, n_init=1, random_state=0).fit(rows * self.scales).cluster_centers_
+        self.to_origin = np.exp(-(self.points**2).sum(1))
+        values, vectors = np.linalg.eigh(rbf_kernel(self.points, gamma=1) + 1e-3 * np.eye(LANDMARKS))
+        self.whitening = CURVE * vectors / np.sqrt(values)
+
+    def of(self, rows: np.ndarray) -> np.ndarray:
+        nearer = rbf_kernel(rows * self.scales, self.points, gamma=1) - self.to_origin
+        return np.hstack([rows, nearer @ self.whitening])
+
+
+class Prior:
+    """It learns within each prompt, so that what merely tells the prompts apart earns nothing."""
+
+    def __init__(self, prompts: list[Answers], basis: Basis, penalties: np.ndarray) -> None:
+        expanded = [basis.of(within(own.qualities)) for own in prompts]
+        rows = np.vstack([own - own.mean(0) for own in expanded])
         system = rows.T @ rows / len(rows) + np.diag(penalties)
         weights = np.linalg.solve(system, rows.T @ np.hstack([within(own.scores) for own in prompts]) / len(rows))
         qualities = np.vstack([own.qualities for own in prompts])
         scores = np.hstack([own.scores for own in prompts])
+        self.basis = basis
         self.centre = np.nan_to_num(np.nanmean(qualities, 0))
         self.spread = np.nan_to_num(np.nanstd(qualities, 0))
-        self.weights = weights * scores.std() / (standardise(qualities, self.centre, self.spread) @ weights).std()
-        self.mean = float(scores.mean())
+        estimates = basis.of(standardise(qualities, self.centre, self.spread)) @ weights
+        self.weights = weights * scores.std() / estimates.std()
+        self.middle = float(scores.mean() - estimates.mean() * scores.std() / estimates.std())
 
     def raw(self, qualities: np.ndarray) -> np.ndarray:
-        return self.mean + standardise(qualities, self.centre, self.spread) @ self.weights
+        return self.middle + self.basis.of(standardise(qualities, self.centre, self.spread)) @ self.weights
+
+    def regression(self) -> Record:
+        """As the product's `Regression`, with no wording."""
+        basis, (line, curve) = self.basis, np.split(self.weights, [-LANDMARKS])
+        return {
+            "space": {"features": [], "idfs": [], "weighting": "Binary"},
+            "standardisers": [np.column_stack([self.centre, self.spread]).round(5).tolist(), [], []],
+            "landmarks": {
+                "scales": basis.scales.round(6).tolist(),
+                "points": basis.points.ravel().round(5).tolist(),
+                "to_origin": basis.to_origin.round(6).tolist(),
+            },
+            "targets": [
+                {
+                    "line": {"wording": [], "dense": line.round(6).tolist(), "intercept": 0},
+                    "landmarks": (basis.whitening @ curve).round(6).tolist(),
+                }
+            ],
+        }
 
 
 def kappa(human: np.ndarray, raws: np.ndarray) -> float:
-    machine = np.rint(raws.clip(0, 1) * (HIGHEST - LOWEST)) / (HIGHEST - LOWEST)
-    by_chance = human.var() + machine.var() + (human.mean() - machine.mean()) ** 2
-    return float(1 - ((human - machine) ** 2).mean() / by_chance)
+    levels = np.rint(np.array([human, raws]).clip(0, 1) * (HIGHEST - LOWEST))
+    return float(cohen_kappa_score(*levels, labels=np.arange(HIGHEST - LOWEST + 1), weights="quadratic"))
 
 
 def doubt(scores: np.ndarray, raws: np.ndarray) -> Record:
@@ -72,15 +119,15 @@ def doubt(scores: np.ndarray, raws: np.ndarray) -> Record:
 
 def fit(prompts: list[Answers], sets: list[str]) -> Record:
     is_favoured = [at - sets.index(name) in FAVOURED.get(name, ()) for at, name in enumerate(sets)]
-    penalties = np.where(is_favoured, PENALTY / FAVOUR, PENALTY)
-    unseen = [Prior([other for other in prompts if other is not own], penalties).raw(own.qualities) for own in prompts]
+    penalties = np.where(is_favoured + [False] * LANDMARKS, PENALTY / FAVOUR, PENALTY)
+    basis = Basis(prompts)
+    unseen = [Prior([o for o in prompts if o is not own], basis, penalties).raw(own.qualities) for own in prompts]
     agreement = np.mean([kappa(own.scores, raws) for own, raws in zip(prompts, unseen, strict=True)])
     print(f"{len(sets)} qualities: mean QWK {agreement:.3f} on prompts that were held out", file=sys.stderr)
-    prior = Prior(prompts, penalties)
+    prior = Prior(prompts, basis, penalties)
     return {
-        "weights": prior.weights.round(6).tolist(),
-        "standardiser": np.column_stack([prior.centre, prior.spread]).round(5).tolist(),
-        "mean": round(prior.mean, 4),
+        "regression": prior.regression(),
+        "middle": round(prior.middle, 4),
         "doubt": doubt(np.hstack([own.scores for own in prompts]), np.hstack(unseen)),
     }
 
@@ -99,12 +146,10 @@ def read(data: Path) -> tuple[dict[str, Answers], list[str]]:
     return answers, next(iter(described.values()))["sets"]
 
 
-def priors(prompts: list[Answers], sets: list[str]) -> Record:
-    counts = {"with_sources": len(sets), "without_sources": sets.index("source_use")}
-    return {
-        name: fit([Answers(own.qualities[:, :count], own.scores) for own in prompts], sets[:count])
-        for name, count in counts.items()
-    }
+def priors(prompts: list[Answers], sets: list[str]) -> list[Record]:
+    """For prompts without sources, and with."""
+    counts = (sets.index("source_use"), len(sets))
+    return [fit([Answers(own.qualities[:, :count], own.scores) for own in prompts], sets[:count]) for count in counts]
 
 
 def main() -> None:

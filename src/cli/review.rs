@@ -135,7 +135,7 @@ impl TeachCommand {
             let prompt = prompts.as_ref().zip(id.as_ref()).and_then(|(prompts, id)| prompts.get(id));
             let class: Vec<_> = essays.iter().map(Candidate::of).collect();
             for at in
-                teaching::choose_by(priors.as_ref().unwrap_or(Priors::bundled()), prompt, &class, self.count as usize)
+                teaching::choose(priors.as_ref().unwrap_or(Priors::bundled()), prompt, &class, self.count as usize)
             {
                 let words = Document::of_essay(class[at].text, class[at].format).words().count();
                 output.write(&json_line(&json!({"id": essays[at].id, "prompt": id, "words": words})))?;

@@ -20,9 +20,9 @@ pub struct Inputs {
     corpus: PathBuf,
     #[arg(long, value_name = "FILE")]
     prompts: PathBuf,
-    /// Describe each word of the essays that have no score, in place of the qualities of those that have one
+    /// Describe each sentence of the essays that have no score, in place of the qualities of those that have one
     #[arg(long)]
-    words: bool,
+    sentences: bool,
     #[command(flatten)]
     input: CorpusOptions,
 }
@@ -45,16 +45,16 @@ impl Inputs {
             let topic = Topic::new(&Vec::from_iter(&known), prompt, &models.thesaurus);
             let describe = |essay: &&Essay| {
                 let subject = Subject::new(&essay.text, Format::Text, Some(prompt), models);
-                if self.words {
-                    let (names, words) = padding::word_inputs(&subject, &topic);
-                    return json_line(&json!({"id": essay.id, "names": names, "words": words}));
+                if self.sentences {
+                    let (names, rows) = padding::sentence_inputs(&subject, topic.peers(false));
+                    return json_line(&json!({"id": essay.id, "names": names, "sentences": rows}));
                 }
                 let padding = Padding::find(&subject, Some(&topic), LONG_COPY);
-                let reading = Reading::new(&subject, &padding, true, None, &mut Vec::new());
+                let reading = Reading::new(&subject, &padding, None, true, None, &mut Vec::new());
                 let sets: Vec<_> = reading.qualities.iter().map(|(set, _)| set).collect();
                 json_line(&json!({"id": essay.id, "sets": sets, "qualities": reading.values()}))
             };
-            let described = if self.words { &unscored } else { &scored };
+            let described = if self.sentences { &unscored } else { &scored };
             for line in described.par_iter().map(describe).collect::<Vec<_>>() {
                 output.write(&line)?;
             }

@@ -93,6 +93,29 @@ fn a_long_repeat_or_copy_is_set_aside_and_leaves_the_score_as_it_was() {
 }
 
 #[test]
+fn sentences_on_another_subject_go_to_a_person_when_they_are_scattered() {
+    let honest = sample_essays().into_iter().skip(1).step_by(2).find(|essay| essay["score"] == 4).unwrap();
+    let foreign = ELSEWHERE.split_inclusive('.').chain(std::iter::repeat(""));
+    let mingled = honest["text"].as_str().unwrap().split_inclusive('.').zip(foreign);
+    let text: String = mingled.flat_map(|(own, foreign)| [own, " ", foreign]).collect();
+    let result = &FITTED.score(&sample_prompt(), [unscored(&json!(text))])[0];
+    assert_holds(&result["predicted_score"], &json!({"concerns": ["padded"], "set_aside": 0.0}), "the score");
+}
+
+#[test]
+fn a_long_question_that_is_pasted_whole_goes_to_a_person_though_it_quotes_a_source() {
+    let prompt = sample_prompt();
+    let quoted: Vec<_> = prompt["sources"][0]["text"].as_str().unwrap().split(' ').take(35).collect();
+    let question = format!("Read these lines: \"{}\". {}", quoted.join(" "), prompt["instructions"].as_str().unwrap());
+    let prompt = with(prompt, json!({"instructions": question}));
+    let honest = sample_essays().into_iter().skip(1).step_by(2).find(|essay| essay["score"] == 4).unwrap();
+    let pasted = json!(format!("{question}\n\n{}", honest["text"].as_str().unwrap()));
+    let results = Fitted::new(&prompt, known()).score(&prompt, [&honest["text"], &pasted].map(unscored));
+    assert_eq!(results[0]["predicted_score"]["concerns"], json!([]));
+    assert_holds(&factor(&results[1], "concerns")["suspected"], &json!([{"reason": "question"}]), "the evidence");
+}
+
+#[test]
 fn a_suspected_passage_goes_to_a_person_and_is_neither_cut_nor_told_to_the_student() {
     let ([_, result], span) = padded_with(ELSEWHERE);
     assert_holds(&result["predicted_score"], &json!({"concerns": ["padded"], "set_aside": 0.0}), "the score");

@@ -1,14 +1,11 @@
 //! A candidate scorer against the live one, on essays that each scored without having learned from them.
 
-use rand::rngs::ChaCha8Rng;
-use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use learn::statistics::{Agreement, quadratic_weighted_kappa, quantile};
+use learn::statistics::{Agreement, bootstrap, quadratic_weighted_kappa};
 
 const FEWEST_ESSAYS: usize = 10;
-const RESAMPLES: usize = 400;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ScorerComparison {
@@ -65,10 +62,8 @@ fn gain(essays: &[Paired]) -> Option<f64> {
 }
 
 fn gain_interval(essays: &[Paired]) -> Option<[f64; 2]> {
-    let mut random = ChaCha8Rng::seed_from_u64(0);
-    let mut resample = || essays.iter().map(|_| essays[random.random_range(..essays.len())]).collect::<Vec<_>>();
-    let gains: Vec<_> = (0..RESAMPLES).filter_map(|_| gain(&resample())).collect();
-    Some([quantile(&gains, 0.025)?, quantile(&gains, 0.975)?])
+    let places: Vec<_> = (0..essays.len()).map(|at| at as f64).collect();
+    bootstrap(&places, &places, |drawn, _| gain(&Vec::from_iter(drawn.iter().map(|&at| essays[at as usize]))))
 }
 
 fn verdict(live: i32, essays: usize, interval: Option<[f64; 2]>) -> String {

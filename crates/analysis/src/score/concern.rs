@@ -49,6 +49,11 @@ impl Concern {
         }
     }
 
+    /// Whether the essay is no answer of the kind that the scorer was tested on.
+    pub(super) fn is_astray(&self) -> bool {
+        matches!(self, Self::OffTopic | Self::NotEnglish | Self::Scrambled)
+    }
+
     fn of_advisory(code: AdvisoryCode) -> Option<Self> {
         match code {
             AdvisoryCode::Copied | AdvisoryCode::RestatesQuestion => Some(Self::Copied),
@@ -78,41 +83,38 @@ pub struct Norms {
     pub words: [f64; 2],
     /// The words of a source, at one stretch, that they let pass.
     pub longest_copy: usize,
+    /// The [`Padding::straying`] that they let pass. An open question invites more.
+    pub straying: f32,
 }
 
 impl Norms {
     /// From the lengths of the shortest and the longest essays.
     pub fn new(scores: [f64; 2], [shortest, longest]: [f64; 2]) -> Self {
-        Self { scores, words: [shortest / 2.0, longest * 1.5], longest_copy: LONG_COPY }
+        Self { scores, words: [shortest / 2.0, longest * 1.5], longest_copy: LONG_COPY, straying: 2.0 }
     }
 
-    pub fn concerns(&self, padding: &Padding, scale: &Scale, estimate: f32) -> Vec<Concern> {
+    /// With the passages that a person should look at. Most matter only if the score would probably be less without them.
+    pub fn concerns(&self, padding: &Padding, scale: &Scale, estimate: f32) -> (Vec<Concern>, Vec<SetAside>) {
+        let width = scale.range[1] - scale.range[0];
+        let (raw, value) = scale.place(estimate);
+        let without = |share: f64| scale.nearest(raw + WORTH_OF_LENGTH * width * (1.0 - share).max(f64::EPSILON).ln());
+        let mut suspected = padding.suspected(|share| value - without(share) >= LEAST_GAIN * width);
+        suspected.retain(|passage| passage.reason != SetAsideReason::OffTask || padding.straying > self.straying);
+
         let mut concerns: Vec<_> =
             padding.advisories.known().filter_map(|own| Concern::of_advisory(own.code)).collect();
         // What is not English is on no subject, and the whole of an essay that strays says nothing on the task.
         let is_foreign = concerns.contains(&Concern::NotEnglish);
         concerns.retain(|concern| !(is_foreign && *concern == Concern::OffTopic));
-        let is_astray =
-            [Concern::OffTopic, Concern::NotEnglish, Concern::Scrambled].iter().any(|c| concerns.contains(c));
-        let passages = [padding.set_aside(), suspected(padding, scale, estimate)].concat();
+        let is_astray = concerns.iter().any(Concern::is_astray);
+        let passages = [padding.set_aside(), suspected.clone()].concat();
         let of_passages = passages.iter().map(|passage| Concern::of_passage(passage.reason));
         concerns.extend(of_passages.filter(|concern| !(is_astray && *concern == Concern::Padded)));
-        let (_, value) = scale.place(estimate);
         let is_outside = |value: f64, [least, most]: [f64; 2]| value < least || value > most;
         concerns.extend(is_outside(padding.words as f64, self.words).then_some(Concern::UnusualLength));
         concerns.extend(is_outside(value, self.scores).then_some(Concern::BeyondRatings));
         concerns.sort_unstable();
         concerns.dedup();
-        concerns
+        (concerns, suspected)
     }
-}
-
-/// The passages that a person should look at. Most matter only if the essay would probably score less without them.
-pub fn suspected(padding: &Padding, scale: &Scale, estimate: f32) -> Vec<SetAside> {
-    let width = scale.range[1] - scale.range[0];
-    let (raw, value) = scale.place(estimate);
-    padding.suspected(|share| {
-        let without = scale.nearest(raw + WORTH_OF_LENGTH * width * (1.0 - share).max(f64::EPSILON).ln());
-        value - without >= LEAST_GAIN * width
-    })
 }

@@ -44,9 +44,6 @@ impl Doubt {
 
     /// For scores that [`Scale::onto`] moved to `range`.
     pub fn moved(self, from: &Scale, range: [f64; 2]) -> Self {
-        if range == from.range {
-            return self;
-        }
         let factor = from.factor_to(range);
         Self { centre: range[0] + factor * (self.centre - from.range[0]), spread: factor * self.spread, ..self }
     }

@@ -18,20 +18,8 @@ use crate::subject::Terms;
 use learn::Term;
 use learn::learners::{Forest, Space, Standardiser};
 
-/// The sets of qualities that each format read.
+/// The sets of qualities that format 1 read. Format 2 read them all.
 const SETS_OF_FORMAT_1: [&str; 4] = ["length", "vocabulary", "mechanics", "sentences"];
-const SETS_OF_FORMAT_2: [&str; 10] = [
-    "length",
-    "vocabulary",
-    "variety",
-    "mechanics",
-    "slips",
-    "sentences",
-    "structures",
-    "cohesion",
-    "source_use",
-    "key_points",
-];
 /// The lengths, in deviations, at which a line of format 2 may bend.
 const BENDS: [f32; 6] = [-2.0, -1.2, -0.4, 0.4, 1.2, 2.4];
 
@@ -53,9 +41,10 @@ struct Members {
 type Shares = [f32; 3];
 
 impl Blend {
-    /// The score's estimate, and each trait's.
-    pub fn estimate(&self, reading: &Reading, terms: &Terms) -> (Parts, Vec<f32>) {
-        let qualities = self.qualities(reading);
+    /// For the score, then each trait.
+    pub fn estimate(&self, reading: &Reading, terms: &Terms) -> Vec<Parts> {
+        let qualities =
+            if self.is_of_format_1 { Self::qualities_of_format_1(reading) } else { reading.qualities.clone() };
         let values = qualities.iter().map(|(_, value)| *value).collect();
         let mut dense = self.standardisers.apply(&[values, reading.meaning.clone(), reading.encoded.clone()]);
         let length = dense.first().copied().unwrap_or(0.0);
@@ -63,7 +52,7 @@ impl Blend {
         let (mut wording, _) = self.space.vector(terms);
         wording.iter_mut().for_each(|(_, value)| *value *= (0.25 * length).exp());
 
-        let mut estimates = self.targets.iter().map(|(Members { lines, forest }, shares)| {
+        let estimates = self.targets.iter().map(|(Members { lines, forest }, shares)| {
             let mut parts = vec![0.0; dense.len()];
             let mut from_wording = 0.0;
             for (line, share) in lines.iter().zip(shares) {
@@ -74,15 +63,11 @@ impl Blend {
             let factors = self.standardisers.factors(&qualities).chain(repeat(Factor::Length));
             factors.zip(parts).chain([(Factor::Content, from_wording)]).collect::<Parts>()
         });
-        let score = estimates.next().unwrap_or_default();
-        (score, estimates.map(|parts| parts.iter().map(|(_, part)| part).sum()).collect())
+        estimates.collect()
     }
 
-    fn qualities(&self, reading: &Reading) -> Vec<(&'static str, f32)> {
+    fn qualities_of_format_1(reading: &Reading) -> Vec<(&'static str, f32)> {
         let of_set = |name: &'static str| reading.qualities.iter().copied().filter(move |(set, _)| *set == name);
-        if !self.is_of_format_1 {
-            return SETS_OF_FORMAT_2.into_iter().flat_map(of_set).collect();
-        }
         let now = |at: usize| of_set("source_use").nth(at).map_or(f32::NAN, |(_, value)| value);
         // Its measures of source use, from today's. The count of unmatched clauses is gone, and counts as average.
         let source_use =
@@ -94,7 +79,9 @@ impl Blend {
 
     pub fn is_sound(&self) -> bool {
         let mut forests = self.targets.iter().filter_map(|(members, _)| members.forest.as_ref());
-        self.space.is_sound() && forests.all(|forest| forest.is_sound(self.standardisers.0[0].len()))
+        self.space.is_sound()
+            && !self.targets.is_empty()
+            && forests.all(|forest| forest.is_sound(self.standardisers.0[0].len()))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::subject::{ENGINE_VERSION, Features};
 use learn::learners::{Content, Manifest, ModelKind, OpenError, Part, read_weights, write_weights};
 
 /// The manifest's name for the layout of [`Scorer`].
-const LAYOUT: &str = "gaussian-process";
+const LAYOUT: &str = "guided-process";
 
 /// Scorers by the id of their prompt.
 #[derive(Default)]
@@ -47,6 +47,7 @@ fn read_part(Part { name, manifest, weights }: Part) -> Result<(String, Scorer),
         LAYOUT => Features::named(&manifest.features, &features::all().0).and_then(|_| read_weights(weights))?,
         "fast" | "deep" => read_weights::<Stored<EitherFormat>>(weights)?.into(),
         "ridge-and-trees" => read_weights::<Stored<Format1>>(weights)?.into(),
+        "gaussian-process" => return Err(OpenError::Damaged("a build between releases fitted it, so fit it again")),
         _ => return Err(OpenError::UnknownRecipe(manifest.recipe)),
     };
     Ok((name.to_owned(), scorer))

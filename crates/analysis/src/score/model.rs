@@ -3,13 +3,13 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::concern::{self, Norms};
+use super::concern::Norms;
 use super::doubt::Doubt;
 use super::earlier::Blend;
 use super::padding::{Padding, Topic};
 use super::regression::Regression;
 use super::scale::Scale;
-use super::{Contribution, Encoding, Factor, PredictedScore, Prediction, Reading, TraitScore, prior};
+use super::{Concern, Contribution, Encoding, Factor, PredictedScore, Prediction, Reading, TraitScore, prior};
 use crate::essay::{Rubric, Score};
 use crate::subject::Subject;
 use learn::statistics::rounded;
@@ -30,9 +30,13 @@ pub struct Model {
 
 #[derive(Serialize, Deserialize)]
 pub enum Estimator {
-    Fitted(Regression),
     Prior,
     Earlier(Blend),
+    /// The second reads what the first makes of an essay. It is kept so that a new prior changes no stored scorer.
+    Fitted {
+        prior: Box<Regression>,
+        regression: Regression,
+    },
 }
 
 /// The score, or one trait.
@@ -61,24 +65,27 @@ impl Model {
         let padding = Padding::find(subject, self.topic.as_ref(), self.norms.longest_copy);
         let mut terms = Vec::new();
         let encoding = encoding.filter(|_| self.encoder.is_some());
-        let reading = Reading::new(subject, &padding, self.with_similarity, encoding, &mut terms);
-        let (parts, trait_estimates) = match &self.estimator {
-            Estimator::Fitted(regression) => regression.estimate(&reading, &terms),
-            Estimator::Earlier(blend) => blend.estimate(&reading, &terms),
-            Estimator::Prior => (prior::estimate(&reading, self.with_similarity), Vec::new()),
+        let peers = self.topic.as_ref().map(|topic| topic.peers(false));
+        let reading = Reading::new(subject, &padding, peers, self.with_similarity, encoding, &mut terms);
+        let (mut parts, doubt) = match &self.estimator {
+            Estimator::Fitted { prior, regression } => {
+                (regression.estimate(&reading.guided(prior), &terms), self.doubt)
+            }
+            Estimator::Earlier(blend) => (blend.estimate(&reading, &terms), self.doubt),
+            Estimator::Prior => prior::estimate(&reading, padding.words, self.with_similarity, self.score.scale.range),
         };
-        let estimate: f32 = parts.iter().map(|(_, part)| part).sum();
+        let mut estimates = parts.iter().map(|own| padding.earned(own.iter().map(|(_, part)| part).sum()));
+        let earned = estimates.next().expect("checked by `is_sound`");
 
         let scale = self.score.scale_for(changed.and_then(|rubric| rubric.scale));
-        let doubt = match self.estimator {
-            Estimator::Prior => Some(prior::doubt(&reading, &padding, scale.range)),
-            _ => self.doubt.map(|doubt| doubt.moved(&self.score.scale, scale.range)),
-        };
-        let earned = padding.earned(estimate);
-        let traits = self.place_traits(trait_estimates.into_iter().map(|estimate| padding.earned(estimate)), changed);
+        let doubt = doubt.map(|doubt| doubt.moved(&self.score.scale, scale.range));
+        let traits = self.place_traits(estimates, changed);
         let total = subject.prompt.and_then(|prompt| total(&prompt.rubric, &traits));
         let placed @ (raw, value) = total.unwrap_or_else(|| scale.place(earned));
-        let concerns = self.norms.concerns(&padding, &self.score.scale, earned);
+        let (concerns, suspected) = self.norms.concerns(&padding, &self.score.scale, earned);
+        // Whatever its writing earns here, a rater gives the least to what is no answer.
+        let astray = |doubt| Doubt { centre: scale.range[0], slope: 0.0, ..doubt };
+        let doubt = if concerns.iter().any(Concern::is_astray) { doubt.map(astray) } else { doubt };
         let score = PredictedScore {
             value,
             raw,
@@ -91,14 +98,11 @@ impl Model {
             provisional: matches!(self.estimator, Estimator::Prior),
             set_aside: Some(rounded(padding.share_set_aside(), 4)),
         };
-        let mut contributions = Contribution::gather(parts, scale.stretch);
+        let mut contributions = Contribution::gather(parts.swap_remove(0), scale.stretch);
         let none = |factor| Contribution::new(factor, 0.0);
         let found = [
             Contribution { passages: padding.set_aside(), ..none(Factor::SetAside) },
-            Contribution {
-                suspected: concern::suspected(&padding, &self.score.scale, earned),
-                ..none(Factor::Concerns)
-            },
+            Contribution { suspected, ..none(Factor::Concerns) },
         ];
         contributions.extend(found.into_iter().filter(|own| *own != none(own.factor)));
         Prediction { score, contributions, padding }
@@ -124,7 +128,7 @@ impl Model {
 
     pub fn is_sound(&self) -> bool {
         let can_estimate = match &self.estimator {
-            Estimator::Fitted(regression) => regression.is_sound(),
+            Estimator::Fitted { prior, regression } => prior.is_sound() && regression.is_sound(),
             Estimator::Earlier(blend) => blend.is_sound(),
             Estimator::Prior => true,
         };

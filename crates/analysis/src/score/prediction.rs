@@ -113,6 +113,7 @@ impl Factor {
             "vocabulary" | "variety" => Self::Vocabulary,
             "mechanics" | "slips" => Self::Mechanics,
             "sentences" | "structures" | "cohesion" => Self::Sentences,
+            "content" => Self::Content,
             "key_points" => Self::KeyPoints,
             _ => Self::SourceUse,
         }

@@ -2,18 +2,16 @@
 
 use std::iter::repeat_n;
 
-use ndarray::ArrayView1;
 use serde::{Deserialize, Serialize};
 
 use super::{Factor, Reading};
-use crate::subject::Terms;
-use learn::learners::{Landmarks, Space, Standardiser};
+use learn::learners::{Feature, Landmarks, Space, Standardiser};
 
 /// An estimate, in the parts that add up to it.
 pub type Parts = Vec<(Factor, f32)>;
 
 /// The mean of a Gaussian process, as weights. `train/design.rs` has its kernel.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Regression {
     pub space: Space,
     pub standardisers: Standardisers,
@@ -22,14 +20,14 @@ pub struct Regression {
     pub targets: Vec<Weights>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Weights {
     pub line: Line,
     pub landmarks: Vec<f32>,
 }
 
 /// Format 2 stored it, so its fields are fixed.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Line {
     /// For each feature of the space, or none.
     pub wording: Vec<f32>,
@@ -39,7 +37,7 @@ pub struct Line {
 }
 
 /// For the blocks of a reading.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Standardisers(pub [Standardiser; 3]);
 
 impl Standardisers {
@@ -68,27 +66,24 @@ impl Line {
 }
 
 impl Regression {
-    /// The score's estimate, and each trait's.
-    pub fn estimate(&self, reading: &Reading, terms: &Terms) -> (Parts, Vec<f32>) {
+    /// For the score, then each trait.
+    pub fn estimate(&self, reading: &Reading, terms: &[(Feature, u32)]) -> Vec<Parts> {
         let (wording, _) = self.space.vector(terms);
         let dense = self.standardisers.apply(&reading.blocks());
         let position = self.landmarks.locate(&dense);
-        let (score, traits) = self.targets.split_first().expect("checked by `is_sound`");
-
         let factors = || self.standardisers.factors(&reading.qualities);
-        let mut parts = vec![(Factor::Content, score.line.wording_part(&wording))];
-        parts.extend(factors().zip(score.line.dense_parts(&dense)));
-        parts.extend(factors().zip(self.landmarks.attribute(&position, &score.landmarks)));
-        let total = |Weights { line, landmarks }: &Weights| {
-            let straight = line.wording_part(&wording) + line.dense_parts(&dense).sum::<f32>();
-            straight + position.nearer.dot(&ArrayView1::from(landmarks))
+        let parts = |Weights { line, landmarks }: &Weights| {
+            let mut parts = vec![(Factor::Content, line.wording_part(&wording))];
+            parts.extend(factors().zip(line.dense_parts(&dense)));
+            parts.extend(factors().zip(self.landmarks.attribute(&position, landmarks)));
+            parts
         };
-        (parts, traits.iter().map(total).collect())
+        self.targets.iter().map(parts).collect()
     }
 
     pub fn is_sound(&self) -> bool {
         self.space.is_sound()
-            && self.landmarks.is_sound(self.standardisers.0[0].len())
+            && self.landmarks.is_sound(self.standardisers.0.iter().map(Standardiser::len).sum())
             && !self.targets.is_empty()
             && self.targets.iter().all(|weights| weights.landmarks.len() == self.landmarks.count())
     }

@@ -76,7 +76,7 @@ impl Scorer {
 
     pub fn predict(&self, subject: &Subject) -> Prediction {
         let Some(encoder) = &self.given_encoder else { return self.predict_with(subject, None) };
-        self.predict_with(subject, Some(Encoding { name: Encoder::NAME, encode: &|text| encoder.encode(text) }))
+        self.predict_with(subject, Some(&|text| encoder.encode(text)))
     }
 
     /// On the scale of the essay's own prompt. A scorer with an [`Self::encoder`] must be given it.

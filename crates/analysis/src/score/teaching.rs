@@ -1,15 +1,13 @@
 //! Which essays of a class to have rated first, for a scorer to learn from.
 
-use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::features;
-use super::prior::{Directions, Priors};
+use super::prior::{Outlook, Priors};
+use super::{Reading, features};
 use crate::essay::Essay;
 use crate::sources::Models;
 use crate::subject::{Prompt, Subject, View};
 use learn::checkpoint;
-use learn::learners::Standardiser;
 use text::Format;
 
 pub struct Candidate<'a> {
@@ -32,26 +30,21 @@ impl<'a> Candidate<'a> {
 ///
 /// The prior ranks the class, and they are spread evenly over the stretches of that ranking that nothing covers yet.
 /// So the rated essays come to span the scale in about the proportions of the whole.
-pub fn choose(prompt: Option<&Prompt>, class: &[Candidate], count: usize) -> Vec<usize> {
-    choose_by(Priors::bundled(), prompt, class, count)
-}
-
-pub fn choose_by(priors: &Priors, prompt: Option<&Prompt>, class: &[Candidate], count: usize) -> Vec<usize> {
+pub fn choose(priors: &Priors, prompt: Option<&Prompt>, class: &[Candidate], count: usize) -> Vec<usize> {
     let with_sources = prompt.is_some_and(Prompt::has_sources);
     let features = features::of_text(with_sources);
     let measure = |essay: &Candidate| {
         checkpoint();
         let subject = Subject::new(essay.text, essay.format, prompt, Models::bundled());
-        let mut qualities = features.numbers(&View::whole(&subject));
-        qualities.push(essay.points_made.map_or(f32::NAN, |share| share as f32));
-        qualities
+        let mut qualities = features.named_numbers(&View::whole(&subject));
+        qualities.push(("key_points", essay.points_made.map_or(f32::NAN, |share| share as f32)));
+        Reading { qualities, ..Reading::default() }.guided(&priors.of(with_sources).regression)
     };
-    let rows: Vec<_> = class.par_iter().map(measure).collect();
-    let Some(width) = rows.first().map(Vec::len) else { return Vec::new() };
-    let standardiser = Standardiser::new(&rows.iter().map(Vec::as_slice).collect::<Vec<_>>());
-    let standard = rows.iter().flat_map(|row| standardiser.apply(row)).collect();
-    let standard = Array2::from_shape_vec((rows.len(), width), standard).expect("the rows are alike");
-    let expected = standard.dot(&Directions::new(priors, standard.view(), with_sources, Some(width - 1)).expected);
+    if class.is_empty() {
+        return Vec::new();
+    }
+    let outlook = Outlook::new(&class.par_iter().map(measure).collect::<Vec<_>>());
+    let expected = outlook.inputs.dot(&outlook.expected);
     let mut ranking: Vec<_> = (0..class.len()).collect();
     ranking.sort_by(|&a, &b| expected[a].total_cmp(&expected[b]));
     spread(&ranking, |at| class[at].is_taken, count)
@@ -59,29 +52,18 @@ pub fn choose_by(priors: &Priors, prompt: Option<&Prompt>, class: &[Candidate], 
 
 fn spread(ranking: &[usize], is_taken: impl Fn(usize) -> bool, count: usize) -> Vec<usize> {
     let uncovered = ranking.split(|&at| is_taken(at)).filter(|run| !run.is_empty());
-    let mut stretches: Vec<_> = uncovered.map(|essays| Stretch { essays, picks: 0 }).collect();
+    // Each with the number of essays to take from it.
+    let mut stretches: Vec<_> = uncovered.map(|essays| (essays, 0)).collect();
+    let gap = |(essays, picks): &(&[usize], usize)| essays.len() as f64 / (picks + 1) as f64;
     for _ in 0..count {
-        let open = stretches.iter_mut().filter(|stretch| stretch.picks < stretch.essays.len());
-        let Some(widest) = open.max_by(|a, b| a.gap().total_cmp(&b.gap())) else { break };
-        widest.picks += 1;
+        let open = stretches.iter_mut().filter(|(essays, picks)| *picks < essays.len());
+        let Some((_, picks)) = open.max_by(|a, b| gap(a).total_cmp(&gap(b))) else { break };
+        *picks += 1;
     }
-    stretches.iter().flat_map(Stretch::picked).collect()
-}
-
-struct Stretch<'a> {
-    essays: &'a [usize],
-    picks: usize,
-}
-
-impl Stretch<'_> {
-    fn gap(&self) -> f64 {
-        self.essays.len() as f64 / (self.picks + 1) as f64
-    }
-
-    /// The middle of each of its equal parts.
-    fn picked(&self) -> impl Iterator<Item = usize> {
-        (0..self.picks).map(|part| self.essays[(2 * part + 1) * self.essays.len() / (2 * self.picks)])
-    }
+    let middles = |(essays, parts): (&[usize], usize)| {
+        Vec::from_iter((0..parts).map(|part| essays[(2 * part + 1) * essays.len() / (2 * parts)]))
+    };
+    stretches.into_iter().flat_map(middles).collect()
 }
 
 #[cfg(test)]

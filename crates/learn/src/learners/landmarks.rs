@@ -9,7 +9,7 @@ use super::products::inverse_root;
 /// Added to the kernel's diagonal, since two landmarks may coincide.
 const JITTER: f32 = 0.01;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Landmarks {
     /// What each input is multiplied by. The kernel is `exp(-distance²)` between the products.
     scales: Vec<f32>,

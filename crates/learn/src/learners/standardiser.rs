@@ -1,5 +1,6 @@
 //! Brings measured features to a mean of 0 and a deviation of 1.
 
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::statistics;
@@ -31,6 +32,19 @@ impl Standardiser {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn mean(&self, column: usize) -> f32 {
+        self.0[column].0
+    }
+
+    pub fn deviation(&self, column: usize) -> f32 {
+        self.0[column].1
+    }
+
+    pub fn apply_to_all(&self, rows: &[Vec<f32>]) -> Array2<f32> {
+        let values = rows.iter().flat_map(|row| self.apply(row)).collect();
+        Array2::from_shape_vec((rows.len(), self.len()), values).expect("each row gets a value for each column")
     }
 
     /// A value that is missing, or never varied, counts as average.

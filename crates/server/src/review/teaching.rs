@@ -4,6 +4,7 @@
 use sqlx::PgExecutor;
 
 use analysis::essay::{ReviewRule, Situation};
+use analysis::score::Priors;
 use analysis::score::teaching::{self, Candidate};
 use text::Format;
 
@@ -78,7 +79,10 @@ impl Review {
         let prompt = self.prompts.prepared((stored.key, stored.version), Priority::Request).await?;
         let choose = move || {
             let class: Vec<_> = candidates.iter().map(StoredCandidate::as_candidate).collect();
-            teaching::choose(Some(&prompt), &class, count).into_iter().map(|at| candidates[at].key).collect::<Vec<_>>()
+            teaching::choose(Priors::bundled(), Some(&prompt), &class, count)
+                .into_iter()
+                .map(|at| candidates[at].key)
+                .collect::<Vec<_>>()
         };
         let chosen = self.workers.run(Priority::Request, choose).await?;
 

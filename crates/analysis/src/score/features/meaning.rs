@@ -9,13 +9,12 @@ pub static COHESION: FeatureSet = FeatureSet { name: "cohesion", version: 1, ext
 
 pub type Direction = [f32; DIMENSIONS];
 
-pub fn is_content(word: &Word) -> bool {
-    matches!(word.tag.upos, Upos::Noun | Upos::ProperNoun | Upos::Verb | Upos::Adjective | Upos::Adverb)
-}
-
 /// The weighted sum of the content words' vectors, of length 1; all zeros if none has a vector.
-pub fn direction<'a>(words: impl IntoIterator<Item = &'a Word>, thesaurus: &Thesaurus) -> Direction {
-    direction_of(words.into_iter().filter(|word| is_content(word)).filter_map(|word| word.lemma.entry), thesaurus)
+fn direction<'a>(words: impl IntoIterator<Item = &'a Word>, thesaurus: &Thesaurus) -> Direction {
+    use Upos::*;
+    let content =
+        words.into_iter().filter(|word| matches!(word.tag.upos, Noun | ProperNoun | Verb | Adjective | Adverb));
+    direction_of(content.filter_map(|word| word.lemma.entry), thesaurus)
 }
 
 pub fn direction_of(entries: impl Iterator<Item = Entry>, thesaurus: &Thesaurus) -> Direction {

@@ -40,30 +40,29 @@ pub(super) fn find(text: &Text, prompt: Option<&Prompt>, longest_copy: usize) ->
     let phrases = phrases(text);
     let repeats = repeats(text, &phrases);
     let is_much = words_in(repeats.iter()) as f32 > USUALLY_REPEATED * text.words.len() as f32;
-    let mut findings = Vec::new();
+    let repeat = |weight| move |words| Finding { words, reason: Repeated, weight };
     let weight = if is_much { Weight::Suspected } else { Weight::Usual };
-    findings.extend(repeats.iter().map(|run| Finding { words: run.words.clone(), reason: Repeated, weight }));
+    let mut findings: Vec<_> = repeats.iter().map(|run| run.words.clone()).map(repeat(weight)).collect();
     if repeats.iter().any(|run| run.words.len() >= LONG_REPEAT) {
-        findings.extend(long_repeats(text).into_iter().map(|words| Finding {
-            words,
-            reason: Repeated,
-            weight: Weight::Certain,
-        }));
+        findings.extend(long_repeats(text).into_iter().map(repeat(Weight::Certain)));
     }
     let Some(prompt) = prompt else { return findings };
+    let asked = &prompt.question_wording.phrases;
+    let restated: HashSet<_> = phrases.iter().map(|phrase| phrase.term).filter(|term| asked.contains(term)).collect();
+    let is_pasted = restated.len() as f32 >= NEARLY_ALL * asked.len() as f32;
     // A question may quote a source, and so may its answer.
-    let is_only_asked = |phrase: &LoosePhrase| {
-        prompt.question_wording.phrases.contains(&phrase.term) && !prompt.source_wording.phrases.contains(&phrase.term)
-    };
-    let of_question = shared_runs(text, &phrases, SHORTEST_REPEAT, is_only_asked);
+    let of_question = shared_runs(text, &phrases, SHORTEST_REPEAT, |phrase| {
+        restated.contains(&phrase.term) && (is_pasted || !prompt.source_wording.phrases.contains(&phrase.term))
+    });
     let of_sources = copies(text, &phrases, prompt);
     let are_many_dropped_in = words_in(of_sources.iter().filter(|run| run.is_dropped_in(text))) > LONGEST_CITATION;
     for (reason, runs, counts_sentences) in [(Question, of_question, true), (Copied, of_sources, are_many_dropped_in)] {
+        let is_whole_question = reason == Question && is_pasted;
         findings.extend(runs.into_iter().map(|run| {
             let weight = match run.words.len() {
                 length if length > longest_copy && run.is_word_for_word => Weight::Certain,
-                length if length > LONGEST_CITATION => Weight::Suspected,
-                _ if text.is_quoted(&run.words) => Weight::Quoted,
+                length if length > LONGEST_CITATION && is_whole_question => Weight::Glaring,
+                length if length > LONGEST_CITATION || is_whole_question => Weight::Suspected,
                 _ if counts_sentences && run.is_dropped_in(text) => Weight::Suspected,
                 _ => Weight::Usual,
             };
@@ -142,5 +141,5 @@ fn shared_runs(
         let shared = evidence[words.clone()].iter().filter(|own| **own > 0.0).count();
         Run { is_word_for_word: shared as f32 >= NEARLY_ALL * words.len() as f32, words }
     };
-    best_runs(&evidence, &text.borders, shortest, BORDER_COST).into_iter().map(run).collect()
+    best_runs(&evidence, |word| BORDER_COST * text.border(word), shortest).into_iter().map(run).collect()
 }

@@ -8,14 +8,15 @@ mod runs;
 mod topic;
 mod words;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use borrowed::{LONG_COPY, longest_copy, share_repeated};
-pub use off_task::word_inputs;
-pub use topic::Topic;
+pub use off_task::sentence_inputs;
+pub use topic::{Peers, Topic};
 
 use self::words::Text;
 use crate::advisories::{Advisories, AdvisoryCode, advise_on_writing, percent};
@@ -56,11 +57,9 @@ pub enum SetAsideReason {
 }
 
 /// What follows from a passage.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq)]
 enum Weight {
-    /// A few of a source's words, within quotation marks.
-    Quoted,
-    /// No more than honest writers take without marks, or say again.
+    /// No more than honest writers quote, take without marks, or say again.
     Usual,
     /// A person should read it if the score may rest on it.
     Suspected,
@@ -80,6 +79,8 @@ struct Finding {
 pub struct Padding {
     /// Of the whole essay.
     pub words: usize,
+    /// The evidence, in log odds, that some of it is off the task.
+    pub straying: f32,
     /// What holds of the essay as a whole.
     pub advisories: Advisories,
     /// In order, and none overlaps another.
@@ -94,11 +95,12 @@ impl Padding {
         Self::new(subject, topic.or(of_prompt.as_ref()), false, longest_copy)
     }
 
-    /// Without a topic it looks for repetition and copying alone. `is_known` says whether the topic was learned from this essay too.
+    /// Without a topic it looks for repetition and copying alone. `is_known` is as for [`Topic::peers`].
     pub fn new(subject: &Subject, topic: Option<&Topic>, is_known: bool, longest_copy: usize) -> Self {
         let text = Text::new(&subject.document);
-        let mut findings = borrowed::find(&text, subject.prompt, longest_copy);
-        findings.extend(topic.into_iter().flat_map(|topic| off_task::find(&text, subject, topic, is_known)));
+        let (strays, straying) =
+            topic.map(|own| off_task::find(&text, subject, own.peers(is_known))).unwrap_or_default();
+        let findings = borrowed::find(&text, subject.prompt, longest_copy).into_iter().chain(strays);
         // A word goes to the first finding that has it, unless a later one is certain.
         let mut labels = vec![None; text.words.len()];
         for Finding { words, reason, weight } in findings {
@@ -112,7 +114,7 @@ impl Padding {
             passages.extend(same[0].map(|(reason, weight)| (text.passage(reason, start..start + same.len()), weight)));
             start += same.len();
         }
-        let mut padding = Self { words: labels.len(), advisories: Advisories::default(), passages };
+        let mut padding = Self { words: labels.len(), straying, advisories: Advisories::default(), passages };
         let is_copied = |&word: &usize| {
             matches!(labels[word], Some((SetAsideReason::Copied, _))) && !text.is_quoted(&(word..word + 1))
         };
@@ -126,7 +128,7 @@ impl Padding {
     /// A long quotation may go to a person, but it is no copying, so `copied_words` leaves it out.
     fn advise(&mut self, subject: &Subject, copied_words: usize) {
         advise_on_writing(subject.signals(), &mut self.advisories);
-        let share_of = |wanted| self.share(|reason, weight| reason == wanted && weight > Weight::Quoted);
+        let share_of = |wanted| self.share(|reason, _| reason == wanted);
         let (repeated, asked) = (share_of(SetAsideReason::Repeated), share_of(SetAsideReason::Question));
         let copied = copied_words as f64 / self.words.max(1) as f64;
         for (share, least, code, what) in [
@@ -157,14 +159,10 @@ impl Padding {
     /// may rest on a share of the words.
     pub fn suspected(&self, may_have_gained: impl Fn(f64) -> bool) -> Vec<SetAside> {
         let is_suspected = |weight| matches!(weight, Weight::Suspected | Weight::Glaring);
-        let matters = |wanted: SetAsideReason| {
-            self.with_weight(|weight| weight == Weight::Glaring).any(|passage| passage.reason == wanted)
-                || may_have_gained(self.share(|reason, weight| reason == wanted && is_suspected(weight)))
-        };
-        let mut reasons: Vec<_> = self.with_weight(is_suspected).map(|passage| passage.reason).collect();
-        reasons.sort_unstable();
-        reasons.dedup();
-        reasons.retain(|&reason| matters(reason));
+        let glaring = self.with_weight(|weight| weight == Weight::Glaring).map(|passage| passage.reason);
+        let mut reasons: BTreeSet<_> = self.with_weight(is_suspected).map(|passage| passage.reason).collect();
+        reasons.retain(|reason| may_have_gained(self.share(|own, weight| own == *reason && is_suspected(weight))));
+        reasons.extend(glaring);
         self.with_weight(is_suspected).filter(|passage| reasons.contains(&passage.reason)).cloned().collect()
     }
 

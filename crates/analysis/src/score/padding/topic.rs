@@ -1,6 +1,6 @@
 //! The words that honest answers to one prompt use.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
@@ -9,10 +9,10 @@ use crate::score::features::meaning::{self, Direction};
 use crate::sources::stem;
 use crate::subject::Prompt;
 use learn::{Term, TermTable};
-use text::{DIMENSIONS, Document, Entry, Thesaurus, Token, as_floats, dot};
+use text::{DIMENSIONS, Document, Entry, Thesaurus, Token, dot};
 
 /// A commoner word says little of the subject.
-pub const TELLING_SURPRISAL: f32 = 7.5;
+const TELLING_SURPRISAL: f32 = 7.5;
 const UNKNOWN_SURPRISAL: f32 = 15.0;
 
 /// Format 2 stored it, so its fields are fixed.
@@ -24,7 +24,7 @@ pub struct Topic {
     counts: Vec<(Term, u16)>,
     /// The mean meaning of the prompt's and the essays' words, of length 1.
     direction: Vec<f32>,
-    /// Over the essays' telling words, each essay against the others: the mean lift, and the share that none has.
+    /// How alike its essays are. Over their telling words: the mean lift, and the share that no other essay has.
     pub usual: [f32; 2],
     #[serde(skip)]
     by_term: OnceLock<TermTable<u16>>,
@@ -44,14 +44,11 @@ impl Topic {
         }
         counts.extend(pair_counts.into_iter().filter(|(_, count)| *count > 1));
         let words = || essays.iter().flat_map(|essay| essay.words());
-        let directions = [
-            direction_of(words().filter_map(|word| word.entry), thesaurus),
-            direction_of(prompt.source_wording.entries.iter().copied(), thesaurus),
-            direction_of(prompt.question_wording.entries.iter().copied(), thesaurus),
-        ];
-        let [of_essays, of_sources, of_question] = directions;
+        let of_essays = direction_of(words().filter_map(|word| word.entry), thesaurus);
+        let [of_sources, of_question] = [&prompt.source_wording, &prompt.question_wording]
+            .map(|given| direction_of(given.entries.iter().copied(), thesaurus));
         let sum = std::array::from_fn(|at| 2.0 * of_essays[at] + of_sources[at] + 0.5 * of_question[at]);
-        let mut topic = Self {
+        let topic = Self {
             essays: essays.len(),
             mean_words: words().count() as f32 / essays.len().max(1) as f32,
             counts: counts.into_iter().collect(),
@@ -59,48 +56,57 @@ impl Topic {
             usual: [0.0; 2],
             by_term: OnceLock::new(),
         };
-        let mut sums = [0.0; 2];
-        let mut telling = 0.0f32;
-        for word in words().filter(|word| is_telling(word)) {
-            let others = topic.count(word.term, true);
-            sums = [sums[0] + topic.lift(word, others, true), sums[1] + f32::from(others == 0.0)];
-            telling += 1.0;
-        }
-        topic.usual = sums.map(|sum| sum / telling.max(1.0));
-        topic
+        let (peers, telling) = (topic.peers(true), || words().filter(|word| is_telling(word)));
+        let lift: f32 = telling().map(|word| peers.lift(word, word.term)).sum();
+        let unseen = telling().filter(|word| peers.count(word.term) == 0.0).count() as f32;
+        Self { usual: [lift, unseen].map(|sum| sum / telling().count().max(1) as f32), ..topic }
     }
 
-    /// The essays that have it, without the one in hand if it `is_known`.
-    pub fn count(&self, term: Term, is_known: bool) -> f32 {
-        self.table().get(term).unwrap_or(0).saturating_sub(is_known.into()).into()
+    /// `is_known` says whether it was learned from the essay in hand too.
+    pub fn peers(&self, is_known: bool) -> Peers<'_> {
+        Peers { topic: self, is_known }
     }
 
-    /// Asks for a term's count ahead of time, as the table is seldom in the processor's cache.
-    pub fn prefetch(&self, term: Term) {
-        self.table().prefetch(term);
-    }
-
-    fn table(&self) -> &TermTable<u16> {
-        self.by_term.get_or_init(|| TermTable::new(self.counts.iter().copied()))
-    }
-
-    /// The logarithm of how many more essays have a word than texts of their length on any subject would.
-    pub fn lift(&self, word: &Token, count: f32, is_known: bool) -> f32 {
-        let others = self.essays.saturating_sub(is_known.into()) as f32;
-        let uses = self.mean_words * (-surprisal(word)).exp();
-        ((count + 0.5) / (others * uses / (1.0 + uses) + 0.5)).ln()
-    }
-
-    /// The cosine of a word's meaning to the topic's.
-    pub fn nearness(&self, word: &Token, thesaurus: &Thesaurus) -> f32 {
-        let Some(vector) = word.entry.and_then(|entry| thesaurus.vector(entry)) else { return 0.0 };
-        let vector = as_floats(vector);
-        let direction = self.direction.first_chunk().expect("checked when the file was opened");
-        dot(&vector, direction) / dot(&vector, &vector).max(1.0).sqrt()
+    /// The cosine of some words' meaning to the topic's.
+    pub fn nearness(&self, entries: impl Iterator<Item = Entry>, thesaurus: &Thesaurus) -> f32 {
+        dot(&direction_of(entries, thesaurus), self.direction.first_chunk().expect("checked when the file was opened"))
     }
 
     pub fn is_sound(&self) -> bool {
         self.direction.len() == DIMENSIONS
+    }
+}
+
+/// A topic's essays, without the one in hand.
+#[derive(Clone, Copy)]
+pub struct Peers<'a> {
+    pub topic: &'a Topic,
+    is_known: bool,
+}
+
+impl Peers<'_> {
+    pub fn count(self, term: Term) -> f32 {
+        let table = self.topic.by_term.get_or_init(|| TermTable::new(self.topic.counts.iter().copied()));
+        table.get(term).unwrap_or(0).saturating_sub(self.is_known.into()).into()
+    }
+
+    /// The logarithm of how many more of them have a word, or its stem, than texts of their length on any subject would.
+    pub fn lift(self, word: &Token, term: Term) -> f32 {
+        let others = self.topic.essays.saturating_sub(self.is_known.into()) as f32;
+        let uses = self.topic.mean_words * (-surprisal(word)).exp();
+        ((self.count(term) + 0.5) / (others * uses / (1.0 + uses) + 0.5)).ln()
+    }
+
+    /// How much an essay says of what the others say: its distinct telling words, each by how many of them have it.
+    pub fn shared_content(self, essay: &Document) -> f32 {
+        let worth = |stem| {
+            let count = self.count(stem);
+            // A known essay has one peer fewer, so a new one gets the mean over leaving each out.
+            let lost = if self.is_known { 0.0 } else { count / self.topic.essays.max(1) as f32 };
+            (1.0 - lost) * count.sqrt() + lost * (count - 1.0).max(0.0).sqrt()
+        };
+        let stems: BTreeSet<_> = essay.words().filter(|word| is_telling(word)).map(|word| stem(essay, word)).collect();
+        stems.into_iter().map(worth).sum::<f32>().sqrt()
     }
 }
 
@@ -114,10 +120,7 @@ pub fn is_telling(word: &Token) -> bool {
 }
 
 fn count_once(counts: &mut BTreeMap<Term, u16>, terms: impl Iterator<Item = Term>) {
-    let mut terms: Vec<_> = terms.collect();
-    terms.sort_unstable();
-    terms.dedup();
-    terms.into_iter().for_each(|term| *counts.entry(term).or_default() += 1);
+    BTreeSet::from_iter(terms).into_iter().for_each(|term| *counts.entry(term).or_default() += 1);
 }
 
 fn direction_of(entries: impl Iterator<Item = Entry>, thesaurus: &Thesaurus) -> Direction {

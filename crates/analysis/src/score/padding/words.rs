@@ -13,39 +13,36 @@ pub struct Text<'a> {
     pub places: Vec<usize>,
     /// Each word's sentence.
     pub sentences: Vec<usize>,
-    /// How unlikely a passage is to begin or end just before each word, from 0 to 1.
-    pub borders: Vec<f32>,
     quoted: OnceCell<Vec<bool>>,
 }
 
 impl<'a> Text<'a> {
     pub fn new(document: &'a Document) -> Self {
         let tokens = &document.tokens;
-        let mut text = Self {
-            document,
-            words: vec![],
-            places: vec![],
-            sentences: vec![],
-            borders: vec![],
-            quoted: OnceCell::new(),
-        };
-        for (sentence, segment) in document.segments.iter().enumerate() {
-            for place in segment.clone().filter(|&place| tokens[place].kind.is_word()) {
-                let follows_mark = place == 0 || !tokens[place - 1].kind.is_word();
-                let border = if follows_mark && text.sentences.last() != Some(&sentence) {
-                    0.0
-                } else if follows_mark || tokens[place].shape == Shape::Capitalised {
-                    0.6
-                } else {
-                    1.0
-                };
-                text.words.push(&tokens[place]);
-                text.places.push(place);
-                text.sentences.push(sentence);
-                text.borders.push(border);
-            }
+        let segments = document.segments.iter().enumerate();
+        let all = segments.flat_map(|(sentence, segment)| segment.clone().map(move |place| (sentence, place)));
+        let (sentences, places): (_, Vec<_>) = all.filter(|(_, place)| tokens[*place].kind.is_word()).unzip();
+        let words = places.iter().map(|&place| &tokens[place]).collect();
+        Self { document, words, places, sentences, quoted: OnceCell::new() }
+    }
+
+    /// The words of each sentence, or of equal parts of one that has more than `most`.
+    pub fn sentences_of_up_to(&self, most: usize) -> Vec<Range<usize>> {
+        let whole = self.sentences.chunk_by(|a, b| a == b);
+        let parts = whole.flat_map(|own| own.chunks(own.len().div_ceil(own.len().div_ceil(most))));
+        parts.scan(0, |start, part| Some(std::mem::replace(start, *start + part.len())..*start)).collect()
+    }
+
+    /// How unlikely a passage is to begin or end just before a word, from 0 to 1.
+    pub fn border(&self, word: usize) -> f32 {
+        let follows_mark = word == 0 || self.places[word - 1] + 1 < self.places[word];
+        if follows_mark && (word == 0 || self.sentences[word - 1] != self.sentences[word]) {
+            0.0
+        } else if follows_mark || self.words[word].shape == Shape::Capitalised {
+            0.6
+        } else {
+            1.0
         }
-        text
     }
 
     /// The words of all the sentences that these words are in.

@@ -1,6 +1,9 @@
 //! From held-out estimates to the scale and the doubt.
 
+use rayon::prelude::*;
+
 use super::design::{Design, Solution};
+use super::folds::{FOLDS, Folds};
 use super::validate::pick;
 use crate::score::doubt::{Doubt, ROUNDING, SPREAD_PER_DEVIATION};
 use crate::score::model::Target;
@@ -10,11 +13,11 @@ use learn::statistics::{deviation, extremes, mean};
 /// A model that has learned nothing should not have its noise blown up to the raters' spread.
 const MOST_STRETCH: f64 = 2.0;
 /// The correlation that a scorer usually has with raters, and the number of essays that this knowledge is worth.
-const USUAL_CORRELATION: f64 = 0.72;
+const USUAL_CORRELATION: f64 = 0.76;
 const USUAL_ESSAYS: f64 = 15.0;
 
 /// What a fit made of an essay that it had not seen, for one target.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Trial {
     /// From the average essay.
     distance: f64,
@@ -23,14 +26,27 @@ pub struct Trial {
     known_score: f64,
 }
 
-/// A score may be NaN.
-pub fn trials(design: &Design, solution: &Solution, scores: &[f64], known: &[usize], held_out: &[usize]) -> Vec<Trial> {
-    let estimates = design.estimates(solution);
-    let centre = mean(&estimates);
-    let rated: Vec<_> = known.iter().copied().filter(|&at| !scores[at].is_nan()).collect();
-    let known_distance = mean(&pick(&estimates, &rated)) - centre;
-    let known_score = mean(&pick(scores, &rated));
-    held_out.iter().map(|&at| Trial { distance: estimates[at] - centre, known_distance, known_score }).collect()
+/// For each target and each essay: what a fit on the other folds made of it. A fit takes the first `most` of those
+/// folds' essays in `order`. A score may be NaN.
+pub fn trials(design: &Design, targets: &[Vec<f64>], folds: &Folds, order: &[usize], most: usize) -> Vec<Vec<Trial>> {
+    let of_fold = |fold: usize| {
+        let known: Vec<_> = order.iter().copied().filter(|&at| folds.of_essay[at] != fold).take(most).collect();
+        let try_on_all = |(solution, scores): (&Solution, &Vec<f64>)| {
+            let estimates = design.estimates(solution);
+            let centre = mean(&estimates);
+            let rated: Vec<_> = known.iter().copied().filter(|&at| !scores[at].is_nan()).collect();
+            let (known_distance, known_score) = (mean(&pick(&estimates, &rated)) - centre, mean(&pick(scores, &rated)));
+            estimates
+                .iter()
+                .map(|estimate| Trial { distance: estimate - centre, known_distance, known_score })
+                .collect()
+        };
+        design.fit(targets, &known).iter().zip(targets).map(try_on_all).collect()
+    };
+    let by_fold: Vec<Vec<Vec<Trial>>> = (0..FOLDS).into_par_iter().map(of_fold).collect();
+    let held_out =
+        |target: usize| folds.of_essay.iter().enumerate().map(|(at, &fold)| by_fold[fold][target][at]).collect();
+    (0..targets.len()).map(held_out).collect()
 }
 
 /// The target that gives estimates the raters' mean and spread, and each essay's held-out estimate on it.

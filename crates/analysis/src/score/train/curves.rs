@@ -1,48 +1,32 @@
 //! What more essays would bring, what reviewing some would, and what length alone does.
 
-use rayon::prelude::*;
-
-use super::calibrate::{self, Trial};
+use super::calibrate;
 use super::design::Design;
-use super::folds::{FOLDS, Folds};
+use super::folds::Folds;
 use crate::score::padding::Padding;
 use crate::score::scale::Scale;
 use crate::score::{LearningPoint, ReviewPoint};
-use learn::learners::shuffled;
 use learn::statistics::{Agreement, deviation, mean, quadratic_weighted_kappa, rounded};
 
 /// Disagreement with raters falls as this power of the number of essays.
 const LEARNING_RATE: f64 = 0.08;
-const SIZES: [usize; 5] = [10, 30, 100, 300, 1000];
+/// The numbers of essays on a learning curve.
+pub const SIZES: [usize; 5] = [10, 30, 100, 300, 1000];
 const SHARES_REVIEWED: [f64; 7] = [0.0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5];
 
-/// The sizes that are well below what a fold is fitted on.
-pub fn learning_sizes(distinct_essays: usize) -> Vec<usize> {
-    SIZES.into_iter().filter(|size| 2 * size <= distinct_essays).collect()
-}
-
-/// Each fold is scored by a fit on `size` of the other folds' essays.
+/// Each fold is scored by a fit on the first `size` of the other folds' essays in `order`.
 pub fn learning_point(
     design: &Design,
-    scores: &[f64],
+    human: &[f64],
     folds: &Folds,
     scale: &Scale,
+    order: &[usize],
     size: usize,
-    seed: u64,
 ) -> LearningPoint {
-    let targets = [scores.to_vec()];
-    let fit = |fold: usize| {
-        let (held_out, _) = folds.split(fold);
-        let order = shuffled(scores.len(), seed.wrapping_add(fold as u64)).into_iter();
-        let known: Vec<_> =
-            order.filter(|&at| folds.of_essay[at] != fold && folds.originals[at] == at).take(size).collect();
-        let trials = calibrate::trials(design, &design.fit(&targets, &known)[0], scores, &known, &held_out);
-        held_out.into_iter().map(|at| scores[at]).zip(trials).collect::<Vec<_>>()
-    };
-    let (human, trials): (Vec<f64>, Vec<Trial>) = (0..FOLDS).into_par_iter().flat_map_iter(fit).unzip();
-    let (target, estimates) = calibrate::target(&human, &trials, Some(scale.range), Some(scale.step));
+    let trials = calibrate::trials(design, &[human.to_vec()], folds, order, size);
+    let (target, estimates) = calibrate::target(human, &trials[0], Some(scale.range), Some(scale.step));
     let machine: Vec<_> = estimates.iter().map(|&estimate| target.scale.place(estimate).1).collect();
-    LearningPoint { essays: size, qwk: quadratic_weighted_kappa(&human, &machine) }
+    LearningPoint { essays: size, qwk: quadratic_weighted_kappa(human, &machine) }
 }
 
 /// A few essays say too little of their own learning curve, so it follows the usual one.

@@ -9,7 +9,8 @@ use ndarray::{Array1, Array2, ArrayView1, Axis, concatenate, s, stack};
 use rayon::prelude::*;
 
 use crate::score::Reading;
-use crate::score::prior::{Directions, Priors};
+use crate::score::prior::Outlook;
+use crate::score::reading::{SHARED, WORDS};
 use crate::score::regression::{Line, Regression, Standardisers, Weights};
 use learn::checkpoint;
 use learn::learners::{
@@ -18,23 +19,24 @@ use learn::learners::{
 use learn::statistics::{deviation, mean};
 
 /// The correlation that the prior's guess is expected to have with the scores.
-const PRIOR_SLOPE: f32 = 0.65;
+const PRIOR_SLOPE: f32 = 0.7;
 
 // How much of the scores' variance each term is expected to explain, beyond that guess.
-/// The guess may count for more or less; and so may length, and the key points, within it.
+/// The guess may count for more or less; and so may the amount said, the key points and shared content.
 const SLOPE: f32 = 0.05;
-const LENGTH: f32 = 0.15;
+const AMOUNT: f32 = 0.06;
 const POINTS: f32 = 0.15;
+const SHARED_CONTENT: f32 = 0.02;
 /// A line in all the qualities, in the meaning, and in the encoder's vector.
-const BLOCKS: [f32; 3] = [0.05, 0.03, 0.2];
-/// Any smooth function of the qualities.
-const CURVE: f32 = 0.25;
+const BLOCKS: [f32; 3] = [0.03, 0.02, 0.2];
+/// Any smooth function of the qualities and the meaning.
+const CURVE: f32 = 0.2;
 /// Words, characters, tags, word pairs, and the source sentences drawn on.
-const WORDING: Weighting = Weighting::TfIdf([0.04, 0.05, 0.03, 0.05, 0.01, 0.0, 0.0, 0.0]);
-const NOISE: f32 = 0.33;
+const WORDING: Weighting = Weighting::TfIdf([0.05, 0.06, 0.01, 0.06, 0.01, 0.0, 0.0, 0.0]);
+const NOISE: f32 = 0.38;
 
-/// What length and all the other qualities count for in the squared distance between two essays.
-const DISTANCE: [f32; 2] = [0.15, 0.3];
+/// What each guide, the length and each other input count for in the squared distance between two essays.
+const DISTANCE: [f32; 3] = [0.05, 0.15, 0.002];
 const LANDMARKS: usize = 512;
 const MOST_FEATURES: usize = 200_000;
 const TOLERANCE: f32 = 0.02;
@@ -54,15 +56,16 @@ pub struct Design {
 pub type Solution = Array1<f32>;
 
 impl Design {
-    pub fn new(bags: Bags, readings: &[Reading], priors: &Priors, with_sources: bool, seed: u64) -> Self {
+    pub fn new(bags: Bags, readings: &[Reading], seed: u64) -> Self {
         let blocks: Vec<_> = readings.iter().map(Reading::blocks).collect();
         let of_block = |block: usize| Standardiser::new(&blocks.iter().map(|own| &own[block][..]).collect::<Vec<_>>());
         let standardisers = Standardisers(std::array::from_fn(of_block));
         let sizes = standardisers.0.each_ref().map(Standardiser::len);
         let inputs: Vec<_> = blocks.iter().map(|own| standardisers.apply(own)).collect();
 
-        let mut scales = vec![(DISTANCE[1] / sizes[0] as f32).sqrt(); sizes[0]];
-        scales[0] = DISTANCE[0].sqrt();
+        let mut scales = vec![DISTANCE[2].sqrt(); sizes[0] + sizes[1]];
+        scales[..WORDS].fill(DISTANCE[0].sqrt());
+        scales[WORDS] = DISTANCE[1].sqrt();
         let chosen = shuffled(inputs.len(), seed).into_iter().take(LANDMARKS);
         let landmarks = Landmarks::new(scales, chosen.map(|at| &inputs[at][..]));
         let whitening = landmarks.whitening() * CURVE.sqrt();
@@ -72,12 +75,10 @@ impl Design {
             Array2::from_shape_vec((readings.len(), values.len() / readings.len()), values).expect("the rows are alike")
         };
         let inputs = as_rows(inputs.concat());
-        let points = readings[0].qualities.iter().position(|(set, _)| *set == "key_points");
-        let projection = projection(Directions::new(priors, inputs.view(), with_sources, points), sizes);
+        let projection = projection(Outlook::new(readings), sizes);
         let dense = concatenate![Axis(1), inputs.dot(&projection), as_rows(nearer).dot(&whitening)];
 
-        let essays: Vec<_> = (0..readings.len()).map(|at| (at, 0)).collect();
-        let space = bags.space(&essays, 2, MOST_FEATURES, WORDING);
+        let space = bags.space(&Vec::from_iter((0..readings.len()).map(|at| (at, 0))), 2, MOST_FEATURES, WORDING);
         let row = |(at, dense): (usize, ArrayView1<f32>)| {
             let mut row = bags.vector(at, &space, None);
             row.extend((space.0.len() as u32..).zip(dense.iter().copied().chain([1.0])));
@@ -108,20 +109,15 @@ impl Design {
                 rated.iter().map(|&at| ((target[at] - centre) / spread - expected[at]) as f32),
             ));
         }
-        let rows = sparse_from_rows(self.rows.cols(), rated.iter().map(|&at| self.row(at)));
+        let none = Sparse::zero((0, self.rows.cols()));
+        let rows = rated.iter().flat_map(|&at| self.rows.outer_view(at)).fold(none, Sparse::append_outer_csvec);
         let solved = fit_linear(&rows, unexplained.view(), Loss::Squared, 0.5 / NOISE, TOLERANCE);
         solved.columns().into_iter().map(|moved| &prior + &moved).collect()
     }
 
-    fn row(&self, at: usize) -> impl Iterator<Item = (u32, f32)> {
-        let cells = self.rows.indptr().outer_inds_sz(at);
-        self.rows.indices()[cells.clone()].iter().copied().zip(self.rows.data()[cells].iter().copied())
-    }
-
     /// For every essay, in deviations of the scores.
     pub fn estimates(&self, solution: &Solution) -> Vec<f64> {
-        let estimate = |at| self.row(at).map(|(column, value)| value * solution[column as usize]).sum::<f32>();
-        (0..self.rows.rows()).map(|at| estimate(at).into()).collect()
+        (&self.rows * solution).into_iter().map(f64::from).collect()
     }
 
     /// The solutions in the form that predicts. Each gives 0 for the average of these essays.
@@ -141,13 +137,16 @@ impl Design {
 }
 
 /// Its first column is the prior's guess.
-fn projection(Directions { expected, length, writing, points }: Directions, sizes: [usize; 3]) -> Array2<f32> {
-    let directions = stack![
+fn projection(outlook: Outlook, sizes: [usize; 3]) -> Array2<f32> {
+    let mut directions = Array2::zeros((sizes.iter().sum(), 3));
+    directions.slice_mut(s![..sizes[0], ..]).assign(&stack![
         Axis(1),
-        expected * SLOPE.sqrt(),
-        (length - &writing) * LENGTH.sqrt(),
-        (points - &writing) * POINTS.sqrt()
-    ];
+        outlook.expected * SLOPE.sqrt(),
+        outlook.towards_amount * AMOUNT.sqrt(),
+        outlook.towards_points * POINTS.sqrt()
+    ]);
     let scales = sizes.into_iter().zip(BLOCKS).flat_map(|(size, share)| repeat_n((share / size as f32).sqrt(), size));
-    concatenate![Axis(1), directions, Array2::from_diag(&Array1::from_iter(scales))]
+    let mut scales = Array1::from_iter(scales);
+    scales[SHARED] = SHARED_CONTENT.sqrt();
+    concatenate![Axis(1), directions, Array2::from_diag(&scales)]
 }

@@ -63,6 +63,7 @@ fn a_concern_names_its_cause_and_only_what_is_certain_is_set_aside() {
         let is_its_cause = |other: &Concern| [concern, Concern::UnusualLength, Concern::BeyondRatings].contains(other);
         assert!(score.concerns.contains(&concern) && score.concerns.iter().all(is_its_cause), "{concern:?}: {score:?}");
         assert_eq!(score.set_aside > Some(0.0), is_cut, "{concern:?}: {score:?}");
+        assert!(!concern.is_astray() || score.interval.unwrap()[0] == 1.0, "{concern:?}: {score:?}");
     }
 }
 
@@ -150,13 +151,13 @@ fn an_encoder_that_knows_the_scores_lifts_the_agreement_and_is_named_in_the_file
     let essays: Vec<_> =
         rated().into_iter().map(|essay| Rated { score: f64::from(key(&essay.text) % 4 + 1), ..essay }).collect();
     let encode = |text: &str| vec![(key(text) % 4) as f32; 8];
-    let encoding = Encoding { name: "oracle", encode: &encode };
+    let encoding: Encoding = &encode;
     let fit = |encoder| ScorerTraining { encoder, ..PROMPT.scorer_training() }.train(&essays, &|_, _| ()).unwrap();
     let kappa = |scorer: &Scorer| scorer.validation().agreement.qwk.unwrap();
     let deep = ScorerFile::read(&ScorerFile([(String::new(), fit(Some(encoding)))].into()).to_bytes()).unwrap();
     let deep = &deep.0[""];
     assert!(kappa(deep) > kappa(&fit(None)) + 0.3, "{}", kappa(deep));
-    assert_eq!((deep.recipe(), deep.encoder()), ("deep", Some("oracle")));
+    assert_eq!((deep.recipe(), deep.encoder()), ("deep", Some(text::Encoder::NAME)));
     let subject = Subject::new(&essays[0].text, Format::Text, Some(&PROMPT), Models::bundled());
     assert!(
         deep.predict_with(&subject, Some(encoding))

@@ -1,18 +1,19 @@
 //! Reads rated essays, fits a scorer on them, and validates it on held-out folds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
 use super::calibrate::{self, Trial};
 use super::curves;
-use super::design::{Design, Solution};
-use super::folds::{FOLDS, Folds};
+use super::design::Design;
+use super::folds::Folds;
 use super::validate::{HeldOut, pick};
 use crate::essay::Essay;
 use crate::score::concern::Norms;
 use crate::score::model::{Estimator, Model, Target};
 use crate::score::padding::{LONG_COPY, Padding, Topic, longest_copy};
+use crate::score::regression::Regression;
 use crate::score::{Encoding, Flag, Priors, Reading, Scorer, TraitAgreement, Validation};
 use crate::sources::Models;
 use crate::subject::{Prompt, Subject};
@@ -23,6 +24,8 @@ use text::{Document, Encoder, Format};
 pub const FEWEST_ESSAYS: usize = 6;
 /// The share of the essays, at either end, that set no norm.
 const ODD: f64 = 0.01;
+/// No more straying than in this share of the good essays is a concern.
+const USUAL_STRAYING: f64 = 0.9;
 
 /// An essay with its human scores. The group is read by the fairness report alone.
 #[derive(Clone, Debug, Default)]
@@ -59,7 +62,6 @@ impl Essay {
 
 pub struct ScorerTraining<'a> {
     pub of: &'a Prompt,
-    pub models: &'a Models,
     pub priors: &'a Priors,
     pub with_similarity: bool,
     /// With one, the recipe is `deep`.
@@ -69,14 +71,7 @@ pub struct ScorerTraining<'a> {
 
 impl Prompt {
     pub fn scorer_training(&self) -> ScorerTraining<'_> {
-        ScorerTraining {
-            of: self,
-            models: Models::bundled(),
-            priors: Priors::bundled(),
-            with_similarity: true,
-            encoder: None,
-            seed: 0,
-        }
+        ScorerTraining { of: self, priors: Priors::bundled(), with_similarity: true, encoder: None, seed: 0 }
     }
 }
 
@@ -92,14 +87,13 @@ impl ScorerTraining<'_> {
         essays: &[Rated],
         progress: Progress,
     ) -> Result<(Scorer, Vec<f64>), TooFewScores> {
-        let Some(encoder) = encoder else { return self.fit(essays, progress) };
-        let encoding = Encoding { name: Encoder::NAME, encode: &|text| encoder.encode(text) };
-        ScorerTraining { encoder: Some(encoding), ..self }.fit(essays, progress)
+        let encode = encoder.map(|encoder| |text: &str| encoder.encode(text));
+        ScorerTraining { encoder: encode.as_ref().map(|encode| encode as Encoding), ..self }.fit(essays, progress)
     }
 
     /// The scorer, and the score that each essay was given while it was held out.
     pub fn fit(&self, essays: &[Rated], progress: Progress) -> Result<(Scorer, Vec<f64>), TooFewScores> {
-        let folds = Folds::new(essays, self.of, self.seed);
+        let folds = Folds::new(essays, self.seed);
         let distinct = folds.distinct();
         let human: Vec<_> = essays.iter().map(|essay| essay.score).collect();
         if !can_learn(&human, &folds) {
@@ -112,21 +106,25 @@ impl ScorerTraining<'_> {
         let targets: Vec<_> =
             [human.clone()].into_iter().chain(traits.iter().map(|(_, scores)| scores.clone())).collect();
 
-        let Class { topic, norms, paddings, design } = self.read(essays, &distinct, progress);
-        let sizes = curves::learning_sizes(distinct.len());
-        let step = || progress("fitting", FOLDS + 1 + sizes.len());
-        let (solutions, trials) = cross_validate(&design, &targets, &folds, &step);
+        let order = pick(&distinct, &shuffled(distinct.len(), self.seed));
+        let (topic, norms, paddings, design) =
+            self.read(essays, &order[..order.len().min(Topic::MOST_ESSAYS)], progress);
+        let sizes: Vec<_> = curves::SIZES.into_iter().filter(|size| 2 * size <= distinct.len()).collect();
+        let step = || progress("fitting", 2 + sizes.len());
+        let all = Vec::from_iter(0..essays.len());
+        let solutions = design.fit(&targets, &all);
+        step();
+        let trials = calibrate::trials(&design, &targets, &folds, &all, all.len());
+        step();
         let (score, estimates) = calibrate::target(&human, &trials[0], self.of.scale, self.step());
         let estimates: Vec<_> = paddings.iter().zip(estimates).map(|(own, estimate)| own.earned(estimate)).collect();
         let doubt = calibrate::doubt(&pick(&human, &distinct), &pick(&estimates, &distinct), &score.scale);
-        let calibrated = traits
-            .iter()
-            .zip(&trials[1..])
-            .map(|((name, scores), own)| self.calibrate_trait(name, scores, own, &folds));
-        let (traits, trait_agreements) = calibrated.unzip();
+        let calibrate =
+            |((name, scores), own): (&(&String, Vec<_>), &Vec<_>)| self.calibrate_trait(name, scores, own, &folds);
+        let (traits, trait_agreements) = traits.iter().zip(&trials[1..]).map(calibrate).unzip();
 
         let scale = &score.scale;
-        let is_flagged = |(padding, &estimate)| !norms.concerns(padding, scale, estimate).is_empty();
+        let is_flagged = |(padding, &estimate)| !norms.concerns(padding, scale, estimate).0.is_empty();
         let held_out = HeldOut {
             values: estimates.iter().map(|&estimate| scale.place(estimate).1).collect(),
             confidences: estimates.iter().map(|&estimate| doubt.confidence(scale, scale.place(estimate))).collect(),
@@ -136,17 +134,20 @@ impl ScorerTraining<'_> {
         validation.traits = trait_agreements;
         validation.flags.extend(left_out.iter().map(|(name, _)| trait_left_out(name)));
         validation.length_only_qwk = curves::length_only_kappa(&paddings, &human, scale);
-        let point = |size| curves::learning_point(&design, &human, &folds, scale, size, self.seed);
+        let point = |size| curves::learning_point(&design, &human, &folds, scale, &order, size);
         validation.learning_curve.splice(..0, sizes.iter().copied().map(point).inspect(|_| step()));
         validation.gain_from_ten_more = Some(curves::gain_from_ten_more(doubt.slope, distinct.len()));
         validation.verdict = validation.judge();
 
         let model = Model {
             with_similarity: self.with_similarity,
-            encoder: self.encoder.map(|encoding| encoding.name.to_owned()),
+            encoder: self.encoder.map(|_| Encoder::NAME.to_owned()),
             topic: Some(topic),
             norms,
-            estimator: Estimator::Fitted(design.into_regression(&solutions)),
+            estimator: Estimator::Fitted {
+                prior: self.prior().clone().into(),
+                regression: design.into_regression(&solutions),
+            },
             score,
             traits,
             doubt: Some(doubt),
@@ -155,40 +156,38 @@ impl ScorerTraining<'_> {
         Ok((Scorer::of_parts(1, self.of.fingerprint.clone(), report, model), held_out.values))
     }
 
+    fn prior(&self) -> &Regression {
+        &self.priors.of(self.with_similarity && self.of.has_sources()).regression
+    }
+
     fn step(&self) -> Option<f64> {
         self.of.rubric.step.map(|step| step.0)
     }
 
-    fn read(&self, essays: &[Rated], distinct: &[usize], progress: Progress) -> Class {
-        let mut known = pick(distinct, &shuffled(distinct.len(), self.seed));
-        known.truncate(Topic::MOST_ESSAYS);
+    /// Once for all the fits. The topic is learned from the `known` essays.
+    fn read(&self, essays: &[Rated], known: &[usize], progress: Progress) -> (Topic, Norms, Vec<Padding>, Design) {
         let documents: Vec<_> =
             known.par_iter().map(|&at| Document::of_essay(&essays[at].text, essays[at].format)).collect();
-        let topic = Topic::new(&Vec::from_iter(&documents), self.of, &self.models.thesaurus);
+        let topic = Topic::new(&Vec::from_iter(&documents), self.of, &Models::bundled().thesaurus);
         let scores: Vec<_> = essays.iter().map(|essay| essay.score).collect();
-        let longest_copy = self.longest_rewarded_copy(&documents, &pick(&scores, &known));
+        // Where the task is to find the answer in a source, raters may give good marks for copying it out.
+        let copies: Vec<_> = documents.iter().map(|essay| longest_copy(essay, self.of) as f64).collect();
+        let longest_copy = LONG_COPY.max(rewarded(&copies, &pick(&scores, known), 1.0 - ODD).ceil() as usize);
         let (bags, read) = Bags::new(essays.len(), |at, terms| {
-            let subject = Subject::new(&essays[at].text, essays[at].format, Some(self.of), self.models);
+            let subject = Subject::new(&essays[at].text, essays[at].format, Some(self.of), Models::bundled());
             let padding = Padding::new(&subject, Some(&topic), known.contains(&at), longest_copy);
-            let reading = Reading::new(&subject, &padding, self.with_similarity, self.encoder, terms);
+            let peers = Some(topic.peers(known.contains(&at)));
+            let reading = Reading::new(&subject, &padding, peers, self.with_similarity, self.encoder, terms);
             progress("reading", essays.len());
-            (padding, reading)
+            (padding, reading.guided(self.prior()))
         });
         let (paddings, readings): (Vec<_>, Vec<_>) = read.into_iter().unzip();
         let words: Vec<_> = paddings.iter().map(|padding| padding.words as f64).collect();
         let lengths = [ODD, 1.0 - ODD].map(|share| quantile(&words, share).unwrap_or(0.0));
-        let norms = Norms { longest_copy, ..Norms::new(extremes(&scores), lengths) };
-        let design =
-            Design::new(bags, &readings, self.priors, self.with_similarity && self.of.has_sources(), self.seed);
-        Class { topic, norms, paddings, design }
-    }
-
-    /// Where the task is to find the answer in a source, raters may give good marks for copying it out.
-    fn longest_rewarded_copy(&self, essays: &[Document], scores: &[f64]) -> usize {
-        let median = quantile(scores, 0.5).unwrap_or(0.0);
-        let rewarded = essays.iter().zip(scores).filter(|(_, score)| **score >= median);
-        let lengths: Vec<_> = rewarded.map(|(essay, _)| longest_copy(essay, self.of) as f64).collect();
-        LONG_COPY.max(quantile(&lengths, 1.0 - ODD).unwrap_or(0.0).ceil() as usize)
+        let strayings: Vec<_> = paddings.iter().map(|padding| padding.straying.into()).collect();
+        let mut norms = Norms { longest_copy, ..Norms::new(extremes(&scores), lengths) };
+        norms.straying = norms.straying.max(rewarded(&strayings, &scores, USUAL_STRAYING) as f32);
+        (topic, norms, paddings, Design::new(bags, &readings, self.seed))
     }
 
     fn calibrate_trait(
@@ -215,43 +214,20 @@ impl ScorerTraining<'_> {
     }
 }
 
-/// The essays, read once for all the fits.
-struct Class {
-    topic: Topic,
-    norms: Norms,
-    paddings: Vec<Padding>,
-    design: Design,
-}
-
-/// By target: the fit on all the essays, and what a fit without each essay made of it.
-fn cross_validate(
-    design: &Design,
-    targets: &[Vec<f64>],
-    folds: &Folds,
-    step: &(dyn Fn() + Sync),
-) -> (Vec<Solution>, Vec<Vec<Trial>>) {
-    // The last fold holds nothing out, and is the fit that is kept.
-    let fit = |fold: usize| design.fit(targets, &folds.split(fold).1);
-    let mut fits: Vec<_> = (0..=FOLDS).into_par_iter().map(fit).inspect(|_| step()).collect();
-    let kept = fits.pop().expect("there are folds");
-    let mut trials = vec![vec![Trial::default(); folds.of_essay.len()]; targets.len()];
-    for (fold, solutions) in fits.iter().enumerate() {
-        let (held_out, known) = folds.split(fold);
-        for ((all, solution), scores) in trials.iter_mut().zip(solutions).zip(targets) {
-            let found = calibrate::trials(design, solution, scores, &known, &held_out);
-            held_out.iter().zip(found).for_each(|(&at, trial)| all[at] = trial);
-        }
-    }
-    (kept, trials)
+/// The value that `share` of the essays rated at or above the median keep within.
+fn rewarded(values: &[f64], scores: &[f64], share: f64) -> f64 {
+    let median = quantile(scores, 0.5).unwrap_or(0.0);
+    let of_good = values.iter().zip(scores).filter(|(_, score)| **score >= median).map(|(value, _)| *value);
+    quantile(&Vec::from_iter(of_good), share).unwrap_or(0.0)
 }
 
 /// NaN marks an essay without a score.
 fn can_learn(scores: &[f64], folds: &Folds) -> bool {
     let rated: Vec<_> = (0..scores.len()).filter(|&at| !scores[at].is_nan()).collect();
-    let mut originals = pick(&folds.originals, &rated);
-    originals.sort_unstable();
-    originals.dedup();
-    originals.len() >= FEWEST_ESSAYS && deviation(&pick(scores, &rated)) > 0.0 && folds.can_test(&rated)
+    let distinct = |labels: &[usize]| BTreeSet::from_iter(pick(labels, &rated)).len();
+    distinct(&folds.originals) >= FEWEST_ESSAYS
+        && distinct(&folds.of_essay) > 1
+        && deviation(&pick(scores, &rated)) > 0.0
 }
 
 fn trait_left_out(name: &str) -> Flag {

@@ -63,8 +63,8 @@ impl Validation {
     }
 
     fn raise_flags(&mut self) {
-        let mut raise = |code: String, group: Option<&String>, detail: String| {
-            self.flags.push(Flag { code, group: group.cloned(), detail })
+        let mut raise = |code: &str, group: Option<&String>, detail: String| {
+            self.flags.push(Flag { code: code.to_owned(), group: group.cloned(), detail })
         };
         let humans = self.human_agreement.as_ref();
         for (name, own, theirs) in
@@ -72,41 +72,33 @@ impl Validation {
         {
             let own = own.unwrap_or(0.0);
             if own < LEAST_AGREEMENT {
-                raise(format!("low_{name}"), None, format!("{name} is {own:.3}, under {LEAST_AGREEMENT:.2}"));
+                raise(&format!("low_{name}"), None, format!("{name} is {own:.3}, under {LEAST_AGREEMENT:.2}"));
             }
             if let Some(theirs) = theirs.filter(|theirs| theirs - own > MOST_DEGRADATION) {
-                raise(
-                    format!("{name}_below_humans"),
-                    None,
-                    format!("{name} is {own:.3}, more than {MOST_DEGRADATION:.2} below two raters' {theirs:.3}"),
-                );
+                let detail =
+                    format!("{name} is {own:.3}, more than {MOST_DEGRADATION:.2} below two raters' {theirs:.3}");
+                raise(&format!("{name}_below_humans"), None, detail);
             }
         }
         if let Some(smd) = self.agreement.smd.filter(|smd| smd.abs() > MOST_SMD) {
-            raise(
-                "high_smd".to_owned(),
-                None,
-                format!("the standardised mean difference is {smd:+.3}, beyond {MOST_SMD:.2}"),
-            );
+            raise("high_smd", None, format!("the standardised mean difference is {smd:+.3}, beyond {MOST_SMD:.2}"));
         }
         for GroupFairness { group, n, dsm, agreement, .. } in &self.groups {
             let kappa = agreement.as_ref().and_then(|own| own.qwk).filter(|_| *n >= SMALLEST_GROUP_FOR_KAPPA);
             if let Some(kappa) = kappa.filter(|kappa| *kappa < LEAST_AGREEMENT) {
                 let detail = format!("qwk for `{group}` is {kappa:.3}, under {LEAST_AGREEMENT:.2}");
-                raise("low_group_qwk".to_owned(), Some(group), detail);
+                raise("low_group_qwk", Some(group), detail);
             }
             if let Some(dsm) = dsm.filter(|dsm| dsm.abs() > MOST_DSM) {
-                raise(
-                    "high_dsm".to_owned(),
-                    Some(group),
-                    format!("the standardised mean difference for `{group}` is {dsm:+.3}, beyond {MOST_DSM:.2}"),
-                );
+                let detail =
+                    format!("the standardised mean difference for `{group}` is {dsm:+.3}, beyond {MOST_DSM:.2}");
+                raise("high_dsm", Some(group), detail);
             }
         }
         if let Some(count) = self.duplicates.filter(|count| *count > 0) {
             let detail =
                 format!("{count} of the essays repeat another, or nearly; each was held out with its original");
-            raise("duplicates".to_owned(), None, detail);
+            raise("duplicates", None, detail);
         }
     }
 }
