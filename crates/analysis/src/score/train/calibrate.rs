@@ -13,7 +13,7 @@ use learn::statistics::{deviation, extremes, mean};
 /// A model that has learned nothing should not have its noise blown up to the raters' spread.
 const MOST_STRETCH: f64 = 2.0;
 /// The correlation that a scorer usually has with raters, and the number of essays that this knowledge is worth.
-const USUAL_CORRELATION: f64 = 0.76;
+const USUAL_CORRELATION: f64 = 0.74;
 const USUAL_ESSAYS: f64 = 15.0;
 
 /// What a fit made of an essay that it had not seen, for one target.
