@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
+use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, aview_mut1, aview1, s};
 use rayon::prelude::*;
 
@@ -14,7 +12,7 @@ use crate::kernels::Cpu;
 /// A panel of this many columns stays in the cache, and a row's sums in registers.
 pub const PANEL: usize = 32;
 /// The rows of a dense product that one thread takes at a time.
-const BAND: usize = 768;
+const BAND: usize = 256;
 
 pub fn product(sparse: &Sparse, dense: ArrayView2<f32>) -> Array2<f32> {
     let mut result = Array2::zeros((sparse.rows(), dense.ncols()));
@@ -52,22 +50,17 @@ pub fn add_sparse_gram(mut gram: Array2<f32>, rows: &Sparse, weight: impl Fn(usi
 
 /// The product of each row with each other.
 pub fn gram(rows: ArrayView2<f32>) -> Array2<f32> {
-    let (rows, size) = (rows.as_standard_layout(), rows.nrows());
-    let rows = MatRef::from_row_major_slice(rows.as_slice().expect("the layout is standard"), size, rows.ncols());
-    let mut gram = Array2::zeros((size, size));
-    let lower = BlockStructure::TriangularLower;
-    let whole = BlockStructure::Rectangular;
-    let bands = gram.as_slice_mut().expect("a new array is contiguous").par_chunks_mut(BAND * size.max(1));
-    bands.enumerate().for_each(|(at, band)| {
-        let first = at * BAND;
-        let height = band.len() / size;
-        let own = rows.subrows(first, height);
-        let mut band = MatMut::from_row_major_slice_mut(band, height, size);
-        for (start, width, part) in [(0, first, whole), (first, height, lower)] {
-            let sums = band.as_mut().subcols_mut(start, width);
-            let others = rows.subrows(start, width).transpose();
-            matmul(sums, part, Accum::Replace, own, whole, others, whole, 1.0, Par::Seq);
-        }
+    gram_from(rows, |_| 0)
+}
+
+/// The same, where a row and all later ones have only zeros before its `first_column`.
+fn gram_from(rows: ArrayView2<f32>, first_column: impl Fn(usize) -> usize + Sync) -> Array2<f32> {
+    let mut gram = Array2::zeros((rows.nrows(), rows.nrows()));
+    let bands: Vec<_> = gram.axis_chunks_iter_mut(Axis(0), BAND).zip((0..).step_by(BAND)).collect();
+    bands.into_par_iter().for_each(|(mut band, first)| {
+        let end = first + band.nrows();
+        let known = rows.slice(s![..end, first_column(first)..]);
+        general_mat_mul(1.0, &known.slice(s![first.., ..]), &known.t(), 0.0, &mut band.slice_mut(s![.., ..end]));
     });
     mirrored(gram)
 }
@@ -128,23 +121,32 @@ fn by_panels(
 
 /// Of a symmetric positive definite matrix; zeros for any other.
 pub fn inverse(system: &Array2<f32>) -> Array2<f32> {
-    let cells = system.as_slice().expect("the system is contiguous");
-    let Ok(factor) = MatRef::from_column_major_slice(cells, system.nrows(), system.ncols()).llt(Side::Lower) else {
-        return Array2::zeros(system.dim());
-    };
-    let inverse = factor.inverse();
-    Array2::from_shape_fn(system.dim(), |(row, column)| inverse[(column, row)])
+    gram_from(inverse_root(system).view(), |row| row)
 }
 
-/// A matrix that, times its own transpose, is the inverse of a symmetric positive definite one; zeros for any other.
+/// The upper triangular matrix that, times its own transpose, is the inverse of a symmetric positive definite one;
+/// zeros for any other.
 pub(super) fn inverse_root(system: &Array2<f32>) -> Array2<f32> {
-    let cells = system.as_slice().expect("the system is contiguous");
-    let Ok(factor) = MatRef::from_column_major_slice(cells, system.nrows(), system.ncols()).llt(Side::Lower) else {
-        return Array2::zeros(system.dim());
-    };
-    let mut root = Mat::identity(system.nrows(), system.ncols());
-    factor.L().solve_lower_triangular_in_place(root.as_mut());
-    Array2::from_shape_fn(system.dim(), |(row, column)| root[(column, row)])
+    let mut root = system.clone();
+    invert_root(root.view_mut()).map_or_else(|| Array2::zeros(system.dim()), |()| root)
+}
+
+/// Cholesky's factorisation and its inversion at once, by halves, so that nearly all the work is products of matrices.
+fn invert_root(mut matrix: ArrayViewMut2<f32>) -> Option<()> {
+    if matrix.nrows() <= 1 {
+        matrix.mapv_inplace(|value| value.sqrt().recip());
+        return matrix.iter().all(|value| value.is_finite()).then_some(());
+    }
+    let half = matrix.nrows() / 2;
+    let (mut first, mut between, mut below, mut second) =
+        matrix.multi_slice_mut((s![..half, ..half], s![..half, half..], s![half.., ..half], s![half.., half..]));
+    invert_root(first.view_mut())?;
+    let explained = first.t().dot(&between);
+    second -= &gram(explained.t());
+    invert_root(second.view_mut())?;
+    general_mat_mul(-1.0, &first, &explained.dot(&second), 0.0, &mut between);
+    below.fill(0.0);
+    Some(())
 }
 
 #[cfg(test)]
@@ -168,5 +170,16 @@ mod tests {
         );
         let tall = Array2::from_shape_fn((BAND + 5, 3), |(row, column)| dense[[row % 70, column]]);
         assert_eq!(gram(tall.view()), tall.dot(&tall.t()));
+    }
+
+    #[test]
+    fn only_a_positive_definite_matrix_is_inverted() {
+        for size in [0, 1, 2, 7, BAND + 5] {
+            let rows = Array2::from_shape_fn((size, 9), |(row, column)| ((row * row + 3 * column) as f32).sin());
+            let system = gram(rows.view()) + Array2::<f32>::eye(size);
+            let errors = inverse(&system).dot(&system) - Array2::<f32>::eye(size);
+            assert!(errors.iter().all(|error| error.abs() < 1e-3), "of {size} rows");
+        }
+        assert_eq!(inverse(&ndarray::array![[1.0, 2.0], [2.0, 1.0]]), Array2::<f32>::zeros((2, 2)));
     }
 }

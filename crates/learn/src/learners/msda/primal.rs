@@ -1,7 +1,5 @@
 //! A layer's blocks where the documents outnumber a block's inputs. The hidden units are solved a panel at a time.
 
-use faer::linalg::solvers::{Llt, Solve};
-use faer::{Mat, Side};
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
@@ -9,7 +7,7 @@ use super::layer::{Block, Form};
 use crate::kernels::Cpu;
 use crate::learners::Packed;
 use crate::learners::linear::{Sparse, add_scaled};
-use crate::learners::products::{Lanes, PANEL, add_sparse_gram, each_product};
+use crate::learners::products::{Lanes, PANEL, add_sparse_gram, each_product, inverse};
 
 /// Conjugate gradients stop at this share of the first residual, which is finer than the bytes that hold the weights.
 const TOLERANCE: f32 = 0.001;
@@ -75,7 +73,7 @@ struct System {
     inputs: Sparse,
     transposed: Sparse,
     /// Absent where conjugate gradients are quicker.
-    factor: Option<Llt<f32>>,
+    inverse: Option<Array2<f32>>,
 }
 
 impl System {
@@ -86,19 +84,25 @@ impl System {
         // Measured on essays: their topics set the condition, and a sparse product runs at a quarter of a dense one's speed.
         let steps = 3.0 * (1.0 + 25.0 * block.kept / (1.0 - block.kept)).sqrt();
         let is_sparse = 8.0 * steps * (transposed.nnz() as f32) < (size * size) as f32;
-        let factor = || {
-            let gram = add_sparse_gram(Array2::eye(size), &transposed, |_| 1.0);
+        let inverted = || {
+            let mut gram = add_sparse_gram(Array2::eye(size), &transposed, |_| 1.0);
             let totals: Vec<f32> = transposed.outer_iterator().map(|input| input.data().iter().sum()).collect();
-            Mat::from_fn(size, size, |a, b| gram[[b, a]] - totals[a] * totals[b] / count).llt(Side::Lower).ok()
+            gram.indexed_iter_mut().for_each(|((a, b), entry)| *entry -= totals[a] * totals[b] / count);
+            // Rounding can leave it short of positive definite, and its inverse then comes as zeros.
+            Some(inverse(&gram)).filter(|inverse| inverse.first() != Some(&0.0))
         };
-        Self { inputs: transposed.transpose_view().to_csr(), factor: (!is_sparse).then(factor).flatten(), transposed }
+        Self {
+            inputs: transposed.transpose_view().to_csr(),
+            inverse: (!is_sparse).then(inverted).flatten(),
+            transposed,
+        }
     }
 
     fn solve(&self, wanted: &[Lanes]) -> Vec<Lanes> {
         let mut right = vec![Lanes::ZERO; self.transposed.rows()];
         each_product(&self.transposed, wanted, |input, sums| right[input].0 = *sums);
-        let Some(factor) = &self.factor else { return self.conjugate_gradients(right) };
-        let solved = factor.solve(Mat::from_fn(right.len(), PANEL, |input, lane| right[input].0[lane]));
+        let Some(inverse) = &self.inverse else { return self.conjugate_gradients(right) };
+        let solved = inverse.dot(&side_by_side([&right[..]].into_iter(), (right.len(), PANEL)));
         (0..right.len()).map(|input| Lanes(std::array::from_fn(|lane| solved[(input, lane)]))).collect()
     }
 
