@@ -1,10 +1,10 @@
 //! The commands for operators: `keys`, `reporting-role`, `demo`, `database` and `health`.
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 use super::output::{json_line, write_all};
 use files::settings::Settings;
-use server::{Cluster, Operator, Scope, choose_tls_provider, stop_on_signal};
+use server::{Operator, Scope};
 
 #[derive(clap::Subcommand)]
 pub enum Admin {
@@ -60,65 +60,34 @@ pub enum Keys {
 }
 
 impl Admin {
-    pub async fn run(self, settings: Settings) -> anyhow::Result<()> {
+    pub fn run(self, settings: Settings) -> anyhow::Result<()> {
         match self {
-            Self::Keys(command) => command.run(&Operator::open(settings).await?).await,
+            Self::Keys(command) => command.run(&Operator::open(settings)?),
             Self::ReportingRole { role, tenant, means_only } => {
-                let operator = Operator::open(settings).await?;
-                print_line(&operator.create_reporting_role(&tenant, &role, means_only).await?)
+                let operator = Operator::open(settings)?;
+                print_line(&operator.create_reporting_role(&tenant, &role, means_only)?)
             }
             Self::Demo { tenant, remove } => {
-                let operator = Operator::open(settings).await?;
-                if remove {
-                    Ok(operator.remove_samples(&tenant).await?)
-                } else {
-                    print_line(operator.add_samples(&tenant).await?)
-                }
+                let operator = Operator::open(settings)?;
+                if remove { Ok(operator.remove_samples(&tenant)?) } else { print_line(operator.add_samples(&tenant)?) }
             }
-            Self::Database => {
-                let stopping = stop_on_signal()?;
-                let cluster = Cluster::start(&settings.data_dir, &settings.database, true).await?;
-                print_line(&cluster.url())?;
-                if cluster.is_ours() {
-                    stopping.cancelled().await;
-                }
-                Ok(())
-            }
-            Self::Health => {
-                choose_tls_provider();
-                let address = settings.listen.replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:");
-                let client = reqwest::Client::builder()
-                    .no_proxy()
-                    .tls_certs_only([])
-                    .timeout(std::time::Duration::from_secs(5))
-                    .build()?;
-                client
-                    .get(format!("http://{address}/health/ready"))
-                    .send()
-                    .await?
-                    .error_for_status()
-                    .context("the service is not ready")
-                    .map(drop)
-            }
+            Self::Database => server::hold_database(&settings, &print_line),
+            Self::Health => server::check_health(&settings),
         }
     }
 }
 
 impl Keys {
-    async fn run(self, operator: &Operator) -> anyhow::Result<()> {
+    fn run(self, operator: &Operator) -> anyhow::Result<()> {
         match self {
             Self::Create { tenant, scope, label, .. } => {
-                print_line(&operator.create_key(tenant.as_deref(), scope, label.as_deref()).await?)
+                print_line(&operator.create_key(tenant.as_deref(), scope, label.as_deref())?)
             }
-            Self::List { tenant } => write_all(
-                None,
-                &operator.list_keys(tenant.as_deref()).await?.iter().flat_map(json_line).collect::<Vec<_>>(),
-            ),
+            Self::List { tenant } => {
+                write_all(None, &operator.list_keys(tenant.as_deref())?.iter().flat_map(json_line).collect::<Vec<_>>())
+            }
             Self::Revoke { key } => {
-                ensure!(
-                    operator.revoke_key(&key).await?,
-                    "there is no such key; `essaylens keys list` shows their ids"
-                );
+                ensure!(operator.revoke_key(&key)?, "there is no such key; `essaylens keys list` shows their ids");
                 Ok(())
             }
         }

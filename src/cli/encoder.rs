@@ -89,7 +89,7 @@ fn download(folder: &Path, hub: Option<&str>) -> anyhow::Result<()> {
     eprintln!("Downloading the encoder ({} MB, once) to {}", Download::BYTES / 1_000_000, folder.display());
     let bar =
         ProgressBar::new(Download::BYTES).with_style(ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}")?);
-    let outcome = super::block_on(1, Download { folder, hub, progress: &|bytes| bar.set_position(bytes) }.run());
+    let outcome = server::download_encoder(&Download { folder, hub, progress: &|bytes| bar.set_position(bytes) });
     bar.finish_and_clear();
     outcome
 }

@@ -127,9 +127,9 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
     let Some(command) = arguments.command else { anyhow::bail!("this build has no server; name a command") };
     match command {
         #[cfg(feature = "server")]
-        Command::Serve(command) => block_on(settings.server.workers, command.run(settings)),
+        Command::Serve(command) => command.run(settings),
         #[cfg(feature = "server")]
-        Command::Admin(command) => block_on(1, command.run(settings)),
+        Command::Admin(command) => command.run(settings),
         Command::Encoder(command) => command.run(&settings.encoder_dir),
         Command::Score(command) => command.run(limits, &settings.encoder_dir),
         Command::Check(command) => command.run(limits),
@@ -148,15 +148,4 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
             output::write_all(None, &script)
         }
     }
-}
-
-/// The async threads only move bytes, so a few serve many analysis threads.
-#[cfg(feature = "server")]
-fn block_on(workers: usize, work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(workers.div_ceil(3)).enable_all().build()?;
-    let outcome = runtime.block_on(work);
-    // A training in progress is durable, and another replica will take it up.
-    runtime.shutdown_background();
-    outcome
 }

@@ -98,6 +98,7 @@ impl Score {
                 similarity: true,
                 model: model.as_deref(),
                 scorer,
+                watch: None,
                 models: &models,
                 evidence: self.evidence,
             };

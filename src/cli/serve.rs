@@ -15,9 +15,9 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub async fn run(self, mut settings: Settings) -> anyhow::Result<()> {
+    pub fn run(self, mut settings: Settings) -> anyhow::Result<()> {
         settings.listen = self.listen.unwrap_or(settings.listen);
         settings.models_dir = self.models_dir.unwrap_or(settings.models_dir);
-        server::run(settings).await
+        server::run(settings)
     }
 }

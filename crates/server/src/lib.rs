@@ -35,7 +35,6 @@ mod probes;
 
 mod run;
 
-pub use operator::Operator;
-pub use platform::postgres::{Cluster, choose_tls_provider};
+pub use operator::{Operator, check_health, download_encoder, hold_database};
 pub use platform::{Download, Scope};
-pub use run::{run, stop_on_signal};
+pub use run::run;

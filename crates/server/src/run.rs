@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 
 use anyhow::Context;
 use tokio::net::{TcpListener, TcpSocket};
+use tokio::runtime::{Builder, Runtime};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
@@ -25,7 +26,20 @@ use crate::samples::sample_request;
 /// Room for the rush at a deadline; the usual backlog is 128.
 const BACKLOG: u32 = 4096;
 
-pub async fn run(settings: Settings) -> anyhow::Result<()> {
+pub fn run(settings: Settings) -> anyhow::Result<()> {
+    let runtime = runtime(settings.server.workers)?;
+    let outcome = runtime.block_on(start_and_serve(settings));
+    // A training in progress is durable, and another replica will take it up.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// The async threads only move bytes, so a few serve many analysis threads.
+pub fn runtime(workers: usize) -> std::io::Result<Runtime> {
+    Builder::new_multi_thread().worker_threads(workers.div_ceil(3)).enable_all().build()
+}
+
+async fn start_and_serve(settings: Settings) -> anyhow::Result<()> {
     start_logging(&settings)?;
     let stopping = stop_on_signal()?;
     let listener = listen(&settings.listen).await.with_context(|| format!("cannot listen on {}", settings.listen))?;
