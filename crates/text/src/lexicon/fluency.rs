@@ -26,10 +26,12 @@ impl Fluency {
     }
 
     /// The pointwise mutual information of the two words' classes: positive where they belong side by side.
+    #[inline]
     pub fn association(&self, first: Option<Entry>, second: Option<Entry>) -> f32 {
         f32::from(self.pairs[self.class(first) * self.class_count + self.class(second)]) / STEPS
     }
 
+    #[inline]
     fn class(&self, entry: Option<Entry>) -> usize {
         let of_rare_words = self.class_count - 1;
         entry.and_then(|entry| self.classes.get(entry.rank())).map_or(of_rare_words, |&class| class.into())

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 pub use fluency::Fluency;
 pub use sections::Sections;
-pub use spelling::{correct, near};
+pub use spelling::{CANDIDATES, SlipFilter, correct, near};
 pub use thesaurus::{DIMENSIONS, Link, Thesaurus, as_floats, dot};
 
 use learn::{Term, TermTable};
@@ -34,11 +34,13 @@ impl Entry {
         Self::of(Term::of(word))
     }
 
+    #[inline]
     pub fn of(term: Term) -> Option<Self> {
         LEXICON.entries.get(term).map(Self)
     }
 
     /// Makes a later [`Self::of`] quicker.
+    #[inline]
     pub fn prefetch(term: Term) {
         LEXICON.entries.prefetch(term);
     }
@@ -56,15 +58,18 @@ impl Entry {
         self.0 as usize
     }
 
+    #[inline]
     pub fn text(self) -> &'static str {
         LEXICON.words[self.rank()]
     }
 
     /// The negative natural logarithm of the word's share of running text.
+    #[inline]
     pub fn surprisal(self) -> f32 {
         f32::from(LEXICON.rarity[self.rank()]) / 10.0
     }
 
+    #[inline]
     pub fn lemma(self, part: Part) -> Option<Self> {
         match i32::from_le_bytes(LEXICON.lemmas[3 * self.rank() + part as usize]) {
             ..0 => None,
@@ -74,20 +79,24 @@ impl Entry {
     }
 
     /// The lexicon also lists common misspellings, which the parser has learned.
+    #[inline]
     pub fn is_spelled_right(self) -> bool {
         LEXICON.flags[self.rank()] & SPELLED_RIGHT != 0
     }
 
+    #[inline]
     pub fn is_person(self) -> bool {
         LEXICON.flags[self.rank()] & PERSON != 0
     }
 
+    #[inline]
     pub fn is_proper_name(self) -> bool {
         LEXICON.flags[self.rank()] & PROPER_NAME != 0
     }
 }
 
 /// A word's inverse document frequency in a background of essay-sized documents.
+#[inline]
 pub fn idf(entry: Option<Entry>) -> f64 {
     const DOCUMENT_WORDS: f64 = 300.0;
     const DOCUMENTS: f64 = 10_000.0;

@@ -2,11 +2,13 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
+
 use super::{Entry, commonest};
 use learn::{Term, TermTable};
 
 /// Writers rarely misspell their way from a word rarer than this.
-const CANDIDATES: usize = 30_000;
+pub const CANDIDATES: usize = 30_000;
 const LENGTHS: std::ops::RangeInclusive<usize> = 3..=20;
 /// What one edit costs, in the units of [`Entry::surprisal`].
 const EDIT_COST: f32 = 4.5;
@@ -52,6 +54,26 @@ pub fn near(word: &str) -> Vec<Entry> {
     candidates.sort_unstable();
     candidates.dedup();
     candidates
+}
+
+/// Tells quickly of most words that [`correct`] would give none of some few for them.
+#[derive(Default)]
+pub struct SlipFilter(HashSet<Term>);
+
+impl SlipFilter {
+    pub fn new(meant: impl Iterator<Item = Entry>) -> Self {
+        Self(meant.filter(is_target).flat_map(|entry| keys(entry.text())).collect())
+    }
+
+    pub fn may_mean_one(&self, word: &str) -> bool {
+        is_plain(word) && keys(word).any(|key| self.0.contains(&key))
+    }
+}
+
+fn is_target(entry: &Entry) -> bool {
+    let word = entry.text();
+    let is_lower = word.bytes().all(|byte| byte.is_ascii_lowercase());
+    entry.rank() < CANDIDATES && entry.is_spelled_right() && word.len() <= *LENGTHS.end() && is_lower
 }
 
 fn is_plain(word: &str) -> bool {
@@ -105,10 +127,6 @@ struct Index {
 }
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
-    let is_target = |entry: &Entry| {
-        let word = entry.text();
-        entry.is_spelled_right() && word.len() <= *LENGTHS.end() && word.bytes().all(|byte| byte.is_ascii_lowercase())
-    };
     let targets = commonest(CANDIDATES).filter(is_target);
     let mut pairs: Vec<(Term, Entry)> =
         targets.flat_map(|entry| keys(entry.text()).map(move |key| (key, entry))).collect();

@@ -38,6 +38,7 @@ impl Thesaurus {
     }
 
     /// Values lie within ±15. Rare words have no vector.
+    #[inline]
     pub fn vector(&self, entry: Entry) -> Option<&'static [i8; DIMENSIONS]> {
         self.vectors.get(entry.rank())
     }
@@ -58,6 +59,7 @@ impl Thesaurus {
     }
 }
 
+#[inline]
 pub fn as_floats(vector: &[i8; DIMENSIONS]) -> [f32; DIMENSIONS] {
     let mut floats = [0.0; DIMENSIONS];
     floats.iter_mut().zip(vector).for_each(|(float, value)| *float = f32::from(*value));
@@ -65,6 +67,7 @@ pub fn as_floats(vector: &[i8; DIMENSIONS]) -> [f32; DIMENSIONS] {
 }
 
 /// In fixed lanes, so that it vectorises and every processor adds in the same order.
+#[inline]
 pub fn dot(first: &[f32; DIMENSIONS], second: &[f32; DIMENSIONS]) -> f32 {
     let mut lanes = [0.0; 8];
     for (first, second) in first.as_chunks::<8>().0.iter().zip(second.as_chunks::<8>().0) {

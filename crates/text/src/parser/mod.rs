@@ -75,21 +75,25 @@ impl Parser {
 }
 
 impl Syntax {
+    #[inline]
     pub fn children(&self, head: usize) -> impl Iterator<Item = usize> + Clone {
         self.children[self.child_starts[head] as usize..self.child_starts[head + 1] as usize]
             .iter()
             .map(|&child| child as usize)
     }
 
+    #[inline]
     pub fn child(&self, head: usize, relation: Relation) -> Option<usize> {
         self.children(head).find(|&child| self.words[child].relation == relation)
     }
 
     /// The lemma of the word or, for a resolved pronoun, of its noun.
+    #[inline]
     pub fn meaning(&self, word: usize) -> &Lexeme {
         &self.words[self.words[word].antecedent.map_or(word, |noun| noun as usize)].lemma
     }
 
+    #[inline]
     pub fn span(&self, words: Range<usize>) -> Span {
         self.words[words.start].span.through(self.words[words.end - 1].span)
     }
@@ -119,6 +123,12 @@ impl Word {
     pub fn shape(&self) -> Shape {
         self.shape
     }
+
+    /// Whether it has a letter or a digit.
+    #[inline]
+    pub fn is_alphanumeric(&self) -> bool {
+        self.shape != Shape::Other
+    }
 }
 
 /// A word's letters, with their fingerprint and their place in the lexicon.
@@ -135,6 +145,7 @@ impl Lexeme {
         Self { text: text.into(), term, entry: Entry::of(term) }
     }
 
+    #[inline]
     pub fn as_str(&self) -> &str {
         &self.text
     }

@@ -59,6 +59,11 @@ impl Document {
         document
     }
 
+    /// Whether it has all the tokens that [`Self::new`] would give it.
+    pub fn is_whole(&self) -> bool {
+        self.parts.is_empty()
+    }
+
     /// For each token, whether it stands between quotation marks or in a block quotation.
     pub fn quoted(&self) -> Vec<bool> {
         /// A quotation mark that stays open for more words than this was a slip.
@@ -117,11 +122,13 @@ impl Document {
     }
 
     /// The token in lower case and plain typography, with its spelling as typed.
+    #[inline]
     pub fn folded(&self, token: &Token) -> &str {
         &self.folded[token.folded.0 as usize..token.folded.1 as usize]
     }
 
     /// The tokens that are not punctuation.
+    #[inline]
     pub fn words(&self) -> impl Iterator<Item = &Token> {
         self.tokens.iter().filter(|token| token.kind.is_word())
     }
@@ -144,6 +151,7 @@ pub struct Span {
 }
 
 impl Span {
+    #[inline]
     pub fn through(self, last: Self) -> Self {
         Self { start: self.start.min(last.start), end: self.end.max(last.end) }
     }

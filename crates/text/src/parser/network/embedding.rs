@@ -1,70 +1,45 @@
-//! From a word to the first layer's input products.
+//! From a word to the first layer's input.
 
-use std::borrow::Cow;
-use std::sync::OnceLock;
-
-use super::lstm::Direction;
-use super::{ACTIVATION_STEPS, GATES, WIDTH};
-use crate::{Sections, Shape, Word};
-use learn::kernels::{Cpu, ZERO};
+use super::{ACTIVATION_STEPS, WIDTH};
+use crate::{Sections, Word};
+use learn::kernels::ZERO;
 
 const INPUT_STEPS: i16 = 21;
-const COMMON_WORDS: usize = 4096;
-
-/// A word's input products, in each direction.
-pub type Projection = [[i16; GATES]; 2];
 
 pub struct Embedding {
     known: &'static [[i8; WIDTH]],
     unknown: &'static [[i8; WIDTH]],
     affixes: &'static [[i8; WIDTH]],
     shapes: &'static [[i8; WIDTH]],
-    /// For the commonest words, as they are usually typed and with a capital; each found when first needed.
-    common: Vec<[OnceLock<Box<Projection>>; 2]>,
 }
 
 impl Embedding {
     pub fn read(file: &mut Sections) -> Self {
         let [known, unknown, affixes, shapes] = [(); 4].map(|()| file.signed().as_chunks().0);
-        Self { known, unknown, affixes, shapes, common: vec![Default::default(); COMMON_WORDS] }
+        Self { known, unknown, affixes, shapes }
     }
 
-    #[inline]
-    pub fn project(&self, cpu: Cpu, layer: &[Direction; 2], word: &Word) -> Cow<'_, Projection> {
-        let multiply = || {
-            let input = self.embed(word);
-            let mut both = [[0; GATES]; 2];
-            layer
-                .iter()
-                .zip(&mut both)
-                .for_each(|(direction, row)| direction.input.matrix.multiply_one(cpu, &input, row));
-            both
-        };
-        let usual = if word.form.as_str().starts_with(char::is_alphabetic) { Shape::Lower } else { Shape::Other };
-        let known = word.form.entry.filter(|_| word.key.is_none()).and_then(|entry| self.common.get(entry.rank()));
-        match known.zip([usual, Shape::Capitalised].iter().position(|shape| *shape == word.shape)) {
-            Some((known, shape)) => Cow::Borrowed(known[shape].get_or_init(|| Box::new(multiply()))),
-            None => Cow::Owned(multiply()),
-        }
-    }
-
-    fn embed(&self, word: &Word) -> [u8; WIDTH] {
+    #[inline(always)]
+    pub fn embed(&self, word: &Word) -> [u8; WIDTH] {
         let key = word.key.as_deref().unwrap_or(&word.form);
-        let mut sum = self.shapes[word.shape as usize].map(i16::from);
-        let mut add =
-            |vector: &[i8; WIDTH]| sum.iter_mut().zip(vector).for_each(|(sum, &value)| *sum += i16::from(value));
+        let shape = &self.shapes[word.shape as usize];
         if let Some(vector) = key.entry.and_then(|entry| self.known.get(entry.rank())) {
-            add(vector);
-        } else {
-            add(&self.unknown[0]);
-            affixes(key.as_str()).into_iter().for_each(|hash| add(&self.affixes[hash as usize % self.affixes.len()]));
+            return input_of([shape, vector]);
         }
-        let mut input = [0; WIDTH];
-        for (input, sum) in input.iter_mut().zip(sum) {
-            *input = (sum.clamp(-INPUT_STEPS, INPUT_STEPS) * (ACTIVATION_STEPS / INPUT_STEPS) + i16::from(ZERO)) as u8;
-        }
-        input
+        let [a, b, c, d] = affixes(key.as_str()).map(|hash| &self.affixes[hash as usize % self.affixes.len()]);
+        input_of([shape, &self.unknown[0], a, b, c, d])
     }
+}
+
+/// The sum of the vectors, clipped, in the steps of a state.
+#[inline(always)]
+pub fn input_of<const N: usize>(vectors: [&[i8; WIDTH]; N]) -> [u8; WIDTH] {
+    let mut input = [0; WIDTH];
+    for (at, input) in input.iter_mut().enumerate() {
+        let sum: i16 = vectors.iter().map(|vector| i16::from(vector[at])).sum();
+        *input = (sum.clamp(-INPUT_STEPS, INPUT_STEPS) * (ACTIVATION_STEPS / INPUT_STEPS) + i16::from(ZERO)) as u8;
+    }
+    input
 }
 
 /// Mirrors `affixes` in `training/student.py`.

@@ -7,16 +7,14 @@ mod scorer;
 mod tagger;
 mod weights;
 
-use std::borrow::Cow;
-
-use embedding::{Embedding, Projection};
-use lstm::{Direction, recur};
+use embedding::Embedding;
+use lstm::Lstm;
 use scorer::{Scorer, Scores};
 pub use tagger::Tagger;
 
 use super::{Relation, Tag, Word};
 use crate::Sections;
-use learn::kernels::{Cpu, prefetch};
+use learn::kernels::Cpu;
 
 const WIDTH: usize = 64;
 const HIDDEN: usize = 64;
@@ -25,7 +23,7 @@ const ACTIVATION_STEPS: i16 = 63;
 
 pub struct Parser {
     embedding: Embedding,
-    layers: [[Direction; 2]; 2],
+    lstm: Lstm,
     scorer: Scorer,
 }
 
@@ -36,31 +34,23 @@ impl Parser {
         let relations = file.lines().into_iter().map(Relation::named).collect();
         Self {
             embedding: Embedding::read(file),
-            layers: [WIDTH, 2 * HIDDEN].map(|inputs| [(); 2].map(|()| Direction::read(file, inputs))),
+            lstm: Lstm::read(file, 2),
             scorer: Scorer::read(file, tags, relations),
         }
     }
 
     /// Sets the tag, head and relation of each word of a segment that starts at word `first` of its document.
-    pub(super) fn annotate<'a>(&'a self, cpu: Cpu, words: &mut [Word], first: usize, space: &mut Workspace<'a>) {
-        let Self { embedding, layers, scorer } = self;
-        let Workspace { projections, states, products, scores } = space;
-        projections.clear();
-        projections.extend(words.iter().map(|word| embedding.project(cpu, &layers[0], word)));
-        states.resize(words.len() * 2 * HIDDEN, 0);
+    pub(super) fn annotate(&self, cpu: Cpu, words: &mut [Word], first: usize, space: &mut Workspace) {
+        let Self { embedding, lstm, scorer } = self;
+        let Workspace { states, products, scores } = space;
+        states.resize(words.len() * WIDTH, 0);
         cpu.vectorised(
             #[inline(always)]
             || {
-                recur(cpu, &layers[0], states, |side, at| {
-                    projections
-                        .get(if side == 0 { at + 1 } else { at.wrapping_sub(1) })
-                        .inspect(|next| prefetch(&next[side]));
-                    &projections[at][side]
-                });
-                for (direction, products) in layers[1].iter().zip(&mut *products) {
-                    direction.input.matrix.multiply(cpu, states, first_of(products, words.len() * GATES, 0));
+                for (input, word) in states.as_chunks_mut().0.iter_mut().zip(&*words) {
+                    *input = embedding.embed(word);
                 }
-                recur(cpu, &layers[1], states, |side, at| &products[side].as_chunks().0[at]);
+                lstm.apply(cpu, states, products);
                 scorer.project(cpu, states, &mut products[0], scores);
                 scorer.annotate(words, first, scores);
             },
@@ -69,18 +59,15 @@ impl Parser {
 }
 
 /// Buffers that one document's segments share. Most are never cleared, since all that is read was written before.
-pub struct Workspace<'a> {
-    projections: Vec<Cow<'a, Projection>>,
-    /// The last layer's output, for each word and direction.
+pub struct Workspace {
     states: Vec<u8>,
     products: [Vec<i16>; 2],
     scores: Scores,
 }
 
-impl Workspace<'_> {
+impl Workspace {
     pub fn with_capacity(words: usize) -> Self {
         Self {
-            projections: Vec::with_capacity(words),
             states: Vec::with_capacity(words * 2 * HIDDEN),
             products: [(); 2].map(|()| Vec::with_capacity(words * GATES)),
             scores: Scores::with_capacity(words),

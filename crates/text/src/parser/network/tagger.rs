@@ -1,22 +1,22 @@
 //! A network of the parser's layers that gives each word one label. `training/errors.py` defines it.
 
-use learn::kernels::{Cpu, ZERO};
+use learn::kernels::Cpu;
 
-use super::lstm::{Direction, recur};
+use super::embedding::input_of;
+use super::lstm::Lstm;
 use super::weights::{Scaled, read_array, read_scaled};
-use super::{ACTIVATION_STEPS, GATES, HIDDEN, WIDTH, first_of};
+use super::{HIDDEN, WIDTH, first_of};
 use crate::{Entry, Sections, Shape, Word};
 
 const LAYERS: usize = 3;
 const LABELS: usize = 256;
-const INPUT_STEPS: i16 = 21;
 /// The last rows stand for the words without one of their own, by ending.
 const ENDINGS: [&str; 5] = ["s", "ed", "ing", "ly", ""];
 
 pub struct Tagger {
     words: &'static [[i8; WIDTH]],
     shapes: &'static [[i8; WIDTH]],
-    layers: [[Direction; 2]; LAYERS],
+    lstm: Lstm,
     output: Scaled<LABELS>,
     bias: [f32; LABELS],
 }
@@ -24,9 +24,8 @@ pub struct Tagger {
 impl Tagger {
     pub fn read(file: &mut Sections) -> Self {
         let [words, shapes] = [(); 2].map(|()| file.signed().as_chunks().0);
-        let inputs = |layer| if layer == 0 { WIDTH } else { 2 * HIDDEN };
-        let layers = std::array::from_fn(|layer| [(); 2].map(|()| Direction::read(file, inputs(layer))));
-        Self { words, shapes, layers, output: read_scaled(file, 2 * HIDDEN), bias: read_array(file) }
+        let lstm = Lstm::read(file, LAYERS);
+        Self { words, shapes, lstm, output: read_scaled(file, 2 * HIDDEN), bias: read_array(file) }
     }
 
     /// Each word of a sentence whose likeliest label is not the first: its place, that label and its probability.
@@ -37,13 +36,7 @@ impl Tagger {
         cpu.vectorised(
             #[inline(always)]
             || {
-                for layer in &self.layers {
-                    for (direction, products) in layer.iter().zip(&mut products) {
-                        direction.input.matrix.multiply(cpu, &inputs, first_of(products, sentence.len() * GATES, 0));
-                    }
-                    inputs.resize(sentence.len() * 2 * HIDDEN, 0);
-                    recur(cpu, layer, &mut inputs, |side, at| &products[side].as_chunks().0[at]);
-                }
+                self.lstm.apply(cpu, &mut inputs, &mut products);
                 let products = first_of(&mut products[0], sentence.len() * LABELS, 0);
                 self.output.matrix.multiply(cpu, &inputs, products);
                 let mut labelled = Vec::new();
@@ -57,11 +50,7 @@ impl Tagger {
     }
 
     fn embed(&self, word: &Word) -> [u8; WIDTH] {
-        let (vector, shape) = (&self.words[self.row(word)], &self.shapes[word.shape as usize]);
-        std::array::from_fn(|at| {
-            let sum = (i16::from(vector[at]) + i16::from(shape[at])).clamp(-INPUT_STEPS, INPUT_STEPS);
-            (sum * (ACTIVATION_STEPS / INPUT_STEPS) + i16::from(ZERO)) as u8
-        })
+        input_of([&self.words[self.row(word)], &self.shapes[word.shape as usize]])
     }
 
     /// Mirrors `Vocabulary.id` in `training/errors.py`.
