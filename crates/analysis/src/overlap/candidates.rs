@@ -44,24 +44,25 @@ struct Hit {
 /// `holders` has a list for each fingerprint of the new essay, which has `words` words.
 pub fn candidates(words: u32, holders: impl ExactSizeIterator<Item = impl IntoIterator<Item = Holder>>) -> Vec<Holder> {
     let prints = holders.len();
-    let (mut leads, hits) = leads(holders);
-    let needed = |lead: &Lead| words_needed(words.min(lead.holder.words));
-    let hits_needed = |lead: &Lead| needed(lead).div_ceil(WORDS_FOR_A_HIT) as usize;
-    let promise = |lead: &Lead| lead.rarity / u64::from(needed(lead));
-    leads.retain(|lead| lead.hits >= hits_needed(lead));
+    let needed = |holder: &Holder| words_needed(words.min(holder.words));
+    let hits_needed = |holder: &Holder| needed(holder).div_ceil(WORDS_FOR_A_HIT) as usize;
+    let (mut leads, hits) = leads(holders, hits_needed);
+    let promise = |lead: &Lead| lead.rarity / u64::from(needed(&lead.holder));
+    leads.retain(|lead| lead.hits >= hits_needed(&lead.holder));
     leads.sort_by_cached_key(|lead| Reverse((promise(lead), lead.holder.essay)));
 
-    let mut led_to: Vec<Vec<Writer>> = vec![Vec::new(); prints];
+    let mut led_to = vec![[None; LEADS]; prints];
     let mut chosen = Vec::new();
     for lead in &leads {
         let own_hits = std::iter::successors(hits.get(lead.last), |hit| hits.get(hit.previous)).map(|hit| hit.print);
-        let is_fresh = |print: &usize| led_to[*print].len() < LEADS;
-        if own_hits.clone().filter(is_fresh).count() < hits_needed(lead) {
+        let is_fresh = |print: &usize| led_to[*print][LEADS - 1].is_none();
+        if own_hits.clone().filter(is_fresh).count() < hits_needed(&lead.holder) {
             continue;
         }
         for print in own_hits {
-            if !led_to[print].contains(&lead.holder.writer) {
-                led_to[print].push(lead.holder.writer);
+            let writer = Some(lead.holder.writer);
+            if let Some(seat) = led_to[print].iter_mut().find(|seat| seat.is_none() || **seat == writer) {
+                *seat = writer;
             }
         }
         chosen.push(lead.holder);
@@ -72,16 +73,29 @@ pub fn candidates(words: u32, holders: impl ExactSizeIterator<Item = impl IntoIt
     chosen
 }
 
-fn leads(holders: impl ExactSizeIterator<Item = impl IntoIterator<Item = Holder>>) -> (Vec<Lead>, Vec<Hit>) {
-    let most = holders.len() * HOLDERS_READ;
-    let mut places: HashMap<Key, u32> = HashMap::with_capacity_and_hasher(most, Default::default());
-    let (mut leads, mut hits) = (Vec::with_capacity(most), Vec::with_capacity(most));
-    let mut own = Vec::with_capacity(HOLDERS_READ);
-    for (print, holders) in holders.enumerate() {
-        own.clear();
-        own.extend(holders);
-        for &holder in &own {
-            let place = *places.entry(holder.essay).or_insert(leads.len() as u32) as usize;
+/// Most holders have only one fingerprint in common, and a rough count leaves nearly all of those out.
+fn leads(
+    holders: impl ExactSizeIterator<Item = impl IntoIterator<Item = Holder>>,
+    hits_needed: impl Fn(&Holder) -> usize,
+) -> (Vec<Lead>, Vec<Hit>) {
+    const COUNTERS: usize = 1 << 14;
+    let mut all = Vec::with_capacity(holders.len() * HOLDERS_READ);
+    let mut ends = Vec::with_capacity(holders.len());
+    for own in holders {
+        all.extend(own);
+        ends.push(all.len());
+    }
+    let counter = |holder: &Holder| holder.essay as usize % COUNTERS;
+    let mut counts = [0u8; COUNTERS];
+    all.iter().map(counter).for_each(|at| counts[at] = counts[at].saturating_add(1));
+
+    let mut places: HashMap<Key, usize> = HashMap::with_capacity_and_hasher(all.len() / 8, Default::default());
+    let (mut leads, mut hits) = (Vec::new(), Vec::new());
+    let mut start = 0;
+    for (print, end) in ends.into_iter().enumerate() {
+        let own = &all[std::mem::replace(&mut start, end)..end];
+        for &holder in own.iter().filter(|holder| usize::from(counts[counter(holder)]) >= hits_needed(holder)) {
+            let place = *places.entry(holder.essay).or_insert(leads.len());
             if place == leads.len() {
                 leads.push(Lead { holder, hits: 0, rarity: 0, last: usize::MAX });
             }

@@ -7,6 +7,7 @@ use super::{HOLDERS_READ, Holder, Key, Link, Matcher, Print, Wording, Writer, ca
 
 /// Fingerprints are sorted in this many parts, each of which fits in the processor's cache.
 const PARTS: usize = 1024;
+const WORDS_IN_A_LINE: usize = 16;
 
 pub struct Entry {
     pub wording: Wording,
@@ -72,10 +73,17 @@ impl<'a> Index<'a> {
                 earlier.map(|essay| self.holders[*essay as usize]).filter(move |other| other.writer != itself.writer);
             others.take(HOLDERS_READ)
         };
-        self.positions[later].iter().for_each(|position| prefetch(&self.holdings[*position as usize - 1]));
+        for &position in &self.positions[later] {
+            [1, HOLDERS_READ]
+                .iter()
+                .for_each(|back| prefetch(&self.holdings[(position as usize).saturating_sub(*back)]));
+        }
         let chosen = candidates(itself.words, self.positions[later].iter().map(holders_before));
         if chosen.is_empty() {
             return Vec::new();
+        }
+        for earlier in &chosen {
+            self.essays[earlier.essay as usize].wording.words.iter().step_by(WORDS_IN_A_LINE).for_each(prefetch);
         }
         let matcher = Matcher::new(&self.essays[later].wording);
         let link = |earlier: Holder| {

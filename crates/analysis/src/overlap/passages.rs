@@ -15,6 +15,8 @@ const BRIDGES: [(usize, usize); 2] = [(3, 2), (6, 3)];
 /// A passage with fewer equal words of the writers' own is a turn of phrase.
 const FEWEST_OWN_WORDS: usize = 10;
 
+const SLOTS: usize = 1 << u16::BITS;
+
 /// A word's position in the earlier essay, and in the later.
 type Match = [usize; 2];
 
@@ -24,6 +26,8 @@ pub struct Matcher<'a> {
     /// Each seed's first position, and for each position the next with the same seed.
     first: HashMap<u64, usize>,
     next: Vec<Option<usize>>,
+    /// A bit for each seed's [`slots`]. Nearly all seeds of another essay are turned away by this alone.
+    is_seeded: Box<[u64; SLOTS / 64]>,
 }
 
 impl<'a> Matcher<'a> {
@@ -33,7 +37,9 @@ impl<'a> Matcher<'a> {
         for (at, seed) in later.words.windows(SEED_WORDS).enumerate().rev() {
             next[at] = first.insert(fingerprint(seed), at);
         }
-        Self { later, first, next }
+        let mut is_seeded = Box::new([0; _]);
+        slots(&later.words).into_iter().for_each(|slot| is_seeded[usize::from(slot / 64)] |= 1 << (slot % 64));
+        Self { later, first, next, is_seeded }
     }
 
     /// In the earlier essay's order, and no word in two of them. `None` if they are too little to link the essays.
@@ -41,26 +47,32 @@ impl<'a> Matcher<'a> {
         let mut comparison =
             Comparison { essays: [earlier, self.later], floor: 0, is_taken: vec![false; self.later.words.len()] };
         let mut passages = Vec::new();
-        let mut at = 0;
-        while let Some(seed) = earlier.words.get(at..at + SEED_WORDS) {
-            let first = self.first.get(&fingerprint(seed)).copied();
+        for (at, slot) in slots(&earlier.words).into_iter().enumerate() {
+            if self.is_seeded[usize::from(slot / 64)] & 1 << (slot % 64) == 0 || at < comparison.floor {
+                continue;
+            }
+            let first = self.first.get(&fingerprint(&earlier.words[at..at + SEED_WORDS])).copied();
             let places = std::iter::successors(first, |place| self.next[*place]).take(PLACES_TRIED);
             let runs = places.map(|place| ([at, place], comparison.run([at, place], 1).count()));
             let Some((start, SEED_WORDS..)) = runs.min_by_key(|(_, length)| std::cmp::Reverse(*length)) else {
-                at += 1;
                 continue;
             };
             let mut matches = comparison.follow(start, -1);
             matches.reverse();
             matches.pop();
             matches.extend(comparison.follow(start, 1));
-            at = matches[matches.len() - 1][0] + 1;
-            comparison.floor = at;
+            comparison.floor = matches[matches.len() - 1][0] + 1;
             passages.extend(comparison.take(&matches));
         }
         let own: u32 = passages.iter().map(|passage| passage.own).sum();
         (own >= words_needed(earlier.word_count().min(self.later.word_count()))).then_some(passages)
     }
+}
+
+/// A number for each seed, which is quick to find for all at once.
+fn slots(words: &[u32]) -> Vec<u16> {
+    let slot = |[a, b, c, d]: &[u32; SEED_WORDS]| (a ^ b >> 5 ^ c >> 11 ^ d >> 16) as u16;
+    words.array_windows().map(slot).collect()
 }
 
 struct Comparison<'a> {
