@@ -16,7 +16,7 @@ LABELS_THAT_BEAR_OUT = {"verbatim": FAITHFUL, "paraphrase": FAITHFUL, "contradic
 # The prompts that the bundled judges learned from, in the groups that are left out together.
 LEARNED_FROM = [["car-free", "venus"], ["electoral", "mars"], ["driverless"]]
 
-# The contradiction marks of a looser rule in DATA/essays, each model-labelled `contradiction`, `none` or `unclear`.
+# The contradiction marks of this and a looser rule in DATA/essays, each model-labelled `contradiction`, `none` or `unclear`.
 LABELLED_MARKS = ROOT / "training/labels/contradiction-marks.jsonl"
 
 Scored = list[tuple[Record, Record]]
@@ -132,9 +132,9 @@ def lectures(harness: Harness) -> None:
 
 
 def accusations(harness: Harness, ids: set[str]) -> dict[str, list[Record]]:
-    """The contradiction marks of some essays of PERSUADE and ASAP."""
+    """The contradiction marks of some essays of the corpora with sources."""
     found = {}
-    for corpus in ("persuade", "asap"):
+    for corpus in ("persuade", "asap", "reuse"):
         essays = [essay for essay in harness.essays(corpus) if essay["id"] in ids]
         for result in harness.score(corpus, essays, "--evidence"):
             marks = result["evidence"]["similarity"]["marks"]

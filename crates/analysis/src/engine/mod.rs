@@ -62,6 +62,10 @@ impl Task<'_> {
         if self.scorer.is_none_or(Scorer::lacks_encoder) {
             findings.advisories = Padding::new(&subject, None, false, LONG_COPY).advisories;
         }
+        findings.watched = self.watch.map(|watch| match subject.document.is_whole() {
+            true => watch.find_in(&subject.document),
+            false => watch.find(text, format),
+        });
         let hidden_words = subject.document.hidden_words;
         advise_on_reading(&Reading { hidden_words, ..Reading::default() }, &mut findings.advisories);
         for analysis in analyses {

@@ -30,8 +30,8 @@ use crate::sources::{Models, Sources};
 use learn::learners::{Judge, inputs};
 use text::{Document, Encoder, Format, Inference, Span, Syntax};
 
-/// Below this proposal the entailment model could not turn the answer, and is not asked.
-const LEAST_TO_ASK: f32 = 0.08;
+/// Below this proposal the entailment model turns the answer seldom, and mostly wrongly, so it is not asked.
+const LEAST_TO_ASK: f32 = 0.15;
 const LEAST_TO_BE_MADE: f32 = 0.4;
 /// The same where the sources are opposed: there a wrong answer has all the words of a right one, and the model decides.
 const LEAST_TO_ASK_OF_SIDE: f32 = 0.02;

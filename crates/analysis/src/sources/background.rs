@@ -7,22 +7,36 @@ use text::{Clause, Lexeme, Syntax};
 
 /// A kind (`word`, `verb`, `subject`, `object` or `tuple`) with its lemmas.
 #[derive(Clone, Copy)]
-pub struct Feature<'a>(&'static str, [Option<&'a Lexeme>; 3]);
+pub struct Feature<'a>(Kind, [Option<&'a Lexeme>; 3]);
+
+#[derive(Clone, Copy)]
+struct Kind {
+    name: &'static str,
+    term: Term,
+}
+
+const fn kind(name: &'static str) -> Kind {
+    Kind { name, term: Term::of(name) }
+}
+
+const WORD: Kind = kind("word");
+const ROLES: [Kind; 3] = [kind("verb"), kind("subject"), kind("object")];
+const TUPLE: Kind = kind("tuple");
 
 /// The verb, subject and object as single words, each with its role, and all together.
 pub fn features<'a>(syntax: &'a Syntax, clause: &Clause) -> impl Iterator<Item = Feature<'a>> {
     let (subject, object) = clause.written;
     let lemmas = [Some(clause.verb), subject, object].map(|word| word.map(|word| syntax.meaning(word)));
-    let present = ["verb", "subject", "object"].into_iter().zip(lemmas).filter(|(_, lemma)| lemma.is_some());
-    let single = present.flat_map(|(role, lemma)| ["word", role].map(|kind| Feature(kind, [lemma, None, None])));
-    single.chain([Feature("tuple", lemmas)])
+    let present = ROLES.into_iter().zip(lemmas).filter(|(_, lemma)| lemma.is_some());
+    let single = present.flat_map(|(role, lemma)| [WORD, role].map(|kind| Feature(kind, [lemma, None, None])));
+    single.chain([Feature(TUPLE, lemmas)])
 }
 
 impl Feature<'_> {
     pub fn term(self) -> Term {
         self.1
             .iter()
-            .fold(Term::of(self.0), |term, lemma| term.then(lemma.map_or(const { Term::of("") }, |lemma| lemma.term)))
+            .fold(self.0.term, |term, lemma| term.then(lemma.map_or(const { Term::of("") }, |lemma| lemma.term)))
     }
 }
 
@@ -33,7 +47,7 @@ pub fn count_tuple_features(texts: impl Iterator<Item = Syntax>) -> String {
     for syntax in texts {
         for clause in &syntax.clauses {
             let row = |feature: Feature| {
-                format!("{}\t{}", feature.0, feature.1.map(|lemma| lemma.map_or("", Lexeme::as_str)).join("\t"))
+                format!("{}\t{}", feature.0.name, feature.1.map(|lemma| lemma.map_or("", Lexeme::as_str)).join("\t"))
             };
             features(&syntax, clause)
                 .map(row)

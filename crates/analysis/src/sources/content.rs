@@ -210,7 +210,7 @@ struct Tree<'a> {
 
 impl Tree<'_> {
     fn is_word(&self, word: usize) -> bool {
-        self.syntax.words[word].form.as_str().contains(char::is_alphanumeric)
+        self.syntax.words[word].is_alphanumeric()
     }
 
     fn is_open_class(&self, at: usize) -> bool {

@@ -23,7 +23,7 @@ impl Given {
         let mut given = Self::default();
         for document in documents {
             let words: Vec<_> = document.words().collect();
-            given.phrases.extend((0..words.len()).flat_map(|at| loose_phrases(&words, at)).map(|phrase| phrase.term));
+            given.phrases.extend(loose_phrases(&words).into_iter().map(|phrase| phrase.term));
             given.stems.extend(words.iter().map(|word| stem(document, word)));
             given.entries.extend(words.iter().filter_map(|word| word.entry));
         }
@@ -41,14 +41,21 @@ pub struct LoosePhrase {
     pub words: [usize; 3],
 }
 
-pub fn loose_phrases<'a>(words: &'a [&Token], start: usize) -> impl Iterator<Item = LoosePhrase> + use<'a> {
-    [[0, 1, 2], [0, 1, 3], [0, 2, 3]].into_iter().zip(0..).filter_map(move |(offsets, pattern)| {
-        let places = offsets.map(|offset| start + offset);
-        let own = [words.get(places[0])?, words.get(places[1])?, words.get(places[2])?];
-        let is_telling = own.iter().any(|word| word.entry.is_none_or(|entry| entry.rank() >= COMMONEST));
-        let term = own.iter().fold(Term(pattern), |term, word| term.then(word.term));
-        is_telling.then_some(LoosePhrase { term, words: places })
-    })
+/// In the order of their first words. Their terms are never stored.
+pub fn loose_phrases(words: &[&Token]) -> Vec<LoosePhrase> {
+    let is_telling = |word: &Token| word.entry.is_none_or(|entry| entry.rank() >= COMMONEST);
+    let words: Vec<_> = words.iter().map(|word| (word.term.0, is_telling(word))).collect();
+    let mut phrases = Vec::with_capacity(3 * words.len());
+    for start in 0..words.len() {
+        for places in [[0, 1, 2], [0, 1, 3], [0, 2, 3]].map(|offsets| offsets.map(|offset| start + offset)) {
+            if places[2] < words.len() && places.iter().fold(false, |any, &place| any | words[place].1) {
+                // Words' terms are well mixed already, so turning each by its place is enough.
+                let turned = places.map(|place| words[place].0.rotate_left(13 * (place - start) as u32));
+                phrases.push(LoosePhrase { term: Term(turned.into_iter().fold(0, u64::wrapping_add)), words: places });
+            }
+        }
+    }
+    phrases
 }
 
 /// A word's first letters, which its inflections and many of its misspellings share.

@@ -1,12 +1,10 @@
 //! The measures that read words alone: CVA, BLEU and n-gram overlap.
 
-use std::collections::hash_map::Entry;
-
 use foldhash::{HashMap, HashMapExt};
 
 use super::unit;
 use learn::{Term, TermTable};
-use text::{Document, idf};
+use text::{Document, Token, idf};
 
 const ORDERS: usize = 4;
 
@@ -40,20 +38,19 @@ impl SourceNgrams {
     pub fn new(documents: &[Document]) -> Self {
         let mut all = Vec::new();
         let mut sizes = Vec::new();
-        let none = TermTable::new(std::iter::empty());
         for (text, source) in documents.chunks(1).zip(0..) {
-            let ngrams = Ngrams::new(text, &none);
+            let ngrams = Ngrams::new(text, None);
             all.extend(ngrams.distinct.iter().flatten().map(|gram| (gram.term, source, gram.count)));
             sizes.push(ngrams.size());
         }
-        sizes.extend((documents.len() > 1).then(|| Ngrams::new(documents, &none).size()));
+        sizes.extend((documents.len() > 1).then(|| Ngrams::new(documents, None).size()));
         all.sort_unstable();
         let rows = TermTable::of_runs(&all, |gram| gram.0);
         Self { rows, counts: all.iter().map(|&(_, source, count)| (source, count)).collect(), sizes }
     }
 
     pub fn find_in(&self, essay: &Document) -> Ngrams {
-        Ngrams::new(std::slice::from_ref(essay), &self.rows)
+        Ngrams::new(std::slice::from_ref(essay), Some(&self.rows))
     }
 
     /// Against one source, or all.
@@ -72,11 +69,12 @@ impl SourceNgrams {
         };
         let mut clipped = [0; ORDERS];
         let mut shared = [0; ORDERS];
-        for &(order, at) in &essay.found {
-            let gram = &essay.distinct[order][at];
-            let count = gram.count.min(in_source(gram));
-            clipped[order] += count;
-            shared[order] += count.min(1);
+        for (order, grams) in essay.distinct.iter().enumerate() {
+            for gram in grams.iter().filter(|gram| gram.row.is_some()) {
+                let count = gram.count.min(in_source(gram));
+                clipped[order] += count;
+                shared[order] += count.min(1);
+            }
         }
         let product = |(word, weight): (&Gram, &f64)| weight * f64::from(word.count) * f64::from(in_source(word));
         let product: f64 = essay.distinct[0].iter().zip(&essay.squared_idfs).map(product).sum();
@@ -86,7 +84,8 @@ impl SourceNgrams {
             bleu: Some(penalty * smoothed_precision(clipped, essay.totals)),
             brevity_penalty: Some(penalty),
             overlap: std::array::from_fn(|order| {
-                (essay.totals[order] > 0).then(|| f64::from(shared[order]) / essay.distinct[order].len() as f64)
+                let distinct = essay.distinct[order].len() + essay.lone[order];
+                (distinct > 0).then(|| f64::from(shared[order]) / distinct as f64)
             }),
         }
     }
@@ -98,13 +97,13 @@ impl SourceNgrams {
 
 /// The n-grams of one or several texts.
 pub struct Ngrams {
-    /// In order of appearance, so that sums come out the same on every run.
+    /// In order of appearance, so that sums come out the same on every run. Of an essay's longer ones, those that can
+    /// neither recur nor be a source's are only counted, in `lone`.
     distinct: [Vec<Gram>; ORDERS],
+    lone: [usize; ORDERS],
     /// For each distinct word.
     squared_idfs: Vec<f64>,
     totals: [u32; ORDERS],
-    /// The order and place of each distinct n-gram that a source has.
-    found: Vec<(usize, usize)>,
     /// For each word, how many of the n-grams that end with it a source has.
     pub shared_lengths: Vec<u8>,
 }
@@ -116,48 +115,53 @@ struct Gram {
     row: Option<Row>,
 }
 
+/// The n-gram of the order in hand that ends with a word.
+#[derive(Clone, Copy)]
+struct Occurrence {
+    term: Term,
+    /// Among the distinct ones, unless it is lone.
+    place: Option<u32>,
+}
+
 impl Ngrams {
-    fn new(documents: &[Document], source_rows: &TermTable<Row>) -> Self {
-        let tokens = documents.iter().map(|document| document.tokens.len()).sum();
+    /// Without `source_rows`, the texts are the sources, and every n-gram is listed.
+    fn new(documents: &[Document], source_rows: Option<&TermTable<Row>>) -> Self {
+        // Each with the number of words before it in its text.
+        let mut words = Vec::with_capacity(documents.iter().map(|document| document.tokens.len()).sum());
+        documents.iter().for_each(|document| words.extend(document.words().enumerate()));
         let mut ngrams = Self {
-            distinct: [(); ORDERS].map(|()| Vec::with_capacity(tokens)),
-            squared_idfs: Vec::with_capacity(tokens),
+            distinct: [(); ORDERS].map(|()| Vec::with_capacity(words.len())),
+            lone: [0; ORDERS],
+            squared_idfs: Vec::with_capacity(words.len()),
             totals: [0; ORDERS],
-            found: Vec::with_capacity(2 * tokens),
-            shared_lengths: Vec::with_capacity(tokens),
+            shared_lengths: vec![0; words.len()],
         };
-        let mut places = [(); ORDERS].map(|()| HashMap::with_capacity(tokens));
-        for document in documents {
-            let mut ending_here = Vec::<[Term; ORDERS]>::with_capacity(document.tokens.len());
-            for word in document.words() {
-                let [one, two, three, _] = ending_here.last().copied().unwrap_or_default();
-                let terms = [word.term, one.then(word.term), two.then(word.term), three.then(word.term)];
-                terms[..ORDERS - 1].iter().for_each(|&term| source_rows.prefetch(term));
-                ending_here.push(terms);
+        let mut places = HashMap::with_capacity(words.len());
+        let mut occurrences: Vec<_> =
+            words.iter().map(|(_, word)| Occurrence { term: word.term, place: None }).collect();
+        let mut wanted: Vec<_> = (0..words.len()).map(|at| (at, true)).collect();
+        for order in 0..ORDERS {
+            ngrams.totals[order] = words.iter().filter(|(before, _)| *before >= order).count() as u32;
+            if order > 0 {
+                wanted = lengthen(&mut occurrences, &words, &ngrams.distinct[order - 1], order, source_rows.is_none());
             }
-            let mut shared_before = 0;
-            for (at, (word, terms)) in document.words().zip(ending_here).enumerate() {
-                let mut shared = 0;
-                for order in 0..ORDERS.min(at + 1) {
-                    let term = terms[order];
-                    let distinct = &mut ngrams.distinct[order];
-                    let place = match places[order].entry(term) {
-                        Entry::Occupied(known) => *known.get(),
-                        Entry::Vacant(new) => {
-                            // A source can have an n-gram only if it has both of its shorter parts.
-                            let row = (shared.min(shared_before) == order).then(|| source_rows.get(term)).flatten();
-                            ngrams.found.extend(row.map(|_| (order, distinct.len())));
-                            ngrams.squared_idfs.extend((order == 0).then(|| idf(word.entry).powi(2)));
-                            distinct.push(Gram { term, count: 0, row });
-                            *new.insert(distinct.len() - 1)
-                        }
-                    };
-                    distinct[place].count += 1;
-                    ngrams.totals[order] += 1;
-                    shared += usize::from(distinct[place].row.is_some());
-                }
-                ngrams.shared_lengths.push(shared as u8);
-                shared_before = shared;
+            ngrams.lone[order] = ngrams.totals[order] as usize - wanted.len();
+            if let Some(rows) = source_rows {
+                wanted.iter().for_each(|(at, _)| rows.prefetch(occurrences[*at].term));
+            }
+            places.clear();
+            let distinct = &mut ngrams.distinct[order];
+            for &(at, may_be_shared) in &wanted {
+                let term = occurrences[at].term;
+                let place = *places.entry(term).or_insert_with(|| {
+                    let row = source_rows.filter(|_| may_be_shared).and_then(|rows| rows.get(term));
+                    ngrams.squared_idfs.extend((order == 0).then(|| idf(words[at].1.entry).powi(2)));
+                    distinct.push(Gram { term, count: 0, row });
+                    distinct.len() as u32 - 1
+                });
+                occurrences[at].place = Some(place);
+                distinct[place as usize].count += 1;
+                ngrams.shared_lengths[at] += u8::from(distinct[place as usize].row.is_some());
             }
         }
         ngrams
@@ -167,6 +171,32 @@ impl Ngrams {
         let square = |(word, weight): (&Gram, &f64)| weight * f64::from(word.count).powi(2);
         Size { words: self.totals[0], squared_norm: self.distinct[0].iter().zip(&self.squared_idfs).map(square).sum() }
     }
+}
+
+/// Makes each occurrence a word longer, and lists those that are not lone, with whether a source may have them.
+/// An n-gram recurs, or is a source's, only if both of its shorter parts do or are.
+fn lengthen(
+    occurrences: &mut [Occurrence],
+    words: &[(usize, &Token)],
+    shorter: &[Gram],
+    order: usize,
+    lists_all: bool,
+) -> Vec<(usize, bool)> {
+    let mut wanted = vec![(0, false); words.len()];
+    let mut count = 0;
+    let mut before = (Term::default(), false, false);
+    for (at, (occurrence, (words_before, word))) in occurrences.iter_mut().zip(words).enumerate() {
+        let gram = occurrence.place.take().map(|place| &shorter[place as usize]);
+        let (recurs, is_shared) = gram.map_or((false, false), |gram| (gram.count > 1, gram.row.is_some()));
+        let (start, start_recurs, start_is_shared) =
+            std::mem::replace(&mut before, (occurrence.term, recurs, is_shared));
+        occurrence.term = start.then(word.term);
+        // Written in any case, since a branch here would often be mispredicted.
+        wanted[count] = (at, is_shared & start_is_shared);
+        count += usize::from((*words_before >= order) & (lists_all | wanted[count].1 | (recurs & start_recurs)));
+    }
+    wanted.truncate(count);
+    wanted
 }
 
 fn brevity_penalty(essay_words: u32, source_words: u32) -> f64 {

@@ -13,6 +13,8 @@ const RUN: usize = 5;
 const QUESTION_RUN: usize = 4;
 /// How many of a phrase's places in a source are tried for the longest run.
 const PLACES: usize = 8;
+/// With its byline.
+const LONGEST_TITLE: usize = 30;
 
 struct Words {
     terms: Vec<Term>,
@@ -39,6 +41,8 @@ impl Words {
 /// A source's words, indexed by phrase.
 pub struct Wording {
     words: Words,
+    /// How many of them are its title and byline.
+    title: usize,
     first_place: HashMap<Term, u32>,
     next_place: Vec<Option<u32>>,
 }
@@ -51,7 +55,7 @@ impl Wording {
         for (at, phrase) in words.phrases(RUN).collect::<Vec<_>>().into_iter().enumerate().rev() {
             next_place[at] = first_place.insert(phrase, at as u32);
         }
-        Self { words, first_place, next_place }
+        Self { words, title: title_words(document), first_place, next_place }
     }
 
     pub fn len(&self) -> usize {
@@ -83,6 +87,15 @@ impl Wording {
         }
         runs
     }
+}
+
+/// A title is what stands before the first full stop and ends without a mark, as only a heading does.
+fn title_words(document: &Document) -> usize {
+    let ends = document.segments.iter().map(|segment| segment.end).filter(|end| *end < document.tokens.len());
+    let mut ends = ends.take_while(|end| document.folded(&document.tokens[end - 1]) != ".");
+    let end = ends.find(|end| document.tokens[end - 1].kind.is_word()).unwrap_or(0);
+    let words = document.tokens[..end].iter().filter(|token| token.kind.is_word()).count();
+    if words <= LONGEST_TITLE { words } else { 0 }
 }
 
 pub struct Question(HashSet<Term>);
@@ -130,8 +143,10 @@ impl<'a> Copying<'a> {
                 // Marks that were copied along with the words around them are the source's, not the writer's.
                 let unmarked = essay.quoted[run.clone()].iter().filter(|quoted| !**quoted).count();
                 let copied_marks = unmarked >= RUN || (run.len() == essay.terms.len() && run.len() == wording.len());
+                // To name a source by its title is to cite it, with or without marks.
+                let is_title = place + run.len() <= wording.title;
                 for (at, place) in run.clone().zip(place..) {
-                    let is_quoted = essay.quoted[at] && !(copied_marks && wording.words.quoted[place]);
+                    let is_quoted = is_title || (essay.quoted[at] && !(copied_marks && wording.words.quoted[place]));
                     let origin = Origin {
                         kind: if is_quoted { CopyKind::Quoted } else { CopyKind::Copied },
                         from: Some((source, place)),

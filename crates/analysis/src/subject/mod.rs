@@ -13,7 +13,7 @@ use crate::sources::{Comparison, Models, Panel, Prose, Question};
 use text::{Document, Earlier, Format, Signals, Syntax, Upos, Word};
 
 /// Changes whenever the same essay, prompt and models could give other figures.
-pub const ENGINE_VERSION: &str = "3";
+pub const ENGINE_VERSION: &str = "4";
 
 /// Each part is worked out when it is first asked for, and only once.
 pub struct Subject<'a> {

@@ -64,8 +64,9 @@ impl Context {
         let format = format.unwrap_or_default();
         let is_long =
             text.len() > LONG_TEXT || self.prompt.as_ref().is_some_and(|prompt| prompt.bytes() > LARGE_PROMPT);
-        let (mut findings, evidence) = gently_if(is_long, || self.task().examine(text, format));
-        findings.watched = Some(self.watch.as_ref().map(|watch| watch.find(text, format)).unwrap_or_default());
+        let task = Task { watch: self.watch.as_deref(), ..self.task() };
+        let (mut findings, evidence) = gently_if(is_long, || task.examine(text, format));
+        findings.watched.get_or_insert_default();
         metrics::counter!("essaylens_essays_analysed_total").increment(1);
         for code in findings.advisories.codes() {
             metrics::counter!("essaylens_advisories_total", "code" => code).increment(1);

@@ -22,6 +22,7 @@ use crate::first_language::Model;
 use crate::score::Scorer;
 use crate::sources::Models;
 use crate::subject::{Prompt, Subject};
+use crate::watch::Watch;
 
 /// In the order of a result's fields.
 pub static REGISTERED: &[&dyn Registered] = &[&SourceUse, &KeyPointsMade, &FirstLanguage, &ScorePrediction];
@@ -57,6 +58,8 @@ pub struct Task<'a> {
     /// The probability that a first language needs to be named, in place of the model's own.
     pub language_precision: Option<f64>,
     pub scorer: Option<&'a Scorer>,
+    /// Phrases to look for, for the review queue.
+    pub watch: Option<&'a Watch>,
     pub models: &'a Models,
     /// False saves writing evidence that nobody will read.
     pub evidence: bool,
@@ -70,6 +73,7 @@ impl Default for Task<'_> {
             model: None,
             language_precision: None,
             scorer: None,
+            watch: None,
             models: Models::bundled(),
             evidence: true,
         }

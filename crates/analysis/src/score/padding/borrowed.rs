@@ -111,7 +111,7 @@ pub fn share_repeated(essay: &Document) -> f64 {
 }
 
 fn phrases(text: &Text) -> Vec<LoosePhrase> {
-    (0..text.words.len()).flat_map(|at| loose_phrases(&text.words, at)).collect()
+    loose_phrases(&text.words)
 }
 
 fn repeats(text: &Text, phrases: &[LoosePhrase]) -> Vec<Run> {

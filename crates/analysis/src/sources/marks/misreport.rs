@@ -107,7 +107,10 @@ fn is_plain(change: &Change, pair: &Pair, candidate: &Candidate) -> bool {
             let compares = [&pair.own, &pair.other].iter().any(|side| side.words.contains(&Term::of("than")));
             let has_same_denials = pair.own.line().negatives == pair.other.line().negatives;
             let may_be_turned = compares && in_order < LEAST_IN_ORDER_OF_COMPARISON;
-            is_enclosed && (quotes || is_kept) && has_same_denials && !may_be_turned
+            // Under another predicate, the opposite may be just as true.
+            let head = pair.own.head_of(change.own);
+            let keeps_predicate = head == change.own || pair.partners[head].closeness >= SAME_WORD;
+            is_enclosed && (quotes || is_kept) && keeps_predicate && has_same_denials && !may_be_turned
         }
         ChangeKind::Denial => {
             let is_whole = change.clause.share >= LEAST_OF_DENIED_CLAUSE && change.clause.words >= 2;
@@ -159,6 +162,9 @@ fn is_borne_out(change: &Change, pair: &Pair, comparer: &Comparer) -> bool {
     let sources = &comparer.reference.prose;
     // Out of a quotation, an amount may have come from anywhere in the sources.
     if amount.is_some_and(|(_, ours)| change.anchors() < ANCHORS_OF_QUOTATION && holds(&sources.amounts, ours)) {
+        return true;
+    }
+    if amount.is_some_and(|(_, ours)| ours.is_sum_of(pair.other.amounts().map(|(_, theirs)| theirs))) {
         return true;
     }
     let against = pair.other.sentence;

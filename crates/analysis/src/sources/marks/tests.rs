@@ -106,6 +106,30 @@ fn what_another_sentence_bears_out_is_no_contradiction() {
 }
 
 #[test]
+fn an_opposite_under_another_predicate_is_no_contradiction() {
+    let source = [("text", "The old harbour and the northern villages are separated by the river.")];
+    let kinds =
+        |essay| compare_with(essay, &source, "").evidence.marks.iter().map(|mark| mark.kind).collect::<Vec<_>>();
+    assert_eq!(
+        kinds("The old harbour and the southern villages are separated by the river."),
+        [MarkKind::Contradiction]
+    );
+    assert!(
+        !kinds("The old harbour and the southern villages are fed by the river.").contains(&MarkKind::Contradiction)
+    );
+}
+
+#[test]
+fn a_sum_of_the_sources_amounts_is_no_contradiction() {
+    let source = [("text", "The storm of that winter sank 14 boats in the harbour and 9 boats in the bay.")];
+    for (count, is_marked) in [(23, false), (27, true)] {
+        let essay = format!("The storm of that winter sank {count} boats in the harbour and the bay.");
+        let marks = compare_with(&essay, &source, "").evidence.marks;
+        assert_eq!(marks.iter().any(|mark| mark.kind == MarkKind::Contradiction), is_marked, "{essay}");
+    }
+}
+
+#[test]
 fn sources_are_swapped_only_when_several_credits_are_wrong() {
     let essay = |reading: &str, lecture: &str| {
         format!(

@@ -5,10 +5,13 @@ use std::ops::Range;
 use learn::Term;
 use text::{Span, Upos, Word};
 
-const SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
-    sixteen seventeen eighteen nineteen";
-const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
-const ORDINALS: &str = "second third fourth fifth sixth seventh eighth ninth tenth";
+#[rustfmt::skip]
+const SMALL: [&str; 20] = [
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine",
+    "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+];
+const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
+const ORDINALS: [&str; 9] = ["second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
 /// A round number may stand for one that is this far from it.
 const ROUNDING: f64 = 0.12;
 
@@ -108,6 +111,12 @@ impl Amount {
             && self.value + other.value == 100.0
     }
 
+    /// Whether it is two neighbours among these, added up.
+    pub fn is_sum_of<'a>(&self, others: impl Iterator<Item = &'a Self>) -> bool {
+        let terms: Vec<_> = others.filter(|other| other.unit == self.unit).map(|other| other.value).collect();
+        terms.array_windows().any(|[first, second]| first + second == self.value)
+    }
+
     pub fn differs_only_in_unit(&self, other: &Self) -> bool {
         self.value == other.value
     }
@@ -156,7 +165,7 @@ impl<'a> Cursor<'a> {
         let start = self.at;
         let is_negative =
             self.is_at_minus_sign() && self.take(&["-"]) || self.take(&["minus"]) || self.take(&["negative"]);
-        let currency = measure(self.form(0)).filter(|_| matches!(self.form(0), "$" | "€" | "£"));
+        let currency = Some(self.form(0)).filter(|sign| matches!(*sign, "$" | "€" | "£")).and_then(measure);
         self.at += usize::from(currency.is_some());
         let (value, own_unit) = self.number()?;
         let number_end = self.at;
@@ -320,8 +329,9 @@ impl<'a> Cursor<'a> {
     }
 }
 
-fn place_in(list: &str, word: &str) -> Option<f64> {
-    list.split(' ').position(|listed| listed == word).map(|place| place as f64)
+#[inline]
+fn place_in<const N: usize>(list: [&str; N], word: &str) -> Option<f64> {
+    list.iter().position(|listed| *listed == word).map(|place| place as f64)
 }
 
 /// What a fraction's whole is cut into.

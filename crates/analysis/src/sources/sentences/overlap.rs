@@ -3,6 +3,7 @@
 use super::pair::{Pair, Partner, SAME_THING, SAME_WORD, Side};
 use super::{WordClass, share};
 use learn::Term;
+use learn::kernels::Cpu;
 use learn::learners::inputs;
 
 inputs! {
@@ -121,13 +122,14 @@ impl Overlap {
 
     /// Each of their words is a bit. The longest common subsequence is found as Hyyrö (2004) describes.
     fn add_wording(&mut self, ours: &[Term], theirs: &[Term]) {
-        let mut run_ends = Vec::<u128>::with_capacity(ours.len());
+        let mut run_ends = Cpu::detect().vectorised(
+            #[inline(always)]
+            || places_among(ours, theirs),
+        );
         let mut unmatched = u128::MAX;
-        for word in ours {
-            let places = places_of(*word, theirs);
+        for places in &run_ends {
             let matched = unmatched & places;
             unmatched = unmatched.wrapping_add(matched) | (unmatched - matched);
-            run_ends.push(places);
         }
         let mut longest = 0.0;
         while run_ends.iter().any(|ends| *ends != 0) {
@@ -146,10 +148,23 @@ impl Overlap {
     }
 }
 
-fn places_of(word: Term, words: &[Term]) -> u128 {
-    let half = |words: &[Term]| words.iter().rev().fold(0u64, |places, other| places << 1 | u64::from(*other == word));
-    let (first, second) = words.split_at(words.len().min(u64::BITS as usize));
-    u128::from(half(second)) << u64::BITS | u128::from(half(first))
+/// For each of our words, a bit for each of theirs that is the same. Half of a term tells a few words apart well enough.
+#[inline(always)]
+fn places_among(ours: &[Term], theirs: &[Term]) -> Vec<u128> {
+    const LANES: usize = u32::BITS as usize;
+    let mut all = vec![0; ours.len()];
+    for (block, theirs) in theirs.chunks(LANES).enumerate() {
+        let mut halves = [0; LANES];
+        halves.iter_mut().zip(theirs).for_each(|(half, word)| *half = word.0 as u32);
+        for (places, word) in all.iter_mut().zip(ours) {
+            let mut same = 0u32;
+            for (lane, half) in halves.iter().enumerate() {
+                same |= u32::from(*half == word.0 as u32) << lane;
+            }
+            *places |= u128::from(same) << (block * LANES);
+        }
+    }
+    all
 }
 
 /// The greatest share of one clause that the other sentence has. A slight clause cannot reach 1.

@@ -332,22 +332,20 @@ pub struct Pair<'a> {
 impl<'a> Pair<'a> {
     fn new(own: Side<'a>, other: Side<'a>, comparer: &'a Comparer) -> Self {
         let steps = comparer.closeness.steps();
-        let mut partners = vec![Partner::default(); own.items.len()];
-        let mut partners_back = vec![Partner::default(); other.items.len()];
-        for (at, (partner, &row)) in partners.iter_mut().zip(&comparer.rows).enumerate() {
-            for (item, (theirs, back)) in other.items.iter().zip(&mut partners_back).enumerate() {
+        // A closeness above the inverse of a place: the greatest is the first of the closest, and is found without a branch.
+        let ranked = |step: i8, place: usize| u32::from(step.unsigned_abs()) << 16 | u32::from(!(place as u16));
+        let partner = |best: u32| Partner { item: usize::from(!(best as u16)), closeness: (best >> 16) as f32 / STEPS };
+        let mut best_back = vec![ranked(0, 0); other.items.len()];
+        let best_of = |(at, &row): (usize, &usize)| {
+            let mut best = ranked(0, 0);
+            for (item, (theirs, back)) in other.items.iter().zip(&mut best_back).enumerate() {
                 let step = steps[row + theirs.concept()];
-                if step != 0 {
-                    let closeness = f32::from(step.abs()) / STEPS;
-                    if closeness > partner.closeness {
-                        *partner = Partner { item, closeness };
-                    }
-                    if closeness > back.closeness {
-                        *back = Partner { item: at, closeness };
-                    }
-                }
+                (best, *back) = (best.max(ranked(step, item)), ranked(step, at).max(*back));
             }
-        }
+            partner(best)
+        };
+        let partners = comparer.rows.iter().enumerate().map(best_of).collect();
+        let partners_back = best_back.into_iter().map(partner).collect();
         let Comparer { reference, rows, nearest, .. } = comparer;
         Self { own, other, reference, partners, partners_back, rows, steps, nearest }
     }

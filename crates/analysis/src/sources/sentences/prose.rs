@@ -8,6 +8,7 @@ use super::synonyms::Senses;
 use super::voice::{Voice, is_framing};
 use crate::sources::content::{Content, Item, Sentence};
 use learn::Term;
+use learn::kernels::Cpu;
 use text::{DIMENSIONS, Shape, Span, Syntax, Thesaurus, Upos, dot};
 
 /// An idf starts at 1, which would leave the commonest words too much say.
@@ -75,6 +76,7 @@ impl Prose {
         let mut all_amounts = Vec::new();
         let mut lines = Vec::with_capacity(content.sentences.len());
         let mut places = Vec::new();
+        let cpu = Cpu::detect();
         for sentence in &content.sentences {
             let syntax = &texts[sentence.text];
             let first_word = words.len();
@@ -82,7 +84,7 @@ impl Prose {
             for word in &syntax.words[sentence.words.clone()] {
                 let place = words.len() - first_word;
                 places.push(place.min(MOST_WORDS - 1) as u8);
-                if place < MOST_WORDS && word.form.as_str().contains(char::is_alphanumeric) {
+                if place < MOST_WORDS && word.is_alphanumeric() {
                     words.push(word.form.term);
                 }
             }
@@ -109,7 +111,10 @@ impl Prose {
                 amounts: first_amount..all_amounts.len(),
                 negatives: negatives.min(u8::MAX.into()) as u8,
                 weight: facts.iter().map(|fact| fact.weight).sum(),
-                meaning: meaning(&content, items, facts, thesaurus),
+                meaning: cpu.vectorised(
+                    #[inline(always)]
+                    || meaning(&content, items, facts, thesaurus),
+                ),
             });
         }
         Self { senses: Senses::new(&content, texts), content, words, facts, stances, amounts: all_amounts, lines }
@@ -170,6 +175,7 @@ impl Line {
     }
 }
 
+#[inline(always)]
 fn meaning(content: &Content, items: &[Item], facts: &[Fact], thesaurus: &Thesaurus) -> [f32; DIMENSIONS] {
     let mut sum = [0.0; DIMENSIONS];
     for (item, fact) in items.iter().zip(facts) {

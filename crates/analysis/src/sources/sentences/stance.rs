@@ -88,6 +88,7 @@ fn is_plain_denial(word: &Word) -> bool {
 /// Whether the word may do a denial's work, wherever the parse puts it.
 pub fn is_negative(word: &Word) -> bool {
     is_plain_denial(word)
+        || word.form.as_str().starts_with("non-")
         || matches!(
             word.lemma.as_str(),
             "without"
