@@ -90,6 +90,7 @@ def steps(prompt: str) -> dict[str, Callable[[int], tuple[str, str, object]]]:
         "desk: open an essay": get("/v1/essays/e{at}/review"),
         "desk: its feedback": get("/v1/essays/e{at}/feedback?hidden=true"),
         "desk: its overlap": get("/v1/essays/e{at}/overlap"),
+        "desk: essays a level up": get("/v1/essays/e{at}/next-level"),
         "desk: save a rating": lambda at: ("PUT", f"/v1/essays/e{at}/ratings/r", {"score": 3}),
         "home: the counts": get("/v1/summary"),
         "prompt: its classes": get(f"/v1/classes?prompt={prompt}"),
@@ -105,6 +106,19 @@ def steps(prompt: str) -> dict[str, Callable[[int], tuple[str, str, object]]]:
     }
 
 
+def reports(prompt: str) -> dict[str, tuple[str, str, object]]:
+    """Those that read every essay of the prompt."""
+    route = f"/v1/prompts/{prompt}"
+    return {
+        "all: summary": ("GET", f"{route}/summary", None),
+        "all: use of the sources": ("GET", f"{route}/source-use", None),
+        "all: commonest errors": ("GET", f"{route}/errors", None),
+        "all: preview accepting": ("POST", f"{route}/acceptances", {"preview": True}),
+        "all: grade sheet": ("GET", f"/v1/essays?prompt={prompt}&format=grades", None),
+        "all: export": ("GET", f"/v1/essays?prompt={prompt}&format=csv", None),
+    }
+
+
 def waits(options: Namespace) -> None:
     port = free_port()
     with database() as (url, _), serving(url, port):
@@ -114,9 +128,9 @@ def waits(options: Namespace) -> None:
 
         def measure(first: int) -> dict[str, float]:
             tries = range(first, first + TRIES)
-            return {
-                name: statistics.median(timed(port, *step(at)) for at in tries) for name, step in steps(prompt).items()
-            }
+            each = steps(prompt).items()
+            medians = {name: statistics.median(timed(port, *step(at)) for at in tries) for name, step in each}
+            return medians | {name: timed(port, *request) for name, request in reports(prompt).items()}
 
         few = measure(0)
         multiply(url)

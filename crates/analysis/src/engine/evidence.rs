@@ -2,7 +2,7 @@
 
 mod format_1;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use text::EssayPart;
 use utoipa::openapi::schema::{ArrayBuilder, ObjectBuilder};
@@ -10,8 +10,9 @@ use utoipa::openapi::{Ref, RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
 use super::sections::Sections;
-use crate::engine::{Analysis, REGISTERED};
+use crate::engine::{Analysis, REGISTERED, SourceUse};
 use crate::feedback::{self, Advice};
+use crate::sources::Mark;
 
 /// The first byte of stored evidence. What follows is its JSON, compressed by LZ4.
 const FORMAT: u8 = 2;
@@ -26,6 +27,16 @@ impl Evidence {
     /// `None` if that analysis did not run, or an earlier or later release gave it another shape.
     pub fn get<A: Analysis<Evidence: serde::de::DeserializeOwned>>(&self) -> Option<A::Evidence> {
         self.0.parse(A::NAME)
+    }
+
+    /// Those of the section on the sources, without the cost of reading the rest of it.
+    pub fn marks(&self) -> Option<Vec<Mark>> {
+        #[derive(Deserialize)]
+        struct Marks {
+            #[serde(default)]
+            marks: Vec<Mark>,
+        }
+        self.0.parse::<Marks>(SourceUse::NAME).map(|section| section.marks)
     }
 
     pub fn advice(&self) -> Vec<Advice> {

@@ -15,7 +15,7 @@ use crate::platform::fairness::Priority;
 use crate::platform::{Error, Reach, Result};
 
 /// The newest this many of the level are searched.
-const SEARCHED: usize = 2000;
+const SEARCHED: usize = 400;
 const WITH_TEXT: Parts = Parts { text: true, evidence: false };
 
 #[derive(Serialize, ToSchema)]

@@ -77,7 +77,7 @@ impl Analytics {
 /// `None` for an essay whose engine made no marks, or whose evidence is gone.
 fn marks_of(result: EssayResult) -> Option<(String, Vec<Mark>)> {
     result.findings.get::<SourceUse>()?.combined.drawn?;
-    Some((result.id, result.evidence?.get::<SourceUse>()?.marks))
+    Some((result.id, result.evidence?.marks()?))
 }
 
 impl SentenceUse {

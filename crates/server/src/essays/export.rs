@@ -11,7 +11,7 @@ impl Essays {
     /// What the columns of an export of these essays depend on.
     pub async fn export_names(&self, within: impl Within, filter: &Filter) -> Result<ExportNames> {
         Ok(ExportNames {
-            traits: few_enough(self.export_traits(within, filter).await?, "traits")?,
+            traits: self.export_traits(within, filter).await?,
             sources: few_enough(self.source_names(within, filter).await?, "sources")?,
             key_points: few_enough(self.part_names(within, filter, "key_points").await?, "key points")?,
             has_languages: self.has_languages(within, filter).await?,
@@ -20,7 +20,8 @@ impl Essays {
 
     async fn has_languages(&self, within: impl Within, filter: &Filter) -> Result<bool> {
         let mut query = filter.select("true", within);
-        query.push(
+        // This passes over a silent model's results without parsing them.
+        query.push(r#" AND analysis::text NOT LIKE '%"candidates":[]%'"#).push(
             " AND coalesce(analysis #>> '{native_language,language}', analysis #>> '{native_language,candidates,0}') IS NOT NULL LIMIT 1",
         );
         Ok(query.build().fetch_optional(&self.db.pool()).await?.is_some())
@@ -50,13 +51,13 @@ impl Essays {
     }
 
     /// The traits of every version of the matching essays' prompts, since an essay may be rated on a later one's.
-    async fn export_traits(&self, within: impl Within, filter: &Filter) -> Result<Vec<String>> {
+    pub async fn export_traits(&self, within: impl Within, filter: &Filter) -> Result<Vec<String>> {
         let mut query = filter.select("part ->> 'name' FROM (SELECT DISTINCT prompt", within);
         query.push(") AS used JOIN prompts ON id = used.prompt AND tenant = ").push_bind(within.tenant()).push(
             " JOIN prompt_versions v ON v.prompt = key,
             json_array_elements(spec -> 'traits') WITH ORDINALITY AS parts (part, place) GROUP BY 1 ORDER BY min(place), 1",
         );
-        Ok(query.build_query_scalar().fetch_all(&self.db.pool()).await?)
+        few_enough(query.build_query_scalar().fetch_all(&self.db.pool()).await?, "traits")
     }
 
     /// The names in one list, such as `key_points`, of the matching essays' prompts, in the prompts' own order.

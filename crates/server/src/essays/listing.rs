@@ -37,6 +37,7 @@ pub struct ClassCount {
     accepted: i64,
 }
 
+const AT_ONCE: usize = 500;
 const COUNTS: &str = "count(*) AS essays, count(score) AS scored, count(accepted_score) AS accepted";
 
 impl Essays {
@@ -109,19 +110,22 @@ impl Essays {
     pub async fn collect<T: Send + 'static>(
         &self,
         within: impl Within,
-        wanted: (&Filter, Parts),
+        (filter, parts): (&Filter, Parts),
         most: usize,
         convert: impl Fn(EssayResult) -> T + Clone + Send + 'static,
     ) -> Result<Vec<T>> {
         let convert = move |essay: StoredEssay| essay.without_accepted().into_result().map(&convert);
         let mut all = Vec::new();
-        let mut after = None;
-        while all.len() < most {
-            let (items, next) =
-                self.page(within, wanted, (after, (most - all.len()).min(500)), convert.clone()).await?;
-            all.extend(items);
-            let Some(next) = next else { break };
-            after = Some(next);
+        let mut essays = self.list(within, filter, parts, None, most.min(AT_ONCE)).await?;
+        while let Some(last) = essays.last().map(StoredEssay::position) {
+            let wanted = if essays.len() < AT_ONCE { 0 } else { (most - all.len() - essays.len()).min(AT_ONCE) };
+            let convert = convert.clone();
+            // The database fetches the next essays meanwhile.
+            let converting = self
+                .workers
+                .run(Priority::Request, move || essays.into_iter().map(convert).collect::<Result<Vec<_>>>());
+            essays = if wanted > 0 { self.list(within, filter, parts, Some(last), wanted).await? } else { Vec::new() };
+            all.extend(converting.await??);
         }
         Ok(all)
     }

@@ -165,7 +165,7 @@ async fn export(exports: Arc<Exports>, reach: Reach, filter: Filter, after: Opti
 }
 
 async fn grade_sheet(exports: Arc<Exports>, reach: Reach, filter: Filter, after: Option<Position>) -> Result<Response> {
-    let sheet = Arc::new(GradeSheet { traits: exports.essays.export_names(&reach, &filter).await?.traits });
+    let sheet = Arc::new(GradeSheet { traits: exports.essays.export_traits(&reach, &filter).await? });
     let scales = Arc::new(exports.prompts.scales(reach.tenant, filter.prompt.as_deref()).await?);
     Ok(download::csv(exports.db.clone(), exports, "grades", sheet.header(), after, move |exports, after| {
         let (reach, filter, sheet, scales) = (reach.clone(), filter.clone(), sheet.clone(), scales.clone());

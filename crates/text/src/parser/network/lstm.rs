@@ -6,7 +6,7 @@ use crate::Sections;
 use learn::kernels::{Cpu, Matrix, ZERO};
 
 /// What stands for 1 in the argument of [`tanh`], and in its value.
-const ARGUMENT_ONE: f32 = 512.0;
+const ARGUMENT_ONE: f32 = 256.0;
 const TANH_ONE: i16 = 2048;
 /// A polynomial in the argument's distance from 2, fitted between 0 and 4.
 const TANH_TERMS: [i16; 7] = [23297, -5286, -12748, 7458, -2064, 521, 1972];
@@ -97,7 +97,7 @@ impl Direction {
             let half_kept = high_product(sigmoid(1, i), memory[i]);
             let added = high_product(sigmoid(0, i), gates[2 * HIDDEN + i]).wrapping_add(1);
             memory[i] = half_kept.saturating_add(half_kept).saturating_add(added);
-            squashed[i] = tanh(terms, memory[i] >> 1);
+            squashed[i] = tanh(terms, memory[i] >> 2);
         }
         const HALF_STEP: i16 = TANH_ONE / 4 / ACTIVATION_STEPS;
         for i in 0..HIDDEN {
@@ -125,7 +125,7 @@ fn high_product(first: i16, second: i16) -> i16 {
 #[inline(always)]
 fn tanh(terms: [i16; 7], x: i16) -> i16 {
     const FOUR: u16 = 4 * ARGUMENT_ONE as u16;
-    let distance = (x.unsigned_abs().min(FOUR - 1).wrapping_sub(FOUR / 2) << 5) as i16;
+    let distance = (x.unsigned_abs().min(FOUR - 1).wrapping_sub(FOUR / 2) << 6) as i16;
     let [mut sum, rest @ ..] = terms;
     for term in rest {
         sum = high_product(sum, distance).wrapping_add(term);
