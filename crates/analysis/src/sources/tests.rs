@@ -59,7 +59,7 @@ fn amc_is_a_precision_and_coverage_the_other_direction() {
 fn naming_a_source_by_its_title_is_no_copying() {
     let title = "Why the town should keep its bees? Five reasons from a keeper of many years";
     let body = "The bees of the town visit every garden in spring, and the gardens bear more fruit for it.";
-    let source = format!("{title}\n\n{body} They cost little.");
+    let source = format!("{title}\n\n{body} They cost little to keep, and their honey pays for most of that.");
     let cited = measures(&format!("I read {title} last week."), &source);
     assert!(cited.copied == Some(0.0) && cited.quoted > Some(0.7), "{cited:?}");
     assert_eq!(measures(body, &source).copied, Some(1.0));

@@ -1,15 +1,9 @@
-//! Bidirectional LSTM layers, all in whole numbers: states are bytes, and gates have sixteen bits.
+//! Bidirectional LSTM layers, whose states are bytes.
 
 use super::weights::{Scaled, read_array, read_scaled};
-use super::{ACTIVATION_STEPS, GATES, HIDDEN, WIDTH, first_of};
+use super::{ACTIVATION_STEPS, GATES, HIDDEN, WIDTH, at_least, first_of};
 use crate::Sections;
-use learn::kernels::{Cpu, Matrix, ZERO};
-
-/// What stands for 1 in the argument of [`tanh`], and in its value.
-const ARGUMENT_ONE: f32 = 256.0;
-const TANH_ONE: i16 = 2048;
-/// A polynomial in the argument's distance from 2, fitted between 0 and 4.
-const TANH_TERMS: [i16; 7] = [23297, -5286, -12748, 7458, -2064, 521, 1972];
+use learn::kernels::{Cpu, ZERO};
 
 pub struct Lstm(Vec<[Direction; 2]>);
 
@@ -36,110 +30,80 @@ impl Lstm {
 #[inline(always)]
 fn recur(cpu: Cpu, layer: &[Direction; 2], inputs: [&[[i16; GATES]]; 2], states: &mut [[u8; HIDDEN]]) {
     let length = states.len() / 2;
-    let mut cells = [(); 2].map(|()| Cell { gates: [0; GATES], memory: [0; HIDDEN], squashed: [0; HIDDEN] });
+    let mut cells = [(); 2].map(|()| Cell { memory: [0.0; HIDDEN], gates: [0.0; GATES], squashed: [0.0; HIDDEN] });
+    let mut recurrent = [[0; GATES]; 2];
     // The directions take turns, so that the processor has the one to work on while it waits for the other.
     for step in 0..length {
         if step > 0 {
             for (side, previous) in [step - 1, length - step].into_iter().enumerate() {
-                layer[side].recurrent.matrix.multiply_one(cpu, &states[2 * previous + side], &mut cells[side].gates);
+                layer[side].recurrent.matrix.multiply_one(cpu, &states[2 * previous + side], &mut recurrent[side]);
             }
         }
         for (side, at) in [step, length - 1 - step].into_iter().enumerate() {
-            layer[side].step(&inputs[side][at], &mut cells[side], &mut states[2 * at + side]);
+            layer[side].step(&inputs[side][at], &recurrent[side], &mut cells[side], &mut states[2 * at + side]);
         }
     }
+}
+
+struct Direction {
+    input: Scaled<GATES>,
+    recurrent: Scaled<GATES>,
+    bias: [f32; GATES],
 }
 
 /// What a direction remembers from word to word, and room for one step's work.
 #[repr(align(64))]
 struct Cell {
-    /// The recurrent products, until a step turns them into gates.
-    gates: [i16; GATES],
-    /// In half of [`TANH_ONE`].
-    memory: [i16; HIDDEN],
-    squashed: [i16; HIDDEN],
-}
-
-struct Direction {
-    input: Weights,
-    recurrent: Weights,
-    bias: [i16; GATES],
-}
-
-struct Weights {
-    matrix: Matrix,
-    /// For [`high_product`].
-    scales: [i16; GATES],
+    memory: [f32; HIDDEN],
+    gates: [f32; GATES],
+    squashed: [f32; HIDDEN],
 }
 
 impl Direction {
     fn read(file: &mut Sections, inputs: usize) -> Self {
-        let weights = |Scaled { matrix, scales }| Weights { matrix, scales: arguments(scales, 65536.0) };
-        let (input, recurrent) = (weights(read_scaled(file, inputs)), weights(read_scaled(file, HIDDEN)));
-        // Each of the two products is rounded down.
-        Self { input, recurrent, bias: arguments(read_array(file), 1.0).map(|bias| bias + 1) }
+        let mut read =
+            Self { input: read_scaled(file, inputs), recurrent: read_scaled(file, HIDDEN), bias: read_array(file) };
+        // sigmoid(x) = (tanh(x / 2) + 1) / 2, and the third gate alone is a plain tanh.
+        for values in [&mut read.input.scales, &mut read.recurrent.scales, &mut read.bias] {
+            values.iter_mut().enumerate().filter(|(i, _)| i / HIDDEN != 2).for_each(|(_, value)| *value *= 0.5);
+        }
+        read
     }
 
     /// Several short loops overlap better in the processor than one long one.
     #[inline(always)]
-    fn step(&self, input: &[i16; GATES], cell: &mut Cell, state: &mut [u8; HIDDEN]) {
-        let Cell { gates, memory, squashed } = cell;
-        // If the compiler sees the terms, it proves that no sum wraps, and then works in lanes twice as wide.
-        let terms = *std::hint::black_box(&TANH_TERMS);
+    fn step(&self, input: &[i16; GATES], recurrent: &[i16; GATES], cell: &mut Cell, state: &mut [u8; HIDDEN]) {
+        let Cell { memory: cell, gates, squashed } = cell;
         for i in 0..GATES {
-            let of_input = high_product(input[i], self.input.scales[i]);
-            let of_state = high_product(gates[i], self.recurrent.scales[i]);
-            gates[i] = tanh(terms, of_input.saturating_add(of_state).saturating_add(self.bias[i]));
+            let sum = f32::from(input[i]) * self.input.scales[i] + f32::from(recurrent[i]) * self.recurrent.scales[i];
+            gates[i] = saturate(sum + self.bias[i]);
         }
-        // In 2¹⁵ths.
-        let sigmoid = |gate: usize, i: usize| gates[gate * HIDDEN + i].wrapping_add(TANH_ONE) << 3;
+        tanh(gates);
+        let sigmoid = |gate: usize, i: usize| 0.5 * gates[gate * HIDDEN + i] + 0.5;
         for i in 0..HIDDEN {
-            let half_kept = high_product(sigmoid(1, i), memory[i]);
-            let added = high_product(sigmoid(0, i), gates[2 * HIDDEN + i]).wrapping_add(1);
-            memory[i] = half_kept.saturating_add(half_kept).saturating_add(added);
-            squashed[i] = tanh(terms, memory[i] >> 2);
+            cell[i] = sigmoid(1, i) * cell[i] + sigmoid(0, i) * gates[2 * HIDDEN + i];
+            squashed[i] = saturate(cell[i]);
         }
-        const HALF_STEP: i16 = TANH_ONE / 4 / ACTIVATION_STEPS;
+        tanh(squashed);
         for i in 0..HIDDEN {
-            let output = high_product(sigmoid(3, i), squashed[i]).wrapping_add(HALF_STEP);
-            state[i] = high_product(output, ACTIVATION_STEPS * 64).wrapping_add(ZERO.into()) as u8;
+            // Adding 2²³ leaves the rounded integer in the low bits, which vectorises where a cast does not.
+            let level = sigmoid(3, i) * squashed[i] * f32::from(ACTIVATION_STEPS) + (8_388_608.0 + f32::from(ZERO));
+            state[i] = level.to_bits() as u8;
         }
     }
 }
 
-/// A number for each gate, in the steps of the argument of [`tanh`] and times `factor`.
-fn arguments(values: [f32; GATES], factor: f32) -> [i16; GATES] {
-    std::array::from_fn(|i| {
-        // sigmoid(x) = (tanh(x / 2) + 1) / 2, and the third gate alone is a plain tanh.
-        let value = values[i] * if i / HIDDEN == 2 { 1.0 } else { 0.5 };
-        i16::try_from((value * ARGUMENT_ONE * factor).round() as i32).expect("no gate's sum can pass 64")
-    })
-}
-
-/// The product over 2¹⁶, which is one vector instruction.
 #[inline(always)]
-fn high_product(first: i16, second: i16) -> i16 {
-    (i32::from(first).wrapping_mul(second.into()) >> 16) as i16
+fn saturate(x: f32) -> f32 {
+    const SATURATED: f32 = 3.6;
+    at_least(if x < SATURATED { x } else { SATURATED }, -SATURATED)
 }
 
+/// A Padé approximant, within 0.002 of the true values once they have been through [`saturate`].
 #[inline(always)]
-fn tanh(terms: [i16; 7], x: i16) -> i16 {
-    const FOUR: u16 = 4 * ARGUMENT_ONE as u16;
-    let distance = (x.unsigned_abs().min(FOUR - 1).wrapping_sub(FOUR / 2) << 6) as i16;
-    let [mut sum, rest @ ..] = terms;
-    for term in rest {
-        sum = high_product(sum, distance).wrapping_add(term);
-    }
-    let size = sum.min(TANH_ONE - 1);
-    if x < 0 { size.wrapping_neg() } else { size }
-}
-
-#[cfg(test)]
-#[test]
-fn tanh_is_near_the_true_one_for_every_argument() {
-    for x in i16::MIN..=i16::MAX {
-        let found = tanh(TANH_TERMS, x);
-        let error = f32::from(found) / f32::from(TANH_ONE) - (f32::from(x) / ARGUMENT_ONE).tanh();
-        assert!(error.abs() < 0.004 && found.abs() < TANH_ONE, "at {x}");
+fn tanh<const N: usize>(values: &mut [f32; N]) {
+    for x in values {
+        let square = *x * *x;
+        *x = *x * (945.0 + square * (105.0 + square)) / (945.0 + square * (420.0 + 15.0 * square));
     }
 }
