@@ -1,5 +1,7 @@
 use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{AssertSqlSafe, Connection, PgConnection, Row};
@@ -26,10 +28,8 @@ impl Database {
     /// For a test that restarts the server or makes roles on it.
     pub fn private() -> Self {
         let folder = TempDir::new().unwrap();
-        let mut process = Process(
-            essaylens().arg("database").arg("--data-dir").arg(folder.path()).stdout(Stdio::piped()).spawn().unwrap(),
-        );
-        let url = BufReader::new(process.0.stdout.take().unwrap()).lines().next().expect("the cluster starts").unwrap();
+        copy(&EMPTY_CLUSTER, folder.path());
+        let (process, url) = start(folder.path());
         Self { url, cluster: Some((process, folder)), on_shared_server: None }
     }
 
@@ -57,7 +57,7 @@ impl Database {
     }
 
     /// The folder with `pg_dump` and the like.
-    pub fn programs(&self) -> std::path::PathBuf {
+    pub fn programs(&self) -> PathBuf {
         self.sql("SELECT setting FROM pg_config WHERE name = 'BINDIR'").remove(0).into()
     }
 
@@ -95,6 +95,33 @@ impl Drop for Database {
             let _ = query(server.parse().unwrap(), &format!("DROP DATABASE {name} WITH (FORCE)"));
         }
     }
+}
+
+/// Copying a cluster takes a twentieth of the time that making one does.
+static EMPTY_CLUSTER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join("empty-cluster");
+    if !kept.join("postgres").exists() {
+        let made = TempDir::new().unwrap();
+        drop(start(made.path()));
+        // Another run of the tests may be doing the same, and only the first rename succeeds.
+        let staged = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        copy(&made.path().join("postgres"), staged.path());
+        let _ = std::fs::rename(staged.path(), &kept);
+    }
+    kept.join("postgres")
+});
+
+/// With its owner and modes, which Postgres checks.
+fn copy(cluster: &Path, into: &Path) {
+    assert!(Command::new("cp").arg("-Rp").args([cluster, into]).status().unwrap().success());
+}
+
+fn start(folder: &Path) -> (Process, String) {
+    let mut command = essaylens();
+    command.arg("database").arg("--data-dir").arg(folder).stdout(Stdio::piped());
+    let mut process = Process(command.spawn().unwrap());
+    let url = BufReader::new(process.0.stdout.take().unwrap()).lines().next().expect("the cluster starts").unwrap();
+    (process, url)
 }
 
 fn runtime() -> tokio::runtime::Runtime {
