@@ -92,14 +92,6 @@ impl Matrix {
         self.multiply_all(cpu, vectors, products);
     }
 
-    /// As [`Self::multiply`] for one vector, without the divisions that cutting several apart takes.
-    #[inline(always)]
-    pub fn multiply_one(&self, cpu: Cpu, vector: &[u8], products: &mut [i16]) {
-        for (panel, products) in products.as_chunks_mut().0.iter_mut().enumerate().take(self.initial.len()) {
-            self.panel(panel).multiply(cpu, [vector.as_chunks().0], [products]);
-        }
-    }
-
     fn multiply_all<P: Product>(&self, cpu: Cpu, vectors: &[u8], products: &mut [P]) {
         let (vectors, products) = (vectors.as_chunks().0, products.as_chunks_mut().0);
         let panels = self.initial.len();
@@ -193,9 +185,6 @@ mod tests {
                     assert_eq!(wide[at * width..][..OUTPUTS], expected);
                     let wrapped: Vec<_> = expected.into_iter().map(i16::wrapping).collect();
                     assert_eq!(narrow[at * width..][..OUTPUTS], wrapped);
-                    let mut alone = vec![0; width];
-                    matrix.multiply_one(cpu, vector, &mut alone);
-                    assert_eq!(alone[..OUTPUTS], wrapped);
                 }
             }
         }

@@ -24,6 +24,9 @@ use crate::{Document, Entry, Shape, Span};
 use learn::kernels::Cpu;
 use learn::{Term, checkpoint};
 
+/// The segments that go through the network together. More would not fit the processor's cache.
+const TOGETHER: usize = 6;
+
 /// The grammar of a document. Words, sentences and clauses refer to each other by index.
 #[derive(Clone)]
 pub struct Syntax {
@@ -53,18 +56,28 @@ impl Parser {
 
     fn parse_on(&self, cpu: Cpu, document: &Document, earlier: Option<Earlier>) -> Syntax {
         let mut words = Vec::with_capacity(document.tokens.len() * 9 / 8);
-        let mut sentences = Vec::with_capacity(document.segments.len());
-        let longest = document.segments.iter().map(Range::len).max().unwrap_or(0);
-        let mut workspace = network::Workspace::with_capacity(longest * 9 / 8);
+        let (mut segments, mut unparsed) = (Vec::new(), Vec::new());
         for segment in &document.segments {
             checkpoint();
             let start = words.len();
             if !earlier.is_some_and(|earlier| earlier.append(document, segment.clone(), &mut words)) {
                 words::append(document, segment.clone(), &mut words);
-                self.annotate(cpu, &mut words[start..], start, &mut workspace);
-                words[start..].iter_mut().for_each(|word| word.lemma = lemmas::lemma(word));
+                unparsed.push(start..words.len());
             }
-            tree::split_sentences(&mut words, start, &mut sentences);
+            segments.push(start..words.len());
+        }
+        let longest = unparsed.iter().map(Range::len).max().unwrap_or(0);
+        let mut workspace = network::Workspace::with_capacity(words.len().min(TOGETHER * longest), longest);
+        for segments in unparsed.chunks(TOGETHER) {
+            checkpoint();
+            self.annotate(cpu, &mut words, segments, &mut workspace);
+            for at in segments.iter().cloned().flatten() {
+                words[at].lemma = lemmas::lemma(&words[at]);
+            }
+        }
+        let mut sentences = Vec::with_capacity(segments.len());
+        for segment in segments {
+            tree::split_sentences(&mut words[..segment.end], segment.start, &mut sentences);
         }
         let (children, child_starts) = tree::index_children(&words);
         let mut syntax = Syntax { words, sentences, clauses: Vec::new(), children, child_starts };
@@ -122,6 +135,10 @@ pub struct Word {
 impl Word {
     pub fn shape(&self) -> Shape {
         self.shape
+    }
+
+    fn key(&self) -> &Lexeme {
+        self.key.as_deref().unwrap_or(&self.form)
     }
 
     /// Whether it has a letter or a digit.

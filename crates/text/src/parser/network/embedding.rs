@@ -1,7 +1,7 @@
 //! From a word to the first layer's input.
 
 use super::{ACTIVATION_STEPS, WIDTH};
-use crate::{Sections, Word};
+use crate::{Entry, Sections, Word};
 use learn::kernels::ZERO;
 
 const INPUT_STEPS: i16 = 21;
@@ -21,14 +21,18 @@ impl Embedding {
 
     #[inline(always)]
     pub fn embed(&self, word: &Word) -> [u8; WIDTH] {
-        let key = word.key.as_deref().unwrap_or(&word.form);
         let shape = &self.shapes[word.shape as usize];
-        if let Some(vector) = key.entry.and_then(|entry| self.known.get(entry.rank())) {
+        if let Some(vector) = rank(word).and_then(|rank| self.known.get(rank)) {
             return input_of([shape, vector]);
         }
-        let [a, b, c, d] = affixes(key.as_str()).map(|hash| &self.affixes[hash as usize % self.affixes.len()]);
+        let [a, b, c, d] = affixes(word.key().as_str()).map(|hash| &self.affixes[hash as usize % self.affixes.len()]);
         input_of([shape, &self.unknown[0], a, b, c, d])
     }
+}
+
+#[inline(always)]
+pub fn rank(word: &Word) -> Option<usize> {
+    word.key().entry.map(Entry::rank)
 }
 
 /// The sum of the vectors, clipped, in the steps of a state.

@@ -1,9 +1,14 @@
 //! Bidirectional LSTM layers, whose states are bytes.
 
+use std::cmp::Reverse;
+use std::ops::Range;
+
 use super::weights::{Scaled, read_array, read_scaled};
-use super::{ACTIVATION_STEPS, GATES, HIDDEN, WIDTH, at_least, first_of};
+use super::{ACTIVATION_STEPS, GATES, HIDDEN, WIDTH, at_least};
 use crate::Sections;
 use learn::kernels::{Cpu, ZERO};
+
+type State = [u8; HIDDEN];
 
 pub struct Lstm(Vec<[Direction; 2]>);
 
@@ -13,34 +18,28 @@ impl Lstm {
         Self((0..layers).map(|layer| [(); 2].map(|()| Direction::read(file, inputs(layer)))).collect())
     }
 
-    /// Turns the embeddings of a sentence's words into the last layer's output, for each word and direction.
+    /// Multiplies the embeddings of words with the first layer's weights.
     #[inline(always)]
-    pub fn apply(&self, cpu: Cpu, states: &mut Vec<u8>, products: &mut [Vec<i16>; 2]) {
-        let length = states.len() / WIDTH;
-        for layer in &self.0 {
-            for (direction, products) in layer.iter().zip(&mut *products) {
-                direction.input.matrix.multiply(cpu, states, first_of(products, length * GATES, 0));
-            }
-            states.resize(length * 2 * HIDDEN, 0);
-            recur(cpu, layer, products.each_ref().map(|products| products.as_chunks().0), states.as_chunks_mut().0);
+    pub fn project(&self, cpu: Cpu, embeddings: &[u8], products: [&mut [i16]; 2]) {
+        for (direction, products) in self.0[0].iter().zip(products) {
+            direction.input.matrix.multiply(cpu, embeddings, products);
         }
     }
-}
 
-#[inline(always)]
-fn recur(cpu: Cpu, layer: &[Direction; 2], inputs: [&[[i16; GATES]]; 2], states: &mut [[u8; HIDDEN]]) {
-    let length = states.len() / 2;
-    let mut cells = [(); 2].map(|()| Cell { memory: [0.0; HIDDEN], gates: [0.0; GATES], squashed: [0.0; HIDDEN] });
-    let mut recurrent = [[0; GATES]; 2];
-    // The directions take turns, so that the processor has the one to work on while it waits for the other.
-    for step in 0..length {
-        if step > 0 {
-            for (side, previous) in [step - 1, length - step].into_iter().enumerate() {
-                layer[side].recurrent.matrix.multiply_one(cpu, &states[2 * previous + side], &mut recurrent[side]);
+    /// From the `products` of [`Self::project`] to the last layer's `states`, for each word and direction.
+    #[inline(always)]
+    pub fn apply(&self, cpu: Cpu, sentences: &[Range<usize>], products: &mut [Vec<i16>; 2], states: &mut [u8]) {
+        let mut sentences = sentences.to_vec();
+        sentences.sort_by_key(|sentence| Reverse(sentence.len()));
+        for (depth, layer) in self.0.iter().enumerate() {
+            if depth > 0 {
+                for (direction, products) in layer.iter().zip(&mut *products) {
+                    direction.input.matrix.multiply(cpu, states, products);
+                }
             }
-        }
-        for (side, at) in [step, length - 1 - step].into_iter().enumerate() {
-            layer[side].step(&inputs[side][at], &recurrent[side], &mut cells[side], &mut states[2 * at + side]);
+            for (side, (direction, inputs)) in layer.iter().zip(&*products).enumerate() {
+                direction.recur(cpu, side, &sentences, inputs.as_chunks().0, states.as_chunks_mut().0);
+            }
         }
     }
 }
@@ -51,10 +50,9 @@ struct Direction {
     bias: [f32; GATES],
 }
 
-/// What a direction remembers from word to word, and room for one step's work.
+/// Room for one step's work.
 #[repr(align(64))]
 struct Cell {
-    memory: [f32; HIDDEN],
     gates: [f32; GATES],
     squashed: [f32; HIDDEN],
 }
@@ -70,10 +68,36 @@ impl Direction {
         read
     }
 
+    /// The sentences, of which the longest is first, take each step together and so share each load of weights.
+    #[inline(always)]
+    fn recur(&self, cpu: Cpu, side: usize, sentences: &[Range<usize>], inputs: &[[i16; GATES]], states: &mut [State]) {
+        let mut cell = Cell { gates: [0.0; GATES], squashed: [0.0; HIDDEN] };
+        let mut memories = vec![[0.0; HIDDEN]; sentences.len()];
+        let mut latest = vec![[ZERO; HIDDEN]; sentences.len()];
+        let mut recurrent = vec![[0; GATES]; sentences.len()];
+        for step in 0..sentences.first().map_or(0, Range::len) {
+            let unfinished = sentences.partition_point(|sentence| sentence.len() > step);
+            if step > 0 {
+                self.recurrent.matrix.multiply(cpu, latest[..unfinished].as_flattened(), recurrent.as_flattened_mut());
+            }
+            for (own, sentence) in sentences[..unfinished].iter().enumerate() {
+                let word = if side == 0 { sentence.start + step } else { sentence.end - 1 - step };
+                latest[own] = self.step(&inputs[word], &recurrent[own], &mut memories[own], &mut cell);
+                states[2 * word + side] = latest[own];
+            }
+        }
+    }
+
     /// Several short loops overlap better in the processor than one long one.
     #[inline(always)]
-    fn step(&self, input: &[i16; GATES], recurrent: &[i16; GATES], cell: &mut Cell, state: &mut [u8; HIDDEN]) {
-        let Cell { memory: cell, gates, squashed } = cell;
+    fn step(
+        &self,
+        input: &[i16; GATES],
+        recurrent: &[i16; GATES],
+        memory: &mut [f32; HIDDEN],
+        cell: &mut Cell,
+    ) -> State {
+        let Cell { gates, squashed } = cell;
         for i in 0..GATES {
             let sum = f32::from(input[i]) * self.input.scales[i] + f32::from(recurrent[i]) * self.recurrent.scales[i];
             gates[i] = saturate(sum + self.bias[i]);
@@ -81,15 +105,17 @@ impl Direction {
         tanh(gates);
         let sigmoid = |gate: usize, i: usize| 0.5 * gates[gate * HIDDEN + i] + 0.5;
         for i in 0..HIDDEN {
-            cell[i] = sigmoid(1, i) * cell[i] + sigmoid(0, i) * gates[2 * HIDDEN + i];
-            squashed[i] = saturate(cell[i]);
+            memory[i] = sigmoid(1, i) * memory[i] + sigmoid(0, i) * gates[2 * HIDDEN + i];
+            squashed[i] = saturate(memory[i]);
         }
         tanh(squashed);
+        let mut state = [0; HIDDEN];
         for i in 0..HIDDEN {
             // Adding 2²³ leaves the rounded integer in the low bits, which vectorises where a cast does not.
             let level = sigmoid(3, i) * squashed[i] * f32::from(ACTIVATION_STEPS) + (8_388_608.0 + f32::from(ZERO));
             state[i] = level.to_bits() as u8;
         }
+        state
     }
 }
 

@@ -7,25 +7,34 @@ mod scorer;
 mod tagger;
 mod weights;
 
-use embedding::Embedding;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use embedding::{Embedding, rank};
 use lstm::Lstm;
 use scorer::{Scorer, Scores};
 pub use tagger::Tagger;
 
 use super::{Relation, Tag, Word};
-use crate::Sections;
+use crate::{Sections, Shape};
 use learn::kernels::Cpu;
 
 const WIDTH: usize = 64;
 const HIDDEN: usize = 64;
 const GATES: usize = 4 * HIDDEN;
 const ACTIVATION_STEPS: i16 = 63;
+const COMMON_WORDS: usize = 2048;
+const SHAPES: usize = Shape::Other as usize + 1;
 
 pub struct Parser {
     embedding: Embedding,
     lstm: Lstm,
     scorer: Scorer,
+    /// The first products of the commonest words in each shape, kept once they have been met.
+    common: Vec<[OnceLock<Box<Products>>; SHAPES]>,
 }
+
+type Products = [[i16; GATES]; 2];
 
 impl Parser {
     pub fn read(file: &'static [u8]) -> Self {
@@ -36,25 +45,47 @@ impl Parser {
             embedding: Embedding::read(file),
             lstm: Lstm::read(file, 2),
             scorer: Scorer::read(file, tags, relations),
+            common: vec![Default::default(); COMMON_WORDS],
         }
     }
 
-    /// Sets the tag, head and relation of each word of a segment that starts at word `first` of its document.
-    pub(super) fn annotate(&self, cpu: Cpu, words: &mut [Word], first: usize, space: &mut Workspace) {
-        let Self { embedding, lstm, scorer } = self;
+    /// Sets the tag, head and relation of each word of these segments.
+    pub(super) fn annotate(&self, cpu: Cpu, words: &mut [Word], segments: &[Range<usize>], space: &mut Workspace) {
         let Workspace { states, products, scores } = space;
-        states.resize(words.len() * WIDTH, 0);
         cpu.vectorised(
             #[inline(always)]
             || {
-                for (input, word) in states.as_chunks_mut().0.iter_mut().zip(&*words) {
-                    *input = embedding.embed(word);
+                products.iter_mut().for_each(Vec::clear);
+                let mut rows = Vec::with_capacity(segments.len());
+                for segment in segments {
+                    let first = products[0].len() / GATES;
+                    rows.push(first..first + segment.len());
+                    words[segment.clone()].iter().for_each(|word| self.project(cpu, word, products));
                 }
-                lstm.apply(cpu, states, products);
-                scorer.project(cpu, states, &mut products[0], scores);
-                scorer.annotate(words, first, scores);
+                let states = first_of(states, products[0].len() / GATES * 2 * HIDDEN, 0);
+                self.lstm.apply(cpu, &rows, products, states);
+                for (segment, rows) in segments.iter().zip(rows) {
+                    let states = states.as_chunks::<{ 2 * HIDDEN }>().0[rows].as_flattened();
+                    self.scorer.project(cpu, states, &mut products[0], scores);
+                    self.scorer.annotate(&mut words[segment.clone()], segment.start, scores);
+                }
             },
         );
+    }
+
+    /// Appends the word's first products for each direction.
+    #[inline(always)]
+    fn project(&self, cpu: Cpu, word: &Word, products: &mut [Vec<i16>; 2]) {
+        let compute = || {
+            let mut own = [[0; GATES]; 2];
+            self.lstm.project(cpu, &self.embedding.embed(word), own.each_mut().map(|side| &mut side[..]));
+            own
+        };
+        let own = match rank(word).and_then(|rank| self.common.get(rank)) {
+            Some(shapes) => &**shapes[word.shape as usize].get_or_init(|| Box::new(compute())),
+            None => &compute(),
+        };
+        products.iter_mut().zip(own).for_each(|(products, own)| products.extend_from_slice(own));
     }
 }
 
@@ -66,11 +97,11 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn with_capacity(words: usize) -> Self {
+    pub fn with_capacity(words: usize, longest_segment: usize) -> Self {
         Self {
             states: Vec::with_capacity(words * 2 * HIDDEN),
             products: [(); 2].map(|()| Vec::with_capacity(words * GATES)),
-            scores: Scores::with_capacity(words),
+            scores: Scores::with_capacity(longest_segment),
         }
     }
 }

@@ -5,7 +5,7 @@ use learn::kernels::Cpu;
 use super::embedding::input_of;
 use super::lstm::Lstm;
 use super::weights::{Scaled, read_array, read_scaled};
-use super::{HIDDEN, WIDTH, first_of};
+use super::{GATES, HIDDEN, WIDTH, first_of};
 use crate::{Entry, Sections, Shape, Word};
 
 const LAYERS: usize = 3;
@@ -31,14 +31,16 @@ impl Tagger {
     /// Each word of a sentence whose likeliest label is not the first: its place, that label and its probability.
     pub fn label(&self, sentence: &[Word]) -> Vec<(usize, usize, f32)> {
         let cpu = Cpu::detect();
-        let mut inputs: Vec<u8> = sentence.iter().flat_map(|word| self.embed(word)).collect();
-        let mut products = [Vec::new(), Vec::new()];
+        let embeddings: Vec<u8> = sentence.iter().flat_map(|word| self.embed(word)).collect();
+        let mut states = vec![0; sentence.len() * 2 * HIDDEN];
+        let mut products = [(); 2].map(|()| vec![0; sentence.len() * GATES]);
         cpu.vectorised(
             #[inline(always)]
             || {
-                self.lstm.apply(cpu, &mut inputs, &mut products);
+                self.lstm.project(cpu, &embeddings, products.each_mut().map(Vec::as_mut_slice));
+                self.lstm.apply(cpu, std::slice::from_ref(&(0..sentence.len())), &mut products, &mut states);
                 let products = first_of(&mut products[0], sentence.len() * LABELS, 0);
-                self.output.matrix.multiply(cpu, &inputs, products);
+                self.output.matrix.multiply(cpu, &states, products);
                 let mut labelled = Vec::new();
                 for (at, products) in products.as_chunks::<LABELS>().0.iter().enumerate() {
                     let scores = std::array::from_fn(|n| f32::from(products[n]) * self.output.scales[n] + self.bias[n]);
@@ -55,7 +57,7 @@ impl Tagger {
 
     /// Mirrors `Vocabulary.id` in `training/errors.py`.
     fn row(&self, word: &Word) -> usize {
-        let key = word.key.as_deref().unwrap_or(&word.form);
+        let key = word.key();
         let entry = match key.as_str() {
             number if word.shape == Shape::Numeric && number != "1" => Entry::find("00"),
             "an" => Entry::find("a"),
