@@ -1,8 +1,10 @@
 //! Group commit: essays that arrive while one insert is under way share the next one's statement and disk flush.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio::time::timeout;
 
 use super::record::Record;
 use crate::platform::database::Database;
@@ -11,9 +13,11 @@ use crate::platform::{Error, Result, Tenant};
 const LARGEST_GROUP: usize = 64;
 /// One group can then be sent while another's flush is under way.
 const LANES: usize = 2;
+/// The next group waits so long for an insert to end, and grows meanwhile: a statement costs as much as several essays.
+const HEAD_START: Duration = Duration::from_millis(10);
 /// A lane leaves a slower insert to finish by itself, so that one that waits on a lock does not stop all others.
-const STALLED: std::time::Duration = std::time::Duration::from_millis(500);
-const LINGER: std::time::Duration = std::time::Duration::from_millis(15);
+const STALLED: Duration = Duration::from_millis(500);
+const LINGER: Duration = Duration::from_millis(15);
 
 type Pending = (Arc<Record>, oneshot::Sender<Result<bool>>);
 
@@ -31,10 +35,16 @@ impl Writer {
             let receiver = receiver.clone();
             let more_are_coming = more_are_coming.clone();
             tokio::spawn(async move {
-                let mut group = Vec::new();
-                while gather(&mut *receiver.lock().await, &mut group, &more_are_coming).await {
-                    let _ = tokio::time::timeout(STALLED, tokio::spawn(write(db.clone(), std::mem::take(&mut group))))
-                        .await;
+                loop {
+                    let (mut turn, mut group) = (receiver.lock().await, Vec::new());
+                    if !gather(&mut turn, &mut group, &more_are_coming).await {
+                        break;
+                    }
+                    let mut writing = tokio::spawn(write(db.clone(), group));
+                    if timeout(HEAD_START, &mut writing).await.is_err() {
+                        drop(turn);
+                        let _ = timeout(STALLED, writing).await;
+                    }
                 }
             });
         }
@@ -62,7 +72,7 @@ async fn gather(
             && receiver.recv_many(group, LARGEST_GROUP / 4).await > 0
         {}
     };
-    let _ = tokio::time::timeout(LINGER, linger).await;
+    let _ = timeout(LINGER, linger).await;
     !group.is_empty()
 }
 

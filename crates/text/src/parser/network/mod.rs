@@ -60,7 +60,9 @@ impl Parser {
                 for segment in segments {
                     let first = products[0].len() / GATES;
                     rows.push(first..first + segment.len());
-                    words[segment.clone()].iter().for_each(|word| self.project(cpu, word, products));
+                    for word in &words[segment.clone()] {
+                        self.project(cpu, word, products);
+                    }
                 }
                 let states = first_of(states, products[0].len() / GATES * 2 * HIDDEN, 0);
                 self.lstm.apply(cpu, &rows, products, states);
