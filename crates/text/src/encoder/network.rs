@@ -58,10 +58,16 @@ impl Network {
 
     /// The scores for contradiction, entailment and neither, and the mean state of the pieces from `second` on.
     pub fn classify(&self, pair: &[Piece], second: usize) -> ([f32; 3], Vec<f32>) {
-        let states = self.states(pair, LAYERS);
+        let last = &self.layers[LAYERS - 1];
+        let mut states = self.states(pair, LAYERS - 1);
+        let mut attended = last.attention.apply(&states);
+        // Nothing reads the last states of the first text, but for its opening mark.
+        states.drain(WIDTH..second * WIDTH);
+        attended.drain(WIDTH..second * WIDTH);
+        last.update(&mut states, &attended);
         let mut pooled = self.pooler.apply(&states[..WIDTH]);
         Gelu {}.map_mut(&mut pooled);
-        let mut mean = sum(&states[second * WIDTH..]);
+        let mut mean = sum(&states[WIDTH..]);
         mean.iter_mut().for_each(|value| *value /= (pair.len() - second) as f32);
         (self.classifier.apply(&pooled).try_into().expect("there are three labels"), mean)
     }
@@ -69,7 +75,10 @@ impl Network {
     fn states(&self, pieces: &[Piece], layers: usize) -> Vec<f32> {
         let mut states: Vec<_> = pieces.iter().flat_map(|piece| self.embed(*piece as usize)).collect();
         self.embedding_norm.apply(&mut states);
-        self.layers[..layers].iter().for_each(|layer| layer.apply(&mut states));
+        for layer in &self.layers[..layers] {
+            let attended = layer.attention.apply(&states);
+            layer.update(&mut states, &attended);
+        }
         states
     }
 
@@ -102,9 +111,9 @@ impl Layer {
         })
     }
 
-    fn apply(&self, states: &mut [f32]) {
-        let attended = self.attention_output.apply(&self.attention.apply(states));
-        add(states, &attended);
+    /// What follows attention, which is for each piece by itself.
+    fn update(&self, states: &mut [f32], attended: &[f32]) {
+        add(states, &self.attention_output.apply(attended));
         self.attention_norm.apply(states);
         let mut wide = self.widen.apply(states);
         Gelu {}.map_mut(&mut wide);
