@@ -17,7 +17,7 @@ use text::{Kind, Token};
 const LONGEST_SENTENCE: usize = 40;
 // Evidence is in log odds. No one sentence is proof.
 const SUREST: f32 = 7.0;
-const PASSAGE_COST: f32 = 1.0;
+const PASSAGE_COST: f32 = 1.5;
 /// A passage with less than this share of another's evidence is probably the writer's own.
 const FAINT: f32 = 0.1;
 /// Of all an essay's passages together, so that scattering them hides nothing.
