@@ -1,11 +1,9 @@
 //! DeBERTa's attention: a piece attends by what two pieces say, and by how far apart they stand.
 
 use learn::kernels::{Cpu, FLOAT_LANES, Rows, multiply_floats};
-use rten_simd::SimdOp;
-use rten_vecmath::Softmax;
 
 use super::network::{WIDTH, WINDOW};
-use super::operators::Dense;
+use super::operators::{Dense, softmax};
 
 const HEAD_WIDTH: usize = 64;
 /// A piece's query, key and value lie side by side.
@@ -62,7 +60,7 @@ impl Attention {
                 for (score, (of_query, start)) in row.iter_mut().zip(terms) {
                     *score = scale * (*score + of_query + by_key.products[start + query]);
                 }
-                Softmax::new_mut(row).dispatch();
+                softmax(row);
             }
             multiply_floats(cpu, Rows { values: &scores, stride }, part(VALUE), length, &mut mixed, HEAD_WIDTH);
             for (output, own) in outputs.chunks_mut(WIDTH).zip(mixed.chunks(HEAD_WIDTH)) {

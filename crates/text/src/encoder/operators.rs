@@ -1,14 +1,15 @@
 //! The network's building blocks. A matrix is its rows, end to end.
 
-use learn::kernels::{Cpu, Matrix, ZERO};
-use rten_simd::SimdOp;
-use rten_vecmath::{MinMax, Normalize, NormalizeOptions, Sum, SumSquareSub};
+use learn::kernels::{Cpu, FLOAT_LANES, Matrix, ZERO};
+use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_vecmath::{Exp, MinMax, Normalize, NormalizeOptions};
 
 /// Seven bits, since processors without VNNI add two products in sixteen. So all get the same integers.
 const LARGEST_WEIGHT: f32 = 63.0;
 /// With this added, a small number lies rounded in the low bits. Unlike a cast, that compiles to vector instructions.
 const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
 const NORM_EPSILON: f32 = 1e-7;
+const NORM_LANES: usize = 4 * FLOAT_LANES;
 
 /// A dense layer that multiplies bytes. Each output's weights have a scale of their own, as has each row of inputs.
 pub struct Dense {
@@ -95,6 +96,37 @@ pub fn add(sums: &mut [f32], terms: &[f32]) {
     sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
 }
 
+pub fn softmax(row: &mut [f32]) {
+    let (_, most) = MinMax::new(row).dispatch();
+    row.iter_mut().for_each(|value| *value -= most);
+    Exp {}.map_mut(row);
+    let share = sum_in_lanes::<FLOAT_LANES>(row, |sum, value| sum + value).recip();
+    row.iter_mut().for_each(|value| *value *= share);
+}
+
+/// In one order on every processor. A library's order follows the width of the registers, and rounding to bytes
+/// magnifies the last bits until a key point's probability differs.
+fn sum_in_lanes<const LANES: usize>(values: &[f32], fold: impl Fn(f32, f32) -> f32) -> f32 {
+    let mut sums = [0.0; LANES];
+    Cpu::detect().vectorised(
+        #[inline(always)]
+        || {
+            let (chunks, rest) = values.as_chunks::<LANES>();
+            for chunk in chunks {
+                for lane in 0..LANES {
+                    sums[lane] = fold(sums[lane], chunk[lane]);
+                }
+            }
+            for (sum, value) in sums.iter_mut().zip(rest) {
+                *sum = fold(*sum, *value);
+            }
+        },
+    );
+    let (first, further) = sums.split_at_mut(FLOAT_LANES);
+    further.chunks(FLOAT_LANES).for_each(|terms| add(first, terms));
+    first.iter().sum()
+}
+
 pub struct LayerNorm {
     pub weights: Vec<f32>,
     pub biases: Vec<f32>,
@@ -104,8 +136,9 @@ impl LayerNorm {
     pub fn apply(&self, rows: &mut [f32]) {
         let width = self.weights.len();
         for row in rows.chunks_mut(width) {
-            let mean = Sum::new(row).dispatch() / width as f32;
-            let variance = SumSquareSub::new(row, mean).dispatch() / width as f32;
+            let mean = sum_in_lanes::<NORM_LANES>(row, |sum, value| sum + value) / width as f32;
+            let add_square = |sum, value: f32| (value - mean).mul_add(value - mean, sum);
+            let variance = sum_in_lanes::<NORM_LANES>(row, add_square) / width as f32;
             let options = NormalizeOptions {
                 pre_scale_bias: mean,
                 scale: (variance + NORM_EPSILON).sqrt().recip(),
