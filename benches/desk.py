@@ -103,6 +103,8 @@ def steps(prompt: str) -> dict[str, Callable[[int], tuple[str, str, object]]]:
         "class: commonest errors": get(f"{route}/errors?group=c0"),
         "class: summary": get(f"{route}/summary?group=c0"),
         "class: use of the sources": get(f"{route}/source-use?group=c0"),
+        "prompt: summary of the newest": get(f"{route}/summary?newest=5000"),
+        "prompt: sources in the newest": get(f"{route}/source-use?newest=1000"),
     }
 
 

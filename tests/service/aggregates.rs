@@ -50,6 +50,27 @@ fn trends_are_those_of_the_study_with_small_cells_and_other_versions_left_out() 
 }
 
 #[test]
+fn a_report_can_be_of_the_newest_essays_but_not_for_a_stats_key() {
+    let database = Database::new();
+    let server = database.serve();
+    let [owner, counter] = ["admin", "stats"].map(|scope| server.key(&database.key("a", scope)));
+    owner.put_prompt();
+    for at in 0..7 {
+        let fields =
+            json!({"score": if at < 2 { 1 } else { 4 }, "submitted_at": format!("2026-03-0{}T09:00:00Z", at + 1)});
+        owner.post(&with(essay(&format!("e{at}")), fields)).is(201);
+    }
+
+    let summary = owner.get(&of_prompt("summary?newest=5")).is(200);
+    assert_holds(&summary, &json!({"essays": 5, "overall": {"means": {"score": 4.0}}}), "the newest");
+    assert_eq!(summary["versions"][0]["essays"], 7);
+    assert_eq!(owner.get(&of_prompt("source-use?newest=2")).is(200)["essays"], 2);
+    assert_eq!(owner.get(&of_prompt("source-use?newest=100")).is(200)["essays"], 7);
+    owner.get(&of_prompt("summary?newest=0")).refuses(422, "newest");
+    counter.get(&of_prompt("summary?newest=6")).refuses(422, "newest");
+}
+
+#[test]
 fn scorers_are_versioned_blind_to_groups_and_hard_to_game() {
     let (server, _database) = Server::with_prompt();
     server.call("POST", &of_prompt("scorer")).refuses(422, "at least 6");

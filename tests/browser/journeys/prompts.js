@@ -27,11 +27,11 @@ journey('an edit makes a version, whose differences and essays can be seen', {},
 
   for (const essay of scored(3)) await api('POST', '/essays', { prompt: 'versions', ...essay });
   await visit('prompts/versions?tab=scores');
-  await see('There are 11 essays');
+  await see('These 11 essays have');
   await field('Essays of').selectOption('1');
   await see('This shows 8 of 11 essays');
   await reload();
-  await see('There are 8 essays');
+  await see('These 8 essays have');
 
   await follow('Prompt and versions');
   await press('Analyse the essays again');
@@ -55,6 +55,22 @@ journey('an edit makes a version, whose differences and essays can be seen', {},
   await seeHeading('Prompts');
   await visit('prompts/versions');
   await see('That prompt may have been deleted');
+});
+
+journey('a large prompt opens on its newest essays, says so, and can count them all', {}, async ({ page, visit, field, see }) => {
+  const copied = { text: 'The desk went on sale, customers sent it back, and the company lost a lot of money.' };
+  await addPrompt('large', Array.from({ length: 1002 }, () => copied));
+  const firstUsed = page.locator('.heat .prose mark:not(.unused)').first();
+  await visit('prompts/large?tab=class');
+  await see('This shows the newest 1,000 of 1,002 essays.');
+  await firstUsed.click();
+  await see('Used in 1,000 of 1,000 essays');
+
+  await field('Count').selectOption('all');
+  await page.getByText('This shows the newest').waitFor({ state: 'detached' });
+  await firstUsed.click();
+  await see('Used in 1,002 of 1,002 essays');
+  await api('DELETE', '/prompts/large?cascade=true');
 });
 
 journey('an edit does not silently replace another person’s', {}, async ({ network, visit, field, press, see }) => {

@@ -2,6 +2,7 @@
 use crate::essays::ClassCount;
 use crate::platform::http::Page;
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use axum::Json;
@@ -103,7 +104,7 @@ async fn trends(
     let study = analytics
         .trends(
             &reach,
-            Selection { prompt, group: None, version, engine, from, to },
+            Selection { prompt, group: None, version, engine, from, to, newest: None },
             TrendsQuery { versions: query.versions.unwrap_or_default(), measure, source, design },
         )
         .await?;
@@ -136,12 +137,15 @@ struct OfVersion {
     from: Option<DateTime<Utc>>,
     #[serde(default, deserialize_with = "moment")]
     to: Option<DateTime<Utc>>,
+    /// Only so many of the newest essays. That is quick, however many the prompt has.
+    #[param(value_type = Option<usize>, minimum = 1)]
+    newest: Option<NonZeroUsize>,
 }
 
 impl OfVersion {
     fn of(self, prompt: String) -> Selection {
-        let Self { group, version, engine, from, to, .. } = self;
-        Selection { prompt, group, version, engine, from, to }
+        let Self { group, version, engine, from, to, newest, .. } = self;
+        Selection { prompt, group, version, engine, from, to, newest }
     }
 }
 
@@ -163,6 +167,9 @@ struct Summarised {
     from: Option<DateTime<Utc>>,
     #[serde(default, deserialize_with = "moment")]
     to: Option<DateTime<Utc>>,
+    /// Only so many of the newest essays. That is quick, however many the prompt has.
+    #[param(value_type = Option<usize>, minimum = 1)]
+    newest: Option<NonZeroUsize>,
 }
 
 /// Summarise a prompt: histograms, means by score, group and day, and the language mix
@@ -173,13 +180,15 @@ async fn prompt_summary(
     Id(prompt): Id,
     Query(query): Query<Summarised>,
 ) -> Result<Json<Value>> {
-    let Summarised { group, version, versions, band, engine, from, to } = query;
+    let Summarised { group, version, versions, band, engine, from, to, newest } = query;
     check_period(caller.1.scope, [from, to])?;
-    // One class taken from the whole could leave a cell that is too small.
-    if group.is_some() && caller.1.scope < Scope::Read {
-        return Err(Invalid::new("group", "needs the scope `read`").into());
+    // A part taken from the whole could leave a cell that is too small.
+    for (field, is_given) in [("group", group.is_some()), ("newest", newest.is_some())] {
+        if is_given && caller.1.scope < Scope::Read {
+            return Err(Invalid::new(field, "needs the scope `read`").into());
+        }
     }
-    let selection = Selection { prompt, group, version, engine, from, to };
+    let selection = Selection { prompt, group, version, engine, from, to, newest };
     let summary = analytics.summary(&caller.0, selection, versions.unwrap_or_default(), band).await?;
     Ok(Json(SmallCells::new(caller.1.scope, analytics.settings.server.smallest_cell).hide(&summary)))
 }

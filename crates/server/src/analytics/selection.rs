@@ -1,5 +1,7 @@
 //! The study and the summaries, on stored essays of one scale and one engine.
 
+use std::num::NonZeroUsize;
+
 use chrono::{DateTime, Utc};
 
 use analysis::essay::Invalid;
@@ -22,6 +24,13 @@ pub struct Selection {
     pub engine: Option<String>,
     pub from: Option<DateTime<Utc>>,
     pub to: Option<DateTime<Utc>>,
+    pub newest: Option<NonZeroUsize>,
+}
+
+impl Selection {
+    pub(super) fn most_essays(&self) -> usize {
+        self.newest.map_or(usize::MAX, NonZeroUsize::get)
+    }
 }
 
 /// Which other versions' essays to read beside those of the selected one.
@@ -48,7 +57,7 @@ impl Analytics {
         reach: &Reach,
         selection: Selection,
     ) -> Result<(StoredPrompt, Filter, Vec<VersionCount>)> {
-        let Selection { prompt: id, group, version, engine, from, to } = selection;
+        let Selection { prompt: id, group, version, engine, from, to, .. } = selection;
         let filter = Filter { prompt: Some(id.clone()), group, from, to, drafts: Drafts::Latest, ..Filter::default() };
         filter.check()?;
         let counts = self.essays.count_versions(reach, &filter).await?;
@@ -134,8 +143,9 @@ impl Analytics {
     ) -> Result<Summary> {
         Design::check_band(band)?;
         let _turn = self.aggregates.acquire().await;
+        let most = selection.most_essays();
         let (prompt, filter, counts) = self.select_across(reach, selection, versions).await?;
-        let essays = self.essays.collect(reach, (&filter, Parts::default()), usize::MAX, Essentials::of).await?;
+        let essays = self.essays.collect(reach, (&filter, Parts::default()), most, Essentials::of).await?;
         let smallest = self.settings.server.smallest_cell;
         self.workers
             .run(Priority::Request, move || Summary::new(&prompt, filter, counts, &essays, band, smallest))

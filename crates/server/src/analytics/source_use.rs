@@ -44,6 +44,7 @@ pub struct SentenceUse {
 impl Analytics {
     pub(super) async fn class_use(&self, reach: &Reach, selection: Selection, versions: Versions) -> Result<ClassUse> {
         let _turn = self.aggregates.acquire().await;
+        let most = selection.most_essays();
         let (stored, mut filter, _) = self.select_across(reach, selection, versions).await?;
         let mut with_same_sources = Vec::new();
         for version in filter.prompt_versions.take().unwrap_or_default() {
@@ -54,7 +55,7 @@ impl Analytics {
         filter.prompt_versions = Some(with_same_sources);
         let prompt = self.prompts.prepared((stored.key, stored.version), Priority::Request).await?;
         let parts = Parts { evidence: true, ..Parts::default() };
-        let essays = self.essays.collect(reach, (&filter, parts), usize::MAX, marks_of).await?;
+        let essays = self.essays.collect(reach, (&filter, parts), most, marks_of).await?;
         let count = move || {
             let sentences = prompt.sources.iter().flat_map(Sources::sentences);
             let mut sentences: Vec<_> = sentences.map(SentenceUse::new).collect();

@@ -15,9 +15,10 @@ import { href } from '../lib/navigation.js';
 import { can } from '../lib/session.js';
 import { actions, card, columns, lead, link, note, notice, paragraph } from '../ui/blocks.js';
 import { classChoice } from '../ui/forms.js';
-import { choices, essaysIn, leftOutNote, noEssays, rescoreButton, versionChoice } from './context.js';
+import { choices, essaysIn, leftOutNote, newestChoice, noEssays, rescoreButton, versionChoice } from './context.js';
 
 const LISTED = 4;
+const COUNTED_AT_ONCE = 1000;
 /** Shorter sentences are mostly headings and asides, which nobody misses. */
 const FEWEST_WORDS = 8;
 /** One essay's slip, or one wrong mark, says nothing of the class. */
@@ -121,11 +122,12 @@ export async function classTab(context) {
   const route = path`/prompts/${context.prompt.id}`;
   const { control, query } = versionChoice(context, { canJoin: true });
   const group = context.visit.query.get('group');
+  const { control: extent, newest } = group ? { control: null, newest: null } : newestChoice(context, COUNTED_AT_ONCE);
   /** @type {[Summary, Prompt | null, ClassUse | null, ClassErrors | null, ClassCount[]]} */
   const [summary, prompt, use, errors, classes] = await Promise.all([
-    get(`${route}/summary`, { ...query, group }),
+    get(`${route}/summary`, { ...query, group, newest }),
     can('read') ? get(route, { version: query.version }) : null,
-    can('read') ? get(`${route}/source-use`, { ...query, group }) : null,
+    can('read') ? get(`${route}/source-use`, { ...query, group, newest }) : null,
     can('read') ? get(`${route}/errors`, { group }) : null,
     can('read') ? classesOf(context.prompt.id) : [],
   ]);
@@ -134,8 +136,8 @@ export async function classTab(context) {
   const toEssays = (text, filter) => (can('read') ? link(href('essays', null, { ...shown, ...filter }), text) : text);
   const hasSources = Boolean(prompt?.sources.length);
   return [
-    choices(classChoice(context.visit, classes), control),
-    !group && leftOutNote(context, summary.essays),
+    choices(classChoice(context.visit, classes), control, extent),
+    !group && leftOutNote(context, summary.essays, newest),
     hasSources && use && use.left_out > 0 && notice('warning', `${counted(use.left_out, 'essay')} left out.`,
       'They have no marks of the present kind.', h('div', { class: 'actions' }, rescoreButton(context, 'Analyse the essays again'))),
     keyPointsCard(summary, prompt, toEssays),

@@ -5,7 +5,7 @@
 /** @typedef {(context: Context) => Promise<import('../lib/dom.js').Child>} Tab */
 import { get, path, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { counted, sum } from '../lib/format.js';
+import { count, counted, sum } from '../lib/format.js';
 import { href } from '../lib/navigation.js';
 import { can } from '../lib/session.js';
 import { emptyState, linkButton, note, paragraph, stack } from '../ui/blocks.js';
@@ -60,9 +60,23 @@ export function versionChoice({ visit, counts }, { canJoin }) {
   };
 }
 
-/** @param {Context} context @param {number} shown */
-export function leftOutNote({ counts }, shown) {
+/**
+ * A prompt with more essays than a tab can count at once starts on its newest.
+ * @param {Context} context @param {number} most
+ */
+export function newestChoice({ visit, counts }, most) {
+  const isOffered = can('read') && essaysIn(counts) > most;
+  const chosen = visit.query.get('counted') === 'all' ? 'all' : 'newest';
+  return {
+    control: isOffered && choice(visit, 'Count', 'counted', [['newest', `The newest ${count(most)} essays`], ['all', 'All essays (slower)']], chosen),
+    newest: isOffered && chosen === 'newest' ? most : null,
+  };
+}
+
+/** @param {Context} context @param {number} shown @param {number | null} [newest] */
+export function leftOutNote({ counts }, shown, newest) {
   const total = essaysIn(counts);
+  if (shown === newest) return note(`This shows the newest ${count(shown)} of ${counted(total, 'essay')}.`);
   return shown < total && note(`This shows ${shown} of ${counted(total, 'essay')}. The others answered another version of the prompt, or were analysed by another release.`);
 }
 

@@ -10,15 +10,16 @@ import { can } from '../lib/session.js';
 import { flagName, isFlag } from '../lib/wording.js';
 import { card, columns, emptyState, lead, link, linkButton, note, paragraph, stack, table } from '../ui/blocks.js';
 import { choice } from '../ui/forms.js';
-import { choices, essaysIn, leftOutNote, noEssays, versionChoice } from './context.js';
+import { choices, essaysIn, leftOutNote, newestChoice, noEssays, versionChoice } from './context.js';
 
 const LATEST_DAYS = 14;
+const COUNTED_AT_ONCE = 5000;
 
 /** @param {Summary} summary */
 function opening({ essays, overall: { means } }) {
   const score = means?.score == null ? 'Too few have a final score for an average.' : `Their final scores average ${points(means.score)}.`;
   const copied = means?.copied != null && ` On average, ${percent(means.copied)} of an essay is copied from the sources.`;
-  return lead(`There are ${counted(essays, 'essay')}, of about ${count(means?.words)} words each. ${score}`, copied);
+  return lead(`These ${counted(essays, 'essay')} have about ${count(means?.words)} words each. ${score}`, copied);
 }
 
 /** @param {Summary} summary */
@@ -84,9 +85,10 @@ export async function scoresTab(context) {
   if (!essaysIn(context.counts)) return noEssays(context);
   const { id } = context.prompt;
   const { control, query } = versionChoice(context, { canJoin: true });
+  const { control: extent, newest } = newestChoice(context, COUNTED_AT_ONCE);
   /** @type {Summary} */
-  const summary = await get(path`/prompts/${id}/summary`, query);
-  const head = [choices(control), leftOutNote(context, summary.essays)];
+  const summary = await get(path`/prompts/${id}/summary`, { ...query, newest });
+  const head = [choices(control, extent), leftOutNote(context, summary.essays, newest)];
   if (summary.essays < summary.smallest_cell) {
     return [head, emptyState({ title: 'Too few essays for averages' },
       `Figures are shown from ${summary.smallest_cell} essays on, so that they give no single student away.`,
