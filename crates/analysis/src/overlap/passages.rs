@@ -12,6 +12,8 @@ const SEED_WORDS: usize = 4;
 const PLACES_TRIED: usize = 8;
 /// It goes on past a change of up to so many words, if so many equal ones follow.
 const BRIDGES: [(usize, usize); 2] = [(3, 2), (6, 3)];
+/// The most words that a bridge reads.
+const BRIDGE_WORDS: usize = BRIDGES[1].0 + BRIDGES[1].1;
 /// A passage with fewer equal words of the writers' own is a turn of phrase.
 const FEWEST_OWN_WORDS: usize = 10;
 
@@ -83,13 +85,20 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    fn is_free(&self, [earlier, later]: Match) -> bool {
-        (self.floor..self.essays[0].words.len()).contains(&earlier) && self.is_taken.get(later) == Some(&false)
+    fn is_free(&self, side: usize, at: usize) -> bool {
+        match side {
+            0 => (self.floor..self.essays[0].words.len()).contains(&at),
+            _ => self.is_taken.get(at) == Some(&false),
+        }
     }
 
     /// The equal words from `start` on, forwards for a `direction` of 1 and backwards for -1.
     fn run(&self, start: Match, direction: isize) -> impl Iterator<Item = Match> {
-        let are_equal = |at: &Match| self.is_free(*at) && self.essays[0].words[at[0]] == self.essays[1].words[at[1]];
+        let are_equal = |&[earlier, later]: &Match| {
+            self.is_free(0, earlier)
+                && self.is_free(1, later)
+                && self.essays[0].words[earlier] == self.essays[1].words[later]
+        };
         std::iter::successors(Some(start), move |at| step(*at, [1, 1], direction)).take_while(are_equal)
     }
 
@@ -106,19 +115,33 @@ impl Comparison<'_> {
 
     /// Where the essays agree again after the smallest change.
     fn bridge(&self, last: Match, direction: isize) -> Option<Match> {
+        let [earlier, later] = [0, 1].map(|side| self.words_beyond(side, last[side], direction));
         let mut widest_tried = 0;
         for (widest, equal) in BRIDGES {
             for width in widest_tried + 1..=widest {
-                let skips = (0..=width).rev().flat_map(|other| [[width + 1, other + 1], [other + 1, width + 1]]);
-                let mut places = skips.filter_map(|skip| step(last, skip, direction));
-                let found = places.find(|place| self.run(*place, direction).nth(equal - 1).is_some());
-                if found.is_some() {
-                    return found;
+                for narrower in (0..=width).rev() {
+                    for skipped in [[width, narrower], [narrower, width]] {
+                        if (0..equal).all(|at| earlier[skipped[0] + at] == later[skipped[1] + at]) {
+                            return step(last, skipped.map(|words| words + 1), direction);
+                        }
+                    }
                 }
             }
             widest_tried = widest;
         }
         None
+    }
+
+    /// In place of a word that is not free stands a number that the other essay cannot have.
+    fn words_beyond(&self, side: usize, last: usize, direction: isize) -> [i64; BRIDGE_WORDS] {
+        let mut words = [-1 - side as i64; BRIDGE_WORDS];
+        for (word, distance) in words.iter_mut().zip(1..) {
+            let at = last.wrapping_add_signed(direction * distance);
+            if self.is_free(side, at) {
+                *word = self.essays[side].words[at].into();
+            }
+        }
+        words
     }
 
     /// The passage from the first to the last match that the prompt did not give, if there are enough of those.
