@@ -38,7 +38,7 @@ impl Dense {
         let mut bytes = vec![0; rows.len()];
         let mut scales = Vec::with_capacity(count);
         let mut products = vec![0; count * width];
-        let mut values = vec![0.0; count * outputs];
+        let mut values = Vec::with_capacity(count * outputs);
         cpu.vectorised(
             #[inline(always)]
             || {
@@ -46,9 +46,8 @@ impl Dense {
                     scales.push(quantise(row, bytes));
                 }
                 self.weights.multiply_wide(cpu, &bytes, &mut products);
-                for ((products, values), &scale) in products.chunks(width).zip(values.chunks_mut(outputs)).zip(&scales)
-                {
-                    self.scale(products, scale, values);
+                for (products, &scale) in products.chunks(width).zip(&scales) {
+                    self.scale(products, scale, &mut values);
                 }
             },
         );
@@ -56,15 +55,12 @@ impl Dense {
     }
 
     #[inline(always)]
-    fn scale(&self, products: &[i32], (row_step, zero): (f32, u8), values: &mut [f32]) {
-        let count = values.len();
-        let (products, sums) = (&products[..count], &self.sums[..count]);
-        let (steps, biases) = (&self.steps[..count], &self.biases[..count]);
+    fn scale(&self, products: &[i32], (row_step, zero): (f32, u8), values: &mut Vec<f32>) {
         let shift = i32::from(ZERO) - i32::from(zero);
-        for at in 0..count {
-            let centred = products[at].wrapping_add(shift.wrapping_mul(sums[at]));
-            values[at] = centred as f32 * (row_step * steps[at]) + biases[at];
-        }
+        let outputs = products.iter().zip(&self.sums).zip(&self.steps).zip(&self.biases);
+        values.extend(outputs.map(|(((product, sum), step), bias)| {
+            product.wrapping_add(shift.wrapping_mul(*sum)) as f32 * (row_step * step) + bias
+        }));
     }
 }
 
