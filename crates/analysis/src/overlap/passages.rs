@@ -85,20 +85,17 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    fn is_free(&self, side: usize, at: usize) -> bool {
-        match side {
-            0 => (self.floor..self.essays[0].words.len()).contains(&at),
-            _ => self.is_taken.get(at) == Some(&false),
-        }
+    /// `None` if the essay has no word there, or it is spoken for.
+    fn free_word(&self, side: usize, at: usize) -> Option<u32> {
+        let word = *self.essays[side].words.get(at)?;
+        let is_free = if side == 0 { at >= self.floor } else { !self.is_taken[at] };
+        is_free.then_some(word)
     }
 
     /// The equal words from `start` on, forwards for a `direction` of 1 and backwards for -1.
     fn run(&self, start: Match, direction: isize) -> impl Iterator<Item = Match> {
-        let are_equal = |&[earlier, later]: &Match| {
-            self.is_free(0, earlier)
-                && self.is_free(1, later)
-                && self.essays[0].words[earlier] == self.essays[1].words[later]
-        };
+        let are_equal =
+            |at: &Match| self.free_word(0, at[0]).is_some_and(|word| self.free_word(1, at[1]) == Some(word));
         std::iter::successors(Some(start), move |at| step(*at, [1, 1], direction)).take_while(are_equal)
     }
 
@@ -115,16 +112,12 @@ impl Comparison<'_> {
 
     /// Where the essays agree again after the smallest change.
     fn bridge(&self, last: Match, direction: isize) -> Option<Match> {
-        let [earlier, later] = [0, 1].map(|side| self.words_beyond(side, last[side], direction));
+        let beyond = [0, 1].map(|side| self.words_beyond(side, last[side], direction));
         let mut widest_tried = 0;
         for (widest, equal) in BRIDGES {
             for width in widest_tried + 1..=widest {
-                for narrower in (0..=width).rev() {
-                    for skipped in [[width, narrower], [narrower, width]] {
-                        if (0..equal).all(|at| earlier[skipped[0] + at] == later[skipped[1] + at]) {
-                            return step(last, skipped.map(|words| words + 1), direction);
-                        }
-                    }
+                if let Some(skip) = skip_to_agreement(&beyond, width, equal) {
+                    return step(last, skip.map(|words| words + 1), direction);
                 }
             }
             widest_tried = widest;
@@ -134,14 +127,10 @@ impl Comparison<'_> {
 
     /// In place of a word that is not free stands a number that the other essay cannot have.
     fn words_beyond(&self, side: usize, last: usize, direction: isize) -> [i64; BRIDGE_WORDS] {
-        let mut words = [-1 - side as i64; BRIDGE_WORDS];
-        for (word, distance) in words.iter_mut().zip(1..) {
-            let at = last.wrapping_add_signed(direction * distance);
-            if self.is_free(side, at) {
-                *word = self.essays[side].words[at].into();
-            }
-        }
-        words
+        std::array::from_fn(|skipped| {
+            let at = last.wrapping_add_signed(direction * (skipped as isize + 1));
+            self.free_word(side, at).map_or(-1 - side as i64, i64::from)
+        })
     }
 
     /// The passage from the first to the last match that the prompt did not give, if there are enough of those.
@@ -162,6 +151,18 @@ impl Comparison<'_> {
         };
         Some(Passage { places: [place(0), place(1)], own: own as u32 })
     }
+}
+
+/// The words to skip in each essay, `width` in one and no more in the other, after which `equal` words agree.
+fn skip_to_agreement([earlier, later]: &[[i64; BRIDGE_WORDS]; 2], width: usize, equal: usize) -> Option<[usize; 2]> {
+    for other in (0..=width).rev() {
+        for skip in [[width, other], [other, width]] {
+            if (0..equal).all(|at| earlier[skip[0] + at] == later[skip[1] + at]) {
+                return Some(skip);
+            }
+        }
+    }
+    None
 }
 
 fn step(from: Match, by: [usize; 2], direction: isize) -> Option<Match> {
