@@ -19,7 +19,7 @@ import sections
 import treebank
 from treebank import Labels, Sentence
 
-# With 48 hidden units, one layer, or convolutions, subjects and objects lose 0.8 to 2.5 points of F1.
+# Trained on the treebanks alone, 48 hidden units, one layer or convolutions lose 0.8 to 2.5 of subject and object F1.
 WIDTH, HIDDEN, ARC, RELATION = 64, 64, 48, 48
 AFFIX_BUCKETS = 4096
 OWN_VECTOR_FROM = 8  # rarer words are known by their MiniLM vector and their affixes
